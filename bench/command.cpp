@@ -7,10 +7,10 @@
 #include <array>
 
 #include "harness.hpp"
-#include "platform/descriptor.hpp"
+#include "lib/platform/descriptor.hpp"
+#include "lib/text/strings.hpp"
+#include "lib/text/text_reader.hpp"
 #include "support/process.hpp"
-#include "text/strings.hpp"
-#include "text/text_reader.hpp"
 #include "timing.hpp"
 
 namespace firn::bench {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "text/strings.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn::bench {
 namespace {

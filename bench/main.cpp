@@ -4,7 +4,7 @@
 #include <exception>
 
 #include "harness.hpp"
-#include "text/strings.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn::bench {
 namespace {

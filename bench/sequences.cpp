@@ -11,7 +11,7 @@
 
 #include "harness.hpp"
 #include "servers/sql_servers.hpp"
-#include "sql/mysql_connection.hpp"
+#include "stores/mysql/mysql_connection.hpp"
 #include "timing.hpp"
 
 namespace firn::bench {

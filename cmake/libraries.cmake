@@ -26,8 +26,8 @@ function(firn_add_library target type)
 endfunction()
 
 # The one function that knows the stores by name is compiled twice: with none, and with all.
-firn_add_objects(no_stores SOURCES ${firn_SOURCE_DIR}/src/store/built_in_stores.cpp)
-firn_add_objects(all_stores SOURCES ${firn_SOURCE_DIR}/src/store/built_in_stores.cpp)
+firn_add_objects(no_stores SOURCES ${firn_SOURCE_DIR}/src/lib/store/built_in_stores.cpp)
+firn_add_objects(all_stores SOURCES ${firn_SOURCE_DIR}/src/lib/store/built_in_stores.cpp)
 
 firn_add_library(firn_core STATIC ${core_parts} no_stores)
 add_library(firn::core ALIAS firn_core)

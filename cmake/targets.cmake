@@ -45,3 +45,12 @@ function(firn_add_store name)
   firn_add_objects(store_${name} ${ARGN})
   set_property(GLOBAL APPEND PROPERTY FIRN_STORES ${name})
 endfunction()
+
+# Adds each directory below this one that has a CMakeLists.txt.
+function(firn_add_subdirectories)
+  file(GLOB lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(TRANSFORM lists REPLACE "/CMakeLists.txt" "")
+  foreach(directory IN LISTS lists)
+    add_subdirectory(${directory})
+  endforeach()
+endfunction()

@@ -15,18 +15,19 @@ add_compile_options(-gdwarf-4 -gline-tables-only -fsanitize=fuzzer-no-link,addre
                     -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-file(GLOB audit_input CONFIGURE_DEPENDS ${src}/audit/input/*.cpp)
+file(GLOB audit_input CONFIGURE_DEPENDS ${src}/tools/audit/input/*.cpp)
 list(FILTER audit_input EXCLUDE REGEX input_file)
 set(audit auditor cause id_text line_map report rounding search)
-list(TRANSFORM audit REPLACE "(.+)" "${src}/audit/\\1.cpp")
-set(base text/duration text/error text/strings text/text_reader text/time id/id id/layout
-         id/layout_text id/worker_set platform/system store/record_fields store/store_url
-         generator/records server/request server/route)
+list(TRANSFORM audit REPLACE "(.+)" "${src}/tools/audit/\\1.cpp")
+set(base lib/text/duration lib/text/error lib/text/strings lib/text/text_reader lib/text/time
+         lib/id/id lib/id/layout lib/id/layout_text lib/id/worker_set lib/platform/system
+         lib/store/record_fields lib/store/store_url lib/registry/records
+         server/http/request server/http/route)
 list(TRANSFORM base REPLACE "(.+)" "${src}/\\1.cpp")
 
-add_library(parsers STATIC ${base} ${audit} ${audit_input} ${src}/audit/id_index.cpp)
+add_library(parsers STATIC ${base} ${audit} ${audit_input} ${src}/tools/audit/id_index.cpp)
 # Its loops are long whatever the input, and tracing them would take most of the time.
-set_source_files_properties(${src}/audit/id_index.cpp PROPERTIES
+set_source_files_properties(${src}/tools/audit/id_index.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link,undefined")
 set_source_files_properties(${base} PROPERTIES UNITY_GROUP base)
 set_source_files_properties(${audit} ${audit_input} PROPERTIES UNITY_GROUP audit)

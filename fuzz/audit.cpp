@@ -1,8 +1,8 @@
 // The auditor's input.
-#include "audit/auditor.hpp"
-#include "audit/input/json_scanner.hpp"
-#include "audit/input/rows.hpp"
 #include "target.hpp"
+#include "tools/audit/auditor.hpp"
+#include "tools/audit/input/json_scanner.hpp"
+#include "tools/audit/input/rows.hpp"
 
 namespace firn::fuzz {
 namespace {

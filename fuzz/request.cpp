@@ -1,8 +1,8 @@
 // Request targets, and the headers that the server reads.
+#include "lib/text/strings.hpp"
+#include "server/http/route.hpp"
 #include "server/limits.hpp"
-#include "server/route.hpp"
 #include "target.hpp"
-#include "text/strings.hpp"
 
 void firn::fuzz::test(std::string_view input) {
   using server::Method;

@@ -1,10 +1,10 @@
 // Store URLs, and the records that a store holds.
 #include <firn/options.hpp>
 
-#include "generator/records.hpp"
-#include "store/store_url.hpp"
+#include "lib/registry/records.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
 #include "target.hpp"
-#include "text/strings.hpp"
 
 namespace firn::fuzz {
 namespace {

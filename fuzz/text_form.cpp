@@ -3,8 +3,8 @@
 
 #include <firn/id.hpp>
 
+#include "lib/text/strings.hpp"
 #include "target.hpp"
-#include "text/strings.hpp"
 
 void firn::fuzz::test(std::string_view input) {
   const std::array<Id, 3> ids = {Id(number_from(input)), Id(number_from(input) + input.size()),

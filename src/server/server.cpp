@@ -9,13 +9,13 @@
 
 #include <firn/version.hpp>
 
-#include "platform/system.hpp"
-#include "server/api.hpp"
-#include "server/http_server.hpp"
-#include "server/node.hpp"
-#include "server/supervisor.hpp"
-#include "store/store_url.hpp"
-#include "text/strings.hpp"
+#include "lib/platform/system.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+#include "server/http/api.hpp"
+#include "server/http/http_server.hpp"
+#include "server/net/supervisor.hpp"
+#include "server/node/node.hpp"
 
 namespace firn::server {
 namespace {

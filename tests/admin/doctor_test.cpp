@@ -1,13 +1,13 @@
-#include "doctor/doctor.hpp"
+#include "tools/doctor/doctor.hpp"
 
 #include <sys/timex.h>
 
 #include <firn/generator.hpp>
 
-#include "doctor/verdicts.hpp"
 #include "server/serve_process.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
+#include "tools/doctor/verdicts.hpp"
 
 namespace firn::doctor {
 namespace {

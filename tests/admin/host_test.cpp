@@ -3,7 +3,7 @@
 #include <future>
 
 #include "admin/on_zookeeper.hpp"
-#include "generator/registry.hpp"
+#include "lib/registry/registry.hpp"
 #include "support/process.hpp"
 
 namespace firn::test {

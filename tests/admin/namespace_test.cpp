@@ -3,7 +3,7 @@
 #include <firn/generator.hpp>
 #include <firn/namespace.hpp>
 
-#include "generator/registry.hpp"
+#include "lib/registry/registry.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 

@@ -7,7 +7,7 @@
 #include <firn/namespace.hpp>
 #include <firn/stores.hpp>
 
-#include "platform/random.hpp"
+#include "lib/platform/random.hpp"
 #include "servers/servers.hpp"
 #include "support/check.hpp"
 

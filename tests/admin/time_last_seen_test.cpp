@@ -1,4 +1,4 @@
-#include "generator/time_last_seen.hpp"
+#include "lib/generator/host/time_last_seen.hpp"
 
 #include "server/serve_process.hpp"
 #include "servers/servers.hpp"

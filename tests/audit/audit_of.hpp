@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "audit/auditor.hpp"
 #include "support/check.hpp"
+#include "tools/audit/auditor.hpp"
 
 namespace firn::audit {
 

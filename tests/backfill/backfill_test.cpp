@@ -4,7 +4,7 @@
 
 #include <firn/backfill.hpp>
 
-#include "generator/records.hpp"
+#include "lib/registry/records.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <firn/backfill.hpp>
 
-#include "driver/blocking_store.hpp"
+#include "lib/driver/blocking_store.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {

@@ -5,8 +5,8 @@
 
 #include <firn/firn.h>
 
-#include "capi/errors.hpp"
-#include "capi/handles.hpp"
+#include "lib/capi/errors.hpp"
+#include "lib/capi/handles.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/memory_store.hpp"

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "id/geometry.hpp"
+#include "lib/id/geometry.hpp"
 #include "server/http_client.hpp"
 #include "support/eventually.hpp"
 

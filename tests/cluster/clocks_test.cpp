@@ -1,5 +1,5 @@
 #include "cluster/node.hpp"
-#include "id/geometry.hpp"
+#include "lib/id/geometry.hpp"
 #include "servers/servers.hpp"
 
 namespace firn::test {

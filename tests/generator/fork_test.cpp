@@ -1,4 +1,4 @@
-#include "platform/fork.hpp"
+#include "lib/platform/fork.hpp"
 
 #include <sys/mman.h>
 #include <sys/wait.h>

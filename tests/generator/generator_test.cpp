@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "generator/embedded.hpp"
-#include "platform/clock.hpp"
+#include "lib/platform/clock.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 

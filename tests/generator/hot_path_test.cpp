@@ -1,5 +1,5 @@
 #include "generator/rig.hpp"
-#include "platform/system_clock.hpp"
+#include "lib/platform/system_clock.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {

@@ -1,6 +1,6 @@
 #include "generator/rig.hpp"
 
-#include "generator/pool.hpp"
+#include "lib/registry/pool.hpp"
 
 namespace firn::test {
 

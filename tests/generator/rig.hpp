@@ -6,8 +6,8 @@
 #include <map>
 #include <random>
 
-#include "generator/issuer.hpp"
-#include "generator/keeper.hpp"
+#include "lib/generator/issue/issuer.hpp"
+#include "lib/generator/keeper/keeper.hpp"
 
 namespace firn::test {
 

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "generator/embedded.hpp"
-#include "generator/records.hpp"
+#include "lib/registry/records.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 

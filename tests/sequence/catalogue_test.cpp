@@ -1,5 +1,5 @@
-#include "generator/records.hpp"
-#include "sequence/lookup_gate.hpp"
+#include "lib/registry/records.hpp"
+#include "lib/sequence/lookup_gate.hpp"
 #include "sequence/numbers.hpp"
 #include "support/memory_store.hpp"
 

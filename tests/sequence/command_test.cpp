@@ -1,6 +1,6 @@
 #include <list>
 
-#include "platform/clock.hpp"
+#include "lib/platform/clock.hpp"
 #include "sequence/numbers.hpp"
 #include "support/process.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "sequence/numbers.hpp"
 #include "servers/sql_servers.hpp"
-#include "sql/mysql_connection.hpp"
+#include "stores/mysql/mysql_connection.hpp"
 
 namespace firn::test {
 

@@ -1,6 +1,6 @@
 #include <list>
 
-#include "driver/blocking_store.hpp"
+#include "lib/driver/blocking_store.hpp"
 #include "sequence/numbers.hpp"
 #include "servers/servers.hpp"
 

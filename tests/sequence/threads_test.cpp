@@ -2,7 +2,7 @@
 #include <functional>
 #include <thread>
 
-#include "sequence/hot_counter.hpp"
+#include "lib/sequence/dispense/hot_counter.hpp"
 #include "sequence/numbers.hpp"
 #include "support/memory_store.hpp"
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sequence/pattern.hpp"
-#include "sequence/record_machine.hpp"
+#include "lib/sequence/pattern.hpp"
+#include "lib/sequence/record/record_machine.hpp"
 
 namespace firn::test {
 

@@ -10,7 +10,7 @@
 
 #include <firn/namespace.hpp>
 
-#include "platform/descriptor.hpp"
+#include "lib/platform/descriptor.hpp"
 #include "server/raw_connection.hpp"
 #include "server/serve_process.hpp"
 #include "support/check.hpp"

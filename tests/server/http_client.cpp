@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "text/strings.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn::test {
 namespace {

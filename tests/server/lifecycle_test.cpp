@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "server/checks.hpp"
-#include "server/listener.hpp"
+#include "server/net/listener.hpp"
 
 namespace firn::test {
 namespace {

@@ -1,14 +1,14 @@
 // The parts that need no socket.
 #include <future>
 
-#include "server/blocking_pool.hpp"
 #include "server/checks.hpp"
-#include "server/dashboard.hpp"
+#include "server/http/dashboard.hpp"
+#include "server/http/request_parser.hpp"
+#include "server/http/route.hpp"
 #include "server/limits.hpp"
-#include "server/listener.hpp"
-#include "server/request_parser.hpp"
-#include "server/route.hpp"
-#include "server/spinner.hpp"
+#include "server/net/listener.hpp"
+#include "server/net/spinner.hpp"
+#include "server/node/blocking_pool.hpp"
 
 namespace firn::server {
 namespace {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "text/strings.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn::test {
 

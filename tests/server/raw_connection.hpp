@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/descriptor.hpp"
+#include "lib/platform/descriptor.hpp"
 #include "server/http_client.hpp"
 
 namespace firn::test {

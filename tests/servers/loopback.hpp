@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/descriptor.hpp"
+#include "lib/platform/descriptor.hpp"
 
 namespace firn::test {
 

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "sim/checkers/witness.hpp"
+#include "tools/sim/checkers/witness.hpp"
 
 namespace firn::sim {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "sim/campaign.hpp"
+#include "tools/sim/campaign.hpp"
 
 namespace firn::sim {
 namespace {

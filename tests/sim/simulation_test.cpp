@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "sim/campaign.hpp"
-#include "sim/plan.hpp"
+#include "tools/sim/campaign.hpp"
+#include "tools/sim/plan.hpp"
 
 namespace firn::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "store/etcd/messages.hpp"
+#include "stores/etcd/messages.hpp"
 #include "stores/fixture.hpp"
 
 namespace firn::test {

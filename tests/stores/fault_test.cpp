@@ -2,8 +2,8 @@
 #include <csignal>
 #include <latch>
 
-#include "store/network/waiting.hpp"
 #include "stores/fixture.hpp"
+#include "stores/net/waiting.hpp"
 
 namespace firn::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "stores/fixture.hpp"
 
-#include "store/built_in_stores.hpp"
+#include "lib/store/built_in_stores.hpp"
 
 namespace firn::test {
 

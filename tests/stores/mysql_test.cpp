@@ -1,5 +1,5 @@
-#include "sql/mysql_connection.hpp"
 #include "stores/fixture.hpp"
+#include "stores/mysql/mysql_connection.hpp"
 
 namespace firn::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <latch>
 #include <thread>
 
-#include "store/sql_schema.hpp"
+#include "lib/store/sql_schema.hpp"
 #include "stores/fixture.hpp"
 
 namespace firn::test {

@@ -1,6 +1,6 @@
 #include "support/memory_store.hpp"
 
-#include "platform/random.hpp"
+#include "lib/platform/random.hpp"
 
 namespace firn::test {
 

@@ -13,10 +13,10 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "platform/descriptor.hpp"
-#include "platform/random.hpp"
+#include "lib/platform/descriptor.hpp"
+#include "lib/platform/random.hpp"
+#include "lib/text/strings.hpp"
 #include "support/eventually.hpp"
-#include "text/strings.hpp"
 
 namespace firn::test {
 namespace {

@@ -7,12 +7,12 @@
 
 #include <firn/uuid.hpp>
 
-#include "platform/clock.hpp"
+#include "lib/platform/clock.hpp"
+#include "lib/uuid/millisecond_gate.hpp"
+#include "lib/uuid/random_bits.hpp"
+#include "lib/uuid/stamps.hpp"
 #include "support/check.hpp"
 #include "support/process.hpp"
-#include "uuid/millisecond_gate.hpp"
-#include "uuid/random_bits.hpp"
-#include "uuid/stamps.hpp"
 
 namespace firn::test {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <firn/options.hpp>
 
-#include "generator/pool.hpp"
+#include "lib/registry/pool.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 

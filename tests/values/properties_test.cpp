@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "id/geometry.hpp"
-#include "text/text_reader.hpp"
+#include "lib/id/geometry.hpp"
+#include "lib/text/text_reader.hpp"
 
 namespace firn::test {
 namespace {

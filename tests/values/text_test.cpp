@@ -1,10 +1,10 @@
 #include <firn/options.hpp>
 
-#include "generator/records.hpp"
-#include "store/store_url.hpp"
+#include "lib/registry/records.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+#include "lib/text/text_reader.hpp"
 #include "support/check.hpp"
-#include "text/strings.hpp"
-#include "text/text_reader.hpp"
 
 namespace firn::test {
 namespace {

@@ -1,0 +1,74 @@
+#include "lib/capi/errors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include <firn/version.hpp>
+
+#include "lib/text/strings.hpp"
+
+namespace firn::capi {
+namespace {
+
+// It has no destructor, so a call from an atexit handler or a dying thread can still fail safely.
+struct LastFailure {
+  std::array<char, 2048> message{};
+  std::optional<std::chrono::nanoseconds> retry_after;
+};
+constinit thread_local LastFailure last_failure;
+
+// "int firn_next(firn_generator*, int64_t*)" gives "firn_next".
+std::string_view bare_name(std::string_view signature) {
+  signature = signature.substr(0, signature.find('('));
+  return signature.substr(signature.find_last_of(" :") + 1);
+}
+
+}  // namespace
+
+int fail(const Error& error) noexcept {
+  const std::string& message = error.message();
+  std::size_t size = std::min(message.size(), last_failure.message.size() - 1);
+  while (size > 0 && (message[size] & 0xC0) == 0x80) --size;  // Never half a UTF-8 character.
+  *std::copy_n(message.data(), size, last_failure.message.data()) = '\0';
+  last_failure.retry_after = error.retry_after();
+  return static_cast<int>(error.code());
+}
+
+int null_argument(std::source_location call) noexcept {
+  return guarded([&] {
+    return fail(invalid(fmt::format("{} was given a null pointer where it needs a value",
+                                    bare_name(call.function_name()))));
+  });
+}
+
+int copy_text(std::string_view text, char* out, std::size_t size) noexcept {
+  if (text.size() < size) {
+    *std::copy(text.begin(), text.end(), out) = '\0';
+    return FIRN_OK;
+  }
+  return guarded([&] {
+    return fail(invalid(
+        fmt::format("the text needs {} bytes, and the buffer has {}", text.size() + 1, size)));
+  });
+}
+
+}  // namespace firn::capi
+
+// The library's names are string literals, so each view has a terminator.
+
+const char* firn_code_name(int code) {
+  if (code == FIRN_OK) return "ok";
+  if (code < FIRN_OK || code > FIRN_INTERNAL) return "unknown";
+  return firn::to_string(static_cast<firn::ErrorCode>(code)).data();
+}
+
+const char* firn_version() { return firn::version().data(); }
+
+const char* firn_last_message() { return firn::capi::last_failure.message.data(); }
+
+int64_t firn_last_retry_after_ns() {
+  const auto wait = firn::capi::last_failure.retry_after;
+  return wait ? std::max<int64_t>(wait->count(), 0) : -1;
+}

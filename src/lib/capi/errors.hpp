@@ -1,0 +1,40 @@
+// How a Result becomes a code and this thread's last message.
+#pragma once
+
+#include <cstddef>
+#include <source_location>
+#include <string_view>
+
+#include <firn/firn.h>
+#include <firn/result.hpp>
+
+#include "lib/platform/no_throw.hpp"
+
+namespace firn::capi {
+
+/// Keeps `error` for firn_last_message() and gives its code.
+[[gnu::cold]] int fail(const Error& error) noexcept;
+
+/// The failure of a call that was given a null pointer.
+[[gnu::cold]] int null_argument(
+    std::source_location call = std::source_location::current()) noexcept;
+
+template <typename T>
+int code_of(const Result<T>& result) noexcept {
+  return result ? FIRN_OK : fail(result.error());
+}
+
+/// Runs `body`, which returns a code and may throw.
+template <typename Body>
+int guarded(Body&& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    return fail(current_exception_error());
+  }
+}
+
+/// Writes `text` and a terminator, or fails if they do not fit.
+int copy_text(std::string_view text, char* out, std::size_t size) noexcept;
+
+}  // namespace firn::capi

@@ -1,0 +1,51 @@
+#include <algorithm>
+#include <type_traits>
+
+#include <firn/uuid.hpp>
+
+#include "lib/capi/errors.hpp"
+
+namespace firn::capi {
+namespace {
+
+// Both types are sixteen bytes and nothing else.
+std::span<Uuid> as_uuids(firn_uuid* uuids, std::size_t count) {
+  static_assert(sizeof(Uuid) == sizeof(firn_uuid) && alignof(Uuid) == alignof(firn_uuid) &&
+                std::is_standard_layout_v<Uuid>);
+  return {reinterpret_cast<Uuid*>(uuids), count};
+}
+
+}  // namespace
+
+extern "C" {
+
+FIRN_API int firn_uuid_v7(firn_uuid* uuids, size_t count) {
+  if (uuids == nullptr && count > 0) return null_argument();
+  return code_of(fill_uuid_v7(as_uuids(uuids, count)));
+}
+
+FIRN_API int firn_uuid_v4(firn_uuid* uuids, size_t count) {
+  if (uuids == nullptr && count > 0) return null_argument();
+  return code_of(fill_uuid_v4(as_uuids(uuids, count)));
+}
+
+FIRN_API int firn_uuid_to_text(const firn_uuid* uuid, char* text, size_t size) {
+  if (uuid == nullptr || text == nullptr) return null_argument();
+  std::array<char, Uuid::text_size> characters{};
+  Uuid(std::to_array(uuid->bytes)).to_chars(characters.data());
+  return copy_text({characters.data(), characters.size()}, text, size);
+}
+
+FIRN_API int firn_uuid_parse(const char* text, firn_uuid* uuid) {
+  if (text == nullptr || uuid == nullptr) return null_argument();
+  return guarded([&] {
+    const auto parsed = Uuid::parse(text);
+    if (parsed) std::copy(parsed->bytes().begin(), parsed->bytes().end(), uuid->bytes);
+    return code_of(parsed);
+  });
+}
+
+FIRN_API void firn_uuid_reopen() { reopen_uuids(); }
+
+}  // extern "C"
+}  // namespace firn::capi

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/driver/connection.hpp"
+
+namespace firn {
+
+/// For tools that may block: calls that are tried again, as opening does, while a failure may pass.
+/// A swap is sent once, since only its caller knows how to go on from an unknown outcome (I4).
+class BlockingStore {
+ public:
+  static Result<BlockingStore> open(const Options& options);
+
+  Result<std::optional<std::string>> read(std::string key) const;
+  Result<std::vector<Record>> list(std::string directory) const;
+  Result<Swap> swap(std::string key, std::optional<std::string> expected,
+                    std::string desired) const;
+  Connection& connection() const { return *connection_; }
+
+ private:
+  BlockingStore(std::shared_ptr<Connection> connection, Duration timeout);
+  Reply call_with_retries(const Request& request) const;
+
+  std::shared_ptr<Connection> connection_;
+  Duration timeout_;
+};
+
+}  // namespace firn

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include <firn/options.hpp>
+#include <firn/store.hpp>
+
+#include "lib/driver/machine.hpp"
+#include "lib/driver/timers.hpp"
+#include "lib/store/group_commit.hpp"
+
+namespace firn {
+
+/// A store and how to reach it, with the password file read.
+struct StoreAddress {
+  StoreFactory factory = nullptr;
+  StoreConfig config;
+
+  static Result<StoreAddress> from(const Options& options);
+  friend bool operator==(const StoreAddress&, const StoreAddress&) = default;
+};
+
+/// A process's one connection to a store, and the thread that makes every call on it. Thread-safe.
+/// It belongs to the process that opened it: hold it inside a PerProcess if fork() may come.
+class Connection {
+ public:
+  using Completion = std::function<void(Reply)>;
+
+  /// The connection that this process already has to the address, or a new one. Does no I/O.
+  static Result<std::shared_ptr<Connection>> open(const StoreAddress& address);
+
+  explicit Connection(std::unique_ptr<Store> store);
+  /// Waits for the call in progress and drops those that are queued.
+  ~Connection();
+
+  /// Queues a request; `done` runs on the connection's thread. `timeout` counts from the start of
+  /// the call, and a call that runs into it fails all that are queued, so no wait is unbounded.
+  void submit(Request request, Duration timeout, Completion done);
+  /// submit(), and wait for the reply.
+  Reply call(Request request, Duration timeout);
+  /// Runs `work` on the connection's thread and waits for it: for NodeTree calls.
+  void with_store(const std::function<void(Store&)>& work);
+
+  bool has_nodes() const { return has_nodes_; }
+  Timers& timers() { return timers_; }
+
+ private:
+  struct Job {
+    Request request;
+    Duration timeout{};
+    Completion done;
+    const std::function<void(Store&)>* work = nullptr;
+  };
+
+  void enqueue(Job job);
+  Reply await(Job job);
+  void run();
+  bool await_job();
+  Job take_first();
+  void execute(Job job);
+  std::vector<Job> take_queued(const std::function<bool(const Request&)>& wanted);
+  Reply commit_together(const std::vector<Job>& jobs, Deadline deadline,
+                        std::vector<Swap>& outcomes);
+
+  std::unique_ptr<Store> store_;
+  bool has_nodes_;
+  /// The store, if it can; else null.
+  GroupCommit* group_commit_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Job> queue_;
+  bool stopping_ = false;
+  Timers timers_;
+  std::thread thread_;
+};
+
+}  // namespace firn

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "lib/driver/connection.hpp"
+#include "lib/driver/machine.hpp"
+
+namespace firn {
+
+/// Runs one Machine against a connection: it carries out requests, keeps the wake-up time and hands
+/// out events. Steps run one at a time, under a lock, on whichever thread has a reason for one.
+/// Thread-safe. The machine must outlive the driver.
+class Driver {
+ public:
+  struct Hooks {
+    EventHandler on_event;
+    /// Runs on the connection's thread after each reply has been stepped, outside the lock.
+    std::function<void()> after_reply;
+  };
+
+  /// Takes no step before the first update() or wake().
+  Driver(Machine& machine, std::shared_ptr<Connection> connection, Duration store_timeout,
+         Hooks hooks);
+  /// After this the machine and the hooks are never called again.
+  ~Driver();
+
+  /// Runs `change` under the lock, then steps on this thread.
+  void update(const std::function<void()>& change);
+  /// Asks for a step soon, without waiting for one.
+  void wake();
+  /// Runs `look` under the lock.
+  void inspect(const std::function<void()>& look) const;
+  /// Tests `done` under the lock, now and after each step. False if the deadline came first.
+  bool wait_until(Deadline deadline, const std::function<bool()>& done) const;
+
+ private:
+  class State;
+
+  std::shared_ptr<Connection> connection_;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace firn

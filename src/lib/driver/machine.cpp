@@ -1,0 +1,40 @@
+#include "lib/driver/machine.hpp"
+
+#include "lib/platform/assign.hpp"
+#include "lib/platform/no_throw.hpp"
+
+namespace firn {
+namespace {
+
+Result<void> fill_reply(Store& store, const Request& request, Deadline deadline, Reply& reply) {
+  switch (request.kind) {
+    case Request::Kind::read:
+      return assign(reply.value, store.read(request.key, deadline));
+    case Request::Kind::list:
+      return assign(reply.records, store.list(request.key, deadline));
+    case Request::Kind::now:
+      return assign(reply.time, store.now(deadline));
+    case Request::Kind::hold_node:
+      return assign(reply.value,
+                    store.nodes()->hold(request.key, request.desired, request.owner, deadline));
+    case Request::Kind::drop_node:
+      return store.nodes()->drop(request.key, request.owner, deadline);
+    case Request::Kind::swap:
+      break;
+  }
+  const auto outcome = store.swap(request.key, request.expected, request.desired, deadline);
+  if (!outcome) return outcome.error();
+  reply.won = *outcome == Swap::won;
+  return {};
+}
+
+}  // namespace
+
+Reply perform(Store& store, const Request& request, Deadline deadline) noexcept {
+  Reply reply;
+  const auto done = no_throw([&] { return fill_reply(store, request, deadline, reply); });
+  if (!done) reply.error = done.error();
+  return reply;
+}
+
+}  // namespace firn

@@ -1,0 +1,62 @@
+// Logic that talks to a store is a state machine without I/O, clocks or threads. A Driver runs it
+// in production, and the simulator runs the same code in virtual time.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <firn/event.hpp>
+#include <firn/store.hpp>
+
+#include "lib/platform/clock.hpp"
+
+namespace firn {
+
+struct Request {
+  enum class Kind { read, list, swap, now, hold_node, drop_node };
+
+  Kind kind = Kind::read;
+  /// The record, directory or node.
+  std::string key;
+  /// swap: the value to compare with.
+  std::optional<std::string> expected;
+  /// swap: the value to write. hold_node: the node's data.
+  std::string desired;
+  /// hold_node and drop_node.
+  std::string owner;
+};
+
+struct Reply {
+  /// The call failed; for a swap, the outcome is unknown.
+  std::optional<Error> error;
+  /// read: the record's value. hold_node: the data of a node that somebody else holds.
+  std::optional<std::string> value;
+  /// list.
+  std::vector<Record> records;
+  /// swap.
+  bool won = false;
+  /// now.
+  std::optional<StoreTime> time;
+};
+
+struct Step {
+  /// At most one is outstanding, and each gets exactly one reply.
+  std::optional<Request> request;
+  /// When to step again, even if a request is outstanding. Replaces the time asked for before.
+  BootTime wake = BootTime::max();
+  std::vector<Event> events;
+};
+
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  /// `reply` answers the outstanding request. Steps without one may come at any time.
+  virtual Step step(Now now, std::optional<Reply> reply) = 0;
+};
+
+/// Carries out a request. Never throws.
+Reply perform(Store& store, const Request& request, Deadline deadline) noexcept;
+
+}  // namespace firn

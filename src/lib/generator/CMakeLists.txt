@@ -1,0 +1,4 @@
+firn_add_core_part(generator SOURCES
+  engine.cpp generator.cpp
+  host/host_claim.cpp host/host_files.cpp host/permanent_claim.cpp host/time_last_seen.cpp
+  keeper/chooser.cpp keeper/claim.cpp keeper/clock_watch.cpp keeper/keeper.cpp keeper/survey.cpp)

@@ -1,0 +1,182 @@
+#include "lib/generator/engine.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "lib/registry/pool.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+using namespace std::chrono_literals;
+
+void write_run(Id* out, Issued run, std::uint64_t step) {
+  // Blocks of a fixed size, which compilers turn into vector stores at any optimisation level.
+  constexpr std::uint64_t block = 8;
+  std::uint64_t id = run.first;
+  Id* const end = out + run.count;
+  for (; end - out >= static_cast<std::ptrdiff_t>(block); out += block, id += block * step) {
+#pragma GCC unroll 8
+    for (std::uint64_t i = 0; i < block; ++i) out[i] = Id(id + i * step);
+  }
+  for (; out != end; ++out, id += step) *out = Id(id);
+}
+
+// A sleep overshoots by some 50 microseconds, so a shorter wait only yields.
+void pause_for(Duration wait) {
+  if (wait < 50us) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(std::min<Duration>(wait, 50ms));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(const Options& options, std::shared_ptr<Connection> connection, std::uint64_t above)
+    : options_(options),
+      tick_used_up_(ErrorCode::sequence_exhausted,
+                    fmt::format("this tick's ids are used up ({} in {}): wait for the next, or set "
+                                "lanes or burst_lead",
+                                with_commas(options.layout.ids_per_tick() * options.lanes),
+                                format_duration(options.layout.tick()))),
+      clock_(options.cpu_counter),
+      issuer_(options, clock_),
+      time_last_seen_(options),
+      keeper_({.options = options,
+               .host = effective_host_name(options),
+               .pid = static_cast<std::uint64_t>(getpid()),
+               .embedded = is_embedded(options.store),
+               .classic_nodes = connection->has_nodes() && shares_classic_tree(options),
+               .last_seen = time_last_seen_.read(),
+               .above = above,
+               .random = system_random},
+              issuer_),
+      driver_(*this, std::move(connection), options.store_timeout,
+              {options.on_event, [this] { note_time(); }}) {}
+
+Step Engine::step(Now now, std::optional<Reply> reply) {
+  clock_.calibrate();
+  Step next = keeper_.step(now, std::move(reply));
+  // Kept here, since the generator may have closed again by the time note_time() runs.
+  if (keeper_.issuing()) time_to_note_ = to_timestamp(keeper_.time());
+  return next;
+}
+
+void Engine::note_time() {
+  std::optional<Timestamp> time;
+  driver_.inspect([&] { time = time_to_note_; });
+  if (time) time_last_seen_.write(*time);
+}
+
+Result<std::size_t> Engine::fill(std::span<Id> ids, Patience patience) {
+  std::size_t filled = 0;
+  while (filled < ids.size()) {
+    Issued run = issuer_.issue(ids.size() - filled);
+    if (run.count == 0) [[unlikely]] {
+      if (patience == Patience::none) {
+        if (filled > 0) break;
+        if (run.refusal == Refusal::no_window) ++store_waits_;
+        return explain(run);
+      }
+      const auto waited = issue_patiently(ids.size() - filled);
+      if (!waited) return waited.error();
+      run = *waited;
+    }
+    write_run(&ids[filled], run, issuer_.geometry().step());
+    filled += run.count;
+  }
+  return filled;
+}
+
+Result<Issued> Engine::issue_patiently(std::uint64_t wanted) {
+  const Deadline deadline = Deadline::clock::now() + options_.timeout;
+  for (;;) {
+    const Issued run = issuer_.issue(wanted);
+    if (run.count > 0) return run;
+    if (run.refusal == Refusal::tick_used_up) {
+      // The tick that is due is always waited for, even at a rollback's pace.
+      if (Deadline::clock::now() > deadline + 2 * issuer_.geometry().tick()) return explain(run);
+      pause_for(run.wait);
+      continue;
+    }
+    if (run.refusal == Refusal::no_window) ++store_waits_;
+    const bool keeper_can_help =
+        run.refusal == Refusal::no_window || run.refusal == Refusal::stopped;
+    if (!keeper_can_help || !await_window(deadline)) return explain(run);
+  }
+}
+
+// False if there is no point in trying again.
+bool Engine::await_window(Deadline deadline) {
+  driver_.wake();
+  bool hopeless = false;
+  const bool in_time = driver_.wait_until(deadline, [&] {
+    hopeless = keeper_.closing() || keeper_.open_failure();
+    const Refusal refusal = issuer_.probe().refusal;
+    return hopeless || (refusal != Refusal::no_window && refusal != Refusal::stopped);
+  });
+  return in_time && !hopeless;
+}
+
+Error Engine::explain(const Issued& refused) {
+  if (refused.refusal == Refusal::tick_used_up) return tick_used_up_.with_retry_after(refused.wait);
+  // The keeper may not have seen yet what the hot path has.
+  driver_.wake();
+  if (refused.refusal == Refusal::clock_behind) return clock_behind_error(options_, refused.wait);
+  if (refused.refusal == Refusal::outside_layout) {
+    return outside_layout_error(options_.layout, wall_now());
+  }
+  std::optional<Error> error;
+  driver_.inspect([&] { error = keeper_.why_no_window(); });
+  return *error;
+}
+
+Result<void> Engine::open() {
+  driver_.update([] {});
+  Result<void> outcome;
+  // The keeper holds to open_timeout itself; this deadline is only a backstop.
+  driver_.wait_until(Deadline::clock::now() + options_.open_timeout + 10s, [&] {
+    const bool settled = keeper_.issuing() || keeper_.closing() || keeper_.open_failure();
+    outcome = keeper_.issuing() ? Result<void>() : keeper_.why_no_window();
+    return settled;
+  });
+  return outcome;
+}
+
+Result<void> Engine::reopen() {
+  driver_.update([&] { keeper_.reopen(); });
+  return open();
+}
+
+Result<void> Engine::close() {
+  driver_.update([&] { keeper_.close(); });
+  // The first call that fails ends the release; other generators' calls may be queued before it.
+  const Duration limit = 30s + options_.store_timeout * (options_.lanes + 2);
+  Result<void> outcome;
+  const bool closed = driver_.wait_until(Deadline::clock::now() + limit, [&] {
+    if (keeper_.close_failure()) outcome = *keeper_.close_failure();
+    return keeper_.closed();
+  });
+  if (closed) return outcome;
+  return Error(ErrorCode::store_unavailable, "the worker number was not released in time");
+}
+
+Status Engine::status() {
+  Status status;
+  // A step first, so that the alarms agree with what the hot path is about to say.
+  driver_.update([] {});
+  driver_.inspect([&] { status = keeper_.status(boot_now()); });
+  const Issued probe = issuer_.probe();
+  status.ready = probe.refusal == Refusal::none || probe.refusal == Refusal::tick_used_up;
+  if (!status.ready) status.problem = explain(probe);
+  status.cpu_counter = clock_.uses_cpu_counter();
+  status.counters.store_waits = store_waits_;
+  return status;
+}
+
+}  // namespace firn

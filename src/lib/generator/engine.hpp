@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include <firn/id.hpp>
+#include <firn/status.hpp>
+
+#include "lib/driver/driver.hpp"
+#include "lib/generator/host/time_last_seen.hpp"
+#include "lib/generator/issue/issuer.hpp"
+#include "lib/generator/keeper/keeper.hpp"
+#include "lib/platform/system_clock.hpp"
+
+namespace firn {
+
+/// A generator within one process: the hot path and the keeper, on real clocks and threads. It
+/// turns the hot path's refusals into waits and errors. Thread-safe.
+class Engine final : private Machine {
+ public:
+  enum class Patience { none, to_deadline };
+
+  /// Contacts nobody until it is first asked for something. Ids will lie above `above`.
+  Engine(const Options& options, std::shared_ptr<Connection> connection, std::uint64_t above);
+  ~Engine() override = default;
+
+  /// An id if there is one without waiting, else 0.
+  std::uint64_t next_at_once() noexcept { return issuer_.next(); }
+  /// Without patience it gives what it can at once, and fails only if that is nothing.
+  Result<std::size_t> fill(std::span<Id> ids, Patience patience);
+
+  Result<void> open();
+  Result<void> reopen();
+  Result<void> close();
+  Status status();
+  /// Safe to call on a copy that was inherited through fork().
+  std::uint64_t last_id() const noexcept { return issuer_.last(); }
+
+ private:
+  Step step(Now now, std::optional<Reply> reply) override;
+  Result<Issued> issue_patiently(std::uint64_t wanted);
+  bool await_window(Deadline deadline);
+  Error explain(const Issued& refused);
+  void note_time();
+
+  const Options options_;
+  /// Made in advance, so that reporting it allocates nothing.
+  const Error tick_used_up_;
+  SystemClock clock_;
+  Issuer<SystemClock> issuer_;
+  TimeLastSeen time_last_seen_;
+  std::optional<Timestamp> time_to_note_;
+  Keeper keeper_;
+  std::atomic<std::uint64_t> store_waits_{0};
+  // Last, so that it stops before anything that it calls is destroyed.
+  Driver driver_;
+};
+
+}  // namespace firn

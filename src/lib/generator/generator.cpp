@@ -1,0 +1,143 @@
+#include <atomic>
+
+#include <firn/generator.hpp>
+#include <firn/uuid.hpp>
+
+#include "lib/generator/engine.hpp"
+#include "lib/generator/host/host_claim.hpp"
+#include "lib/platform/no_throw.hpp"
+#include "lib/platform/per_process.hpp"
+#include "lib/registry/pool.hpp"
+
+namespace firn {
+
+// Gives each process an engine of its own: a child never issues from its parent's window, releases
+// its number or touches its connection.
+class Generator::Impl {
+ public:
+  Impl(Options options, StoreAddress address)
+      : options_(std::move(options)), address_(std::move(address)) {}
+
+  std::uint64_t next_at_once() noexcept {
+    Engine* const engine = engine_.find();
+    return engine != nullptr ? engine->next_at_once() : 0;
+  }
+
+  [[gnu::noinline]] Result<Id> next_slowly(Engine::Patience patience) noexcept {
+    Id id;
+    const auto filled = fill({&id, 1}, patience);
+    if (!filled) return filled.error();
+    return id;
+  }
+
+  Result<std::size_t> fill(std::span<Id> ids, Engine::Patience patience) noexcept {
+    return with_engine([&](Engine& engine) { return engine.fill(ids, patience); });
+  }
+
+  template <typename Use>
+  auto with_engine(Use&& use) noexcept -> decltype(use(std::declval<Engine&>())) {
+    return no_throw([&]() -> decltype(use(std::declval<Engine&>())) {
+      if (Engine* engine = engine_.find()) [[likely]]
+        return use(*engine);
+      const auto made = make_engine();
+      if (!made) return made.error();
+      return use(**made);
+    });
+  }
+
+  Result<void> close() noexcept {
+    closed_ = true;
+    Engine* const engine = engine_.find();
+    return engine != nullptr ? no_throw([&] { return engine->close(); }) : Result<void>();
+  }
+
+  const Layout& layout() const noexcept { return options_.layout; }
+
+ private:
+  Result<Engine*> make_engine() {
+    if (closed_) return Error(ErrorCode::closed, "the generator is closed");
+    const auto connection = Connection::open(address_);
+    if (!connection) return connection.error();
+    Engine& engine = engine_.get([&] {
+      // I5: a child's ids rise above those that its parent had issued.
+      const Engine* const parent = engine_.newest();
+      return std::make_unique<Engine>(options_, *connection,
+                                      parent != nullptr ? parent->last_id() : 0);
+    });
+    // close() may have looked for the engine just before it was there.
+    if (closed_) static_cast<void>(engine.close());
+    return &engine;
+  }
+
+  PerProcess<Engine> engine_;
+  const Options options_;
+  const StoreAddress address_;
+  std::atomic<bool> closed_{false};
+};
+
+Result<Generator> Generator::open(const Options& options) noexcept {
+  return no_throw([&]() -> Result<Generator> {
+    if (auto checked = check_generator_options(options); !checked) return checked.error();
+    auto resolved =
+        options.worker.mode() == Worker::Mode::host ? resolve_host_worker(options) : options;
+    if (!resolved) return resolved.error();
+    auto address = StoreAddress::from(*resolved);
+    if (!address) return address.error();
+
+    Generator generator(std::make_unique<Impl>(std::move(*resolved), std::move(*address)));
+    auto opened = generator.impl_->with_engine([](Engine& engine) { return engine.open(); });
+    if (!opened) return opened.error();
+    return generator;
+  });
+}
+
+Generator::Generator(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+
+Generator::Generator(Generator&& other) noexcept = default;
+
+Generator& Generator::operator=(Generator&& other) noexcept {
+  Generator replaced(std::move(other));
+  impl_.swap(replaced.impl_);
+  return *this;
+}
+
+Generator::~Generator() {
+  if (impl_) static_cast<void>(impl_->close());
+}
+
+Result<Id> Generator::next() noexcept {
+  if (const std::uint64_t id = impl_->next_at_once()) [[likely]]
+    return Id(id);
+  return impl_->next_slowly(Engine::Patience::to_deadline);
+}
+
+Result<Id> Generator::try_next() noexcept {
+  if (const std::uint64_t id = impl_->next_at_once()) [[likely]]
+    return Id(id);
+  return impl_->next_slowly(Engine::Patience::none);
+}
+
+Result<std::size_t> Generator::fill(std::span<Id> ids) noexcept {
+  return impl_->fill(ids, Engine::Patience::to_deadline);
+}
+
+Result<std::size_t> Generator::try_fill(std::span<Id> ids) noexcept {
+  return impl_->fill(ids, Engine::Patience::none);
+}
+
+Status Generator::status() const {
+  auto status =
+      impl_->with_engine([](Engine& engine) -> Result<Status> { return engine.status(); });
+  return status ? std::move(*status) : Status{.problem = status.error()};
+}
+
+const Layout& Generator::layout() const noexcept { return impl_->layout(); }
+
+Result<void> Generator::reopen() noexcept {
+  reopen_uuids();
+  return impl_->with_engine([](Engine& engine) { return engine.reopen(); });
+}
+
+Result<void> Generator::close() noexcept { return impl_->close(); }
+
+}  // namespace firn

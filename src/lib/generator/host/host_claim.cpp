@@ -1,0 +1,178 @@
+// A first start goes through these steps, and after a crash it goes through them again:
+//   1. a token becomes durable in the state directory;
+//   2. the shared store gives that token a number for good;
+//   3. the local store gets a ceiling for the number, at the shared store's old one;
+//   4. the number joins the token. Only now are ids issued, and step 3 never runs again.
+#include "lib/generator/host/host_claim.hpp"
+
+#include <fmt/core.h>
+
+#include "lib/generator/host/permanent_claim.hpp"
+#include "lib/generator/keeper/clock_watch.hpp"
+#include "lib/platform/random.hpp"
+#include "lib/registry/pool.hpp"
+#include "lib/store/built_in_stores.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+Error host_needs_zookeeper() {
+  return invalid("worker = host needs a ZooKeeper store: use one, or worker = auto or a number");
+}
+
+Result<Options> on_local_store(Options options, const HostFiles& files) {
+  options.store = "sqlite:" + files.ceiling_path();
+  const auto factory = built_in_store_factory(options.store);
+  if (!factory) {
+    return invalid(
+        "worker = host keeps its ceiling in the SQLite store, which is not built in: link "
+        "firn::firn, built with the SQLite and ZooKeeper stores");
+  }
+  options.store_factory = *factory;
+  options.store_password_file = options.store_ca = options.store_cert = options.store_key = "";
+  options.create = false;
+  options.datacenter.reset();
+  options.workers = {};
+  return options;
+}
+
+// It only raises, in case files of an earlier claim are left.
+Result<void> seed_local_ceiling(const Options& local_options, const PermanentClaim& claim) {
+  const auto local = Registry::open(local_options);
+  if (!local) return local.error();
+  if (auto registered = local->register_layout(); !registered) return registered.error();
+  const auto seeded = local->edit_worker(claim.number, [&](WorkerRecord& record) {
+    record.start = record.ceiling = std::max(record.ceiling, claim.start);
+    record.token = make_token(system_random);  // I4
+    record.host = effective_host_name(local_options);
+    return true;
+  });
+  if (!seeded) return seeded.error();
+  return {};
+}
+
+Result<void> check_local_ceiling(const Options& local_options, const HostFiles& files,
+                                 std::uint64_t number) {
+  const auto local = Registry::open(local_options);
+  if (!local) return local.error();
+  const auto stored = local->worker(number);
+  if (!stored) return stored.error();
+  if (stored->value) return {};
+  return Error(
+      ErrorCode::store_regressed,
+      fmt::format("this host is worker {0}, but its ceiling in {1} is gone, and ids could "
+                  "repeat without it: delete {2}, run `firn workers retire {0}`, and start "
+                  "again",
+                  number, printable(files.ceiling_path()), printable(files.identity_path())));
+}
+
+Result<void> claim_first_time(const Options& options, const Options& local,
+                              const HostFiles& files) {
+  if (const WallTime now = wall_now(); !Geometry(options.layout).covers(now)) {
+    return outside_layout_error(options.layout, now);
+  }
+  const auto shared = Registry::open(options);
+  if (!shared) return shared.error();
+  if (!shared->store().connection().has_nodes()) return host_needs_zookeeper();
+  const Deadline deadline = Deadline::clock::now() + options.open_timeout;
+  const auto lock = files.lock(deadline);
+  if (!lock) return lock.error();
+  const auto found = files.read();
+  if (!found) return found.error();
+
+  HostIdentity identity =
+      found->value_or(HostIdentity{effective_host_name(options), make_token(system_random)});
+  if (identity.number) return {};
+  identity.store = redact_url(options.store);
+  if (auto written = files.write(identity); !written) return written;
+  const auto claim = claim_for_good(*shared, identity, deadline);
+  if (!claim) return claim.error();
+  if (auto seeded = seed_local_ceiling(local, *claim); !seeded) return seeded;
+  identity.number = claim->number;
+  return files.write(identity);
+}
+
+// A new URL may name other members of the same ensemble, or a store that has never heard of this
+// host. It is asked once and briefly, since a host must start while ZooKeeper is down.
+Result<void> check_new_url(const Options& options, const HostFiles& files, HostIdentity identity,
+                           std::uint64_t number) {
+  const auto shared = BlockingStore::open(options);
+  if (!shared) return shared.error();
+  const std::string key = worker_key(options.namespace_name, number);
+  const Duration patience = std::min<Duration>(options.store_timeout, std::chrono::seconds(1));
+  const Reply reply = shared->connection().call({Request::Kind::read, key}, patience);
+  if (reply.error) {
+    if (!options.on_event) return {};
+    options.on_event({Severity::warning,
+                      fmt::format("going on as worker {}, which was claimed at {}: {}", number,
+                                  printable(identity.store), reply.error->message())});
+    return {};
+  }
+  const auto stored = StoredWorker::decode(key, reply.value);
+  if (!stored) return stored.error();
+  if (auto claimed = check_still_claimed(identity, stored->record); !claimed) return claimed;
+  const auto lock = files.lock(Deadline::clock::now() + options.open_timeout);
+  if (!lock) return lock.error();
+  identity.store = redact_url(options.store);
+  return files.write(identity);
+}
+
+}  // namespace
+
+Result<void> check_still_claimed(const HostIdentity& identity, const WorkerRecord& shared) {
+  if (shared.ceiling == permanent_ceiling && shared.token == identity.token) return {};
+  return Error(ErrorCode::store_regressed,
+               fmt::format("this host claimed worker {} at {}, and the store does not know that "
+                           "claim: if it is another store, use another state_dir; if it was "
+                           "restored or the number retired, stop this host, run `firn workers "
+                           "fence` and delete the .host files in the state directory",
+                           identity.number.value_or(0), printable(identity.store)));
+}
+
+Result<std::optional<HostIdentity>> find_host_claim(const Options& options) {
+  if (options.store_factory == nullptr && scheme_of(options.store) != "zookeeper") {
+    return host_needs_zookeeper();
+  }
+  const auto files = HostFiles::locate(options);
+  if (!files) return files.error();
+  const auto local = on_local_store(options, *files);
+  if (!local) return local.error();
+  auto identity = files->read();
+  if (!identity) return identity;
+  if (!*identity || !(*identity)->number) return std::nullopt;
+
+  const std::uint64_t number = *(*identity)->number;
+  if (auto kept = check_local_ceiling(*local, *files, number); !kept) return kept.error();
+  if (auto same = Registry::open(*local).value().expect(); !same) return same.error();  // I6
+  const auto pool = worker_pool(options);
+  if (!pool) return pool.error();
+  if (pool->contains(number)) return identity;
+  return invalid(fmt::format(
+      "this host is worker {0} for good, and datacenter and workers allow only {1}: change them "
+      "back, or delete {2} and run `firn workers retire {0}` without them",
+      number, pool->to_string(), printable(files->identity_path())));
+}
+
+Result<Options> resolve_host_worker(const Options& options) {
+  auto identity = find_host_claim(options);
+  if (!identity) return identity.error();
+  const HostFiles files = HostFiles::locate(options).value();
+  Options local = on_local_store(options, files).value();
+  if (!*identity) {
+    if (auto claimed = claim_first_time(options, local, files); !claimed) return claimed.error();
+    identity = find_host_claim(options);
+    if (!identity) return identity.error();
+  }
+
+  const HostIdentity& found = identity->value();
+  const std::uint64_t number = found.number.value();
+  if (found.store != redact_url(options.store)) {
+    if (auto known = check_new_url(options, files, found, number); !known) return known.error();
+  }
+  local.worker = number;
+  return local;
+}
+
+}  // namespace firn

@@ -1,0 +1,289 @@
+// The hot path. One atomic holds the last id issued, and every id comes from a compare-and-swap
+// that raises it (I5). It is a template so that tests can pause it at any access or clock read.
+//
+// A *run* is the ids that share a tick and a worker number. Windows end where ticks do, so once an
+// id has come from a window, the rest of its run lies in that window too (I1). Within a run, then,
+// the only question is whether the tick is still current, and the *gate* answers that from a cheap
+// counter.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+#include <firn/options.hpp>
+
+#include "lib/generator/issue/shared_windows.hpp"
+#include "lib/generator/issue/window.hpp"
+#include "lib/id/geometry.hpp"
+
+namespace firn {
+
+enum class Refusal {
+  none,
+  stopped,         ///< Not started yet, reopening or closed.
+  tick_used_up,    ///< `wait` says until when.
+  no_window,       ///< The keeper must renew or claim.
+  clock_behind,    ///< By `wait` more than the tolerance.
+  outside_layout,  ///< Before the epoch, or the time field is full.
+};
+
+/// `count` ids, Geometry::step() apart; or none, and why.
+struct Issued {
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+  Refusal refusal = Refusal::none;
+  Duration wait{};
+};
+
+/// `Clock` has counter(), counts_in(Duration), wall() and boot(), as SystemClock does.
+template <typename Clock, template <typename> class Atomic = std::atomic>
+class Issuer final : public Outlet {
+ public:
+  /// `clock` must outlive the issuer.
+  Issuer(const Options& options, Clock& clock)
+      : clock_(clock),
+        geometry_(options.layout),
+        sequence_mask_(geometry_.sequence_mask()),
+        step_(geometry_.step()),
+        spread_mask_(options.spread ? std::min(geometry_.max_sequence() / 2, most_spread) : 0),
+        burst_lead_(options.burst_lead),
+        rollback_tolerance_(options.rollback_tolerance),
+        forward_tolerance_(options.forward_tolerance),
+        windows_(options.lanes) {}
+
+  /// One id, or 0 if issue() would refuse.
+  std::uint64_t next() noexcept {
+    const std::uint64_t counter = clock_.counter();
+    const std::uint64_t id = next_in_run(counter);
+    return id != 0 ? id : next_in_new_run(counter);
+  }
+
+  /// From 1 to `wanted` ids of one run. A refusal moves nothing (I5).
+  Issued issue(std::uint64_t wanted) noexcept { return issue(wanted, clock_.counter()); }
+
+  /// What issue() would refuse with now. Issues nothing.
+  Issued probe() const noexcept {
+    const std::uint64_t last = last_.load(std::memory_order_acquire);
+    if (last == 0) return refuse(Refusal::stopped);
+    return plan(last, read_time(), 1, [] { return Duration::zero(); });
+  }
+
+  const Geometry& geometry() const noexcept { return geometry_; }
+
+  void publish(std::span<const Window> windows) override { windows_.write(windows); }
+  void set_time_line(TimeLine line) override {
+    // In this order, a reader that sees the new high water sees the offset that goes with it.
+    offset_.store(line.offset.count(), std::memory_order_release);
+    high_water_.store(line.high_water.time_since_epoch().count(), std::memory_order_release);
+  }
+  void start(std::uint64_t seed) override { last_.store(seed, std::memory_order_release); }
+  std::uint64_t stop() override { return last_.exchange(0, std::memory_order_acq_rel); }
+  std::uint64_t last() const override { return last_.load(std::memory_order_acquire); }
+
+ private:
+  /// The wall clock is read at least this often, so that its steps are seen.
+  static constexpr Duration longest_gate = std::chrono::milliseconds(1);
+  /// Enough for `id % n` to be even for any power of two up to 1,024.
+  static constexpr std::uint64_t most_spread = 1023;
+
+  struct Moment {
+    WallTime time;
+    std::uint64_t tick = 0;
+    WallTime high_water;
+  };
+
+  // 0 if it takes more than the gate.
+  std::uint64_t next_in_run(std::uint64_t counter) noexcept {
+    if (!gate_is_open(counter)) [[unlikely]]
+      return 0;
+    for (;; give_way()) {
+      // Relaxed: the swap alone decides, and the id publishes nothing else.
+      std::uint64_t last = last_.load(std::memory_order_relaxed);
+      if (last == 0 || (last & sequence_mask_) == sequence_mask_) [[unlikely]]
+        return 0;
+      if (last_.compare_exchange_strong(last, last + step_, std::memory_order_relaxed)) [[likely]] {
+        return last + step_;
+      }
+    }
+  }
+
+  // It runs once a tick, so it runs cold, and its cost is the tail of the latency: one straight
+  // piece of code misses fewer branches than a chain of calls.
+  [[gnu::noinline, gnu::flatten]] std::uint64_t next_in_new_run(std::uint64_t counter) noexcept {
+    return issue(1, counter).first;
+  }
+
+  Issued issue(std::uint64_t wanted, std::uint64_t counter) noexcept {
+    for (;; counter = clock_.counter()) {
+      // The gate is looked at first, so that `last` is at least the id that opened it.
+      const bool current = gate_is_open(counter);
+      std::uint64_t last = last_.load(std::memory_order_acquire);
+      if (last == 0) [[unlikely]]
+        return refuse(Refusal::stopped);
+
+      const std::uint64_t left = geometry_.max_sequence() - geometry_.sequence_of(last);
+      if (current && left > 0) {
+        const Issued ids{last + step_, std::min(wanted, left)};
+        if (commit(last, ids)) return ids;
+        continue;
+      }
+
+      const Moment now = read_time();
+      const Issued ids = plan(last, now, wanted, [&] { return take_paced_turn(); });
+      if (ids.count == 0) [[unlikely]]
+        return ids;
+      if (!commit(last, ids)) [[unlikely]]
+        continue;
+      open_gate(counter, now);
+      return ids;
+    }
+  }
+
+  static Issued refuse(Refusal refusal, Duration wait = {}) { return {0, 0, refusal, wait}; }
+
+  // After a lost swap. Moving the word between cores costs several ids' time, so threads get more
+  // done by taking it in turns of a few hundred nanoseconds.
+  static void give_way() {
+#ifdef __x86_64__
+    for (int i = 0; i < 12; ++i) __builtin_ia32_pause();
+#endif
+  }
+
+  // Open for counters in [gate_end - gate_span, gate_end). The unsigned difference also shuts it
+  // for a counter that has gone back, as it may after a suspend or on another core.
+  bool gate_is_open(std::uint64_t counter) const {
+    return gate_end_.load(std::memory_order_acquire) - counter - 1 <
+           gate_span_.load(std::memory_order_relaxed);
+  }
+
+  // `counter` was read before `now`, so the gate shuts no later than the tick ends.
+  void open_gate(std::uint64_t counter, Moment now) {
+    const Duration tick_left = geometry_.time_of(now.tick + 1) - now.time;
+    const std::uint64_t span = clock_.counts_in(std::min(tick_left, longest_gate));
+    gate_span_.store(span, std::memory_order_relaxed);
+    gate_end_.store(counter + span, std::memory_order_release);
+  }
+
+  bool commit(std::uint64_t last, Issued ids) {
+    return last_.compare_exchange_strong(last, ids.first + (ids.count - 1) * step_,
+                                         std::memory_order_acq_rel);
+  }
+
+  // The clock is read after all that it is compared with, so a pause cannot look like a rollback.
+  Moment read_time() const {
+    const WallTime high_water(Duration(high_water_.load(std::memory_order_acquire)));
+    const TimeLine line{Duration(offset_.load(std::memory_order_acquire))};
+    WallTime time = clock_.wall();
+    // The time line is never more than the rollback tolerance below the high water.
+    if (time - high_water > forward_tolerance_ - rollback_tolerance_) [[unlikely]] {
+      const WallTime carried = line.at(clock_.boot());
+      if (time - carried > forward_tolerance_) time = carried;
+    }
+    return {time, geometry_.tick_containing(time), high_water};
+  }
+
+  template <typename Pace>
+  Issued plan(std::uint64_t last, Moment now, std::uint64_t wanted, Pace&& pace) const {
+    if (now.time < geometry_.time_of(0) || now.tick >= geometry_.tick_count())
+      return refuse(Refusal::outside_layout);
+    const std::uint64_t last_tick = geometry_.tick_of(last);
+    const Duration behind =
+        std::max(now.high_water, geometry_.time_of(last_tick) - burst_lead_) - now.time;
+    if (behind > rollback_tolerance_) [[unlikely]] {
+      return refuse(Refusal::clock_behind, behind - rollback_tolerance_);
+    }
+
+    const Issued ids = find(last, std::max(last_tick, now.tick), wanted);
+    if (ids.refusal != Refusal::tick_used_up) [[likely]]
+      return ids;
+
+    Duration wait = geometry_.time_of(last_tick + 1) - burst_lead_ - now.time;
+    if (wait > geometry_.tick()) {
+      // The clock has stepped back behind the ids: go on at a pace, within the tolerance.
+      wait = wait > rollback_tolerance_ ? wait - rollback_tolerance_ : std::min(wait, pace());
+    }
+    if (wait > Duration::zero()) return refuse(Refusal::tick_used_up, wait);
+    return find(last, last_tick + 1, wanted);
+  }
+
+  // A tick for every one and a half of real time: two thirds of the rate, and the clock catches up.
+  // Gives zero to the one caller whose turn it is, and to the others how long until the next.
+  Duration take_paced_turn() {
+    const Duration interval = geometry_.tick() * 3 / 2;
+    std::int64_t due = next_turn_.load(std::memory_order_relaxed);
+    const Duration now = clock_.boot().time_since_epoch();
+    if (now < Duration(due)) return Duration(due) - now;
+    // A turn that is taken late does not delay the next.
+    const Duration next = std::max(Duration(due), now - geometry_.tick() / 2) + interval;
+    const bool mine =
+        next_turn_.compare_exchange_strong(due, next.count(), std::memory_order_relaxed);
+    return mine ? Duration::zero() : interval;
+  }
+
+  // The lowest ids above `last` in `tick`, or in the first tick of the windows if that is later.
+  Issued find(std::uint64_t last, std::uint64_t tick, std::uint64_t wanted) const {
+    return windows_.read([&](const auto& windows) {
+      const Issued ids = find_in(windows, last, tick, wanted);
+      if (ids.refusal != Refusal::no_window) [[likely]]
+        return ids;
+      std::uint64_t earliest = UINT64_MAX;
+      for (std::size_t lane = 0; lane < windows.size(); ++lane) {
+        const std::uint64_t first = geometry_.tick_at(windows[lane].start);
+        if (first > tick) earliest = std::min(earliest, first);
+      }
+      return earliest == UINT64_MAX ? ids : find_in(windows, last, earliest, wanted);
+    });
+  }
+
+  template <typename Windows>
+  Issued find_in(const Windows& windows, std::uint64_t last, std::uint64_t tick,
+                 std::uint64_t wanted) const {
+    const Position tick_start = geometry_.start_of(tick);
+    const Position tick_end = geometry_.start_of(tick + 1);
+    const bool same_tick = tick == geometry_.tick_of(last);
+    // I5: after a change of number, the new one is first used in a later tick.
+    bool may_use = !same_tick;
+    Refusal refusal = Refusal::no_window;
+
+    for (std::size_t lane = 0; lane < windows.size(); ++lane) {
+      const Window window = windows[lane];
+      may_use = may_use || window.worker == geometry_.worker_of(last);
+      if (window.start >= tick_end || window.end < tick_end) continue;  // I1
+      refusal = Refusal::tick_used_up;
+      const Position position =
+          std::max(window.start, same_tick ? geometry_.first_above(last, window.worker)
+                                           : tick_start + first_sequence(last, wanted));
+      if (!may_use || position >= tick_end) continue;
+      return {geometry_.compose(position, window.worker), std::min(wanted, tick_end - position)};
+    }
+    return refuse(refusal);
+  }
+
+  // Where a new tick's sequence starts. A full run carries 0, so saturation loses nothing.
+  std::uint64_t first_sequence(std::uint64_t last, std::uint64_t wanted) const {
+    const std::uint64_t carried = (geometry_.sequence_of(last) + 1) & spread_mask_;
+    return wanted > geometry_.max_sequence() + 1 - carried ? 0 : carried;
+  }
+
+  Clock& clock_;
+  const Geometry geometry_;
+  const std::uint64_t sequence_mask_;
+  const std::uint64_t step_;
+  const std::uint64_t spread_mask_;
+  const Duration burst_lead_;
+  const Duration rollback_tolerance_;
+  const Duration forward_tolerance_;
+
+  Atomic<std::uint64_t> gate_end_{0};
+  Atomic<std::uint64_t> gate_span_{0};
+  Atomic<std::int64_t> offset_{0};
+  Atomic<std::int64_t> high_water_{0};
+  Atomic<std::int64_t> next_turn_{0};
+  SharedWindows<Atomic> windows_;
+
+  // On a cache line of its own: it is the only word that every call writes. 0 means stopped.
+  alignas(128) Atomic<std::uint64_t> last_{0};
+};
+
+}  // namespace firn

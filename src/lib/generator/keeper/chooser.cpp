@@ -1,0 +1,259 @@
+#include "lib/generator/keeper/chooser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/registry/pool.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration watch_period = 200ms;
+/// Longer than the ZooKeeper session of a process that has died.
+constexpr Duration node_patience = 12s;
+
+bool among(const std::vector<std::uint64_t>& numbers, std::uint64_t number) {
+  return std::find(numbers.begin(), numbers.end(), number) != numbers.end();
+}
+
+// The lowest `most` numbers of the pool that pass `test`.
+template <typename Test>
+std::vector<std::uint64_t> lowest_of(const WorkerSet& pool, std::size_t most, Test test) {
+  std::vector<std::uint64_t> numbers;
+  for (const WorkerSet::Range& range : pool.ranges()) {
+    for (std::uint64_t n = range.first; n <= range.last && numbers.size() < most; ++n) {
+      if (test(n)) numbers.push_back(n);
+    }
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Chooser::Chooser(KeeperContext& context, Survey& survey)
+    : context_(context), survey_(survey), configured_(worker_pool(context.options()).value()) {}
+
+Chooser::Choice Chooser::choose(const std::vector<std::uint64_t>& held, BootTime deadline) {
+  const bool fixed = context_.options().worker.mode() == Worker::Mode::fixed;
+  if (pool().size() < context_.options().lanes) {
+    return invalid(
+        fmt::format("the namespace is confined to the worker numbers {}, which leaves too few of "
+                    "{}: change the "
+                    "settings, or run `firn workers assign`",
+                    survey_.registered().assigned.to_string(), configured_.to_string()));
+  }
+  if (auto error = fenced()) {
+    const Duration wait = *error->retry_after();
+    if (context_.now.boot + wait > deadline || (!fixed && wait > patience())) return *error;
+    return Wait{wait};
+  }
+  Choice choice = fixed ? choose_fixed(held, deadline) : choose_free(held, deadline);
+  if (std::holds_alternative<Wait>(choice)) contested_.clear();
+  return choice;
+}
+
+Chooser::Choice Chooser::choose_fixed(const std::vector<std::uint64_t>& held, BootTime deadline) {
+  const std::uint64_t number = lowest_of(pool(), 1, [&](auto n) { return !among(held, n); }).at(0);
+  const auto taken = [&](Duration retry_after) {
+    return Error(ErrorCode::worker_taken,
+                 fmt::format("worker {}: stop that process, choose another number, or use worker = "
+                             "auto",
+                             describe(number)),
+                 retry_after);
+  };
+
+  const Duration wait = until_free(number);
+  if (wait > Duration::zero()) {
+    const Position ceiling = record_of(number).ceiling;
+    if (ceiling == permanent_ceiling) return Error(ErrorCode::worker_taken, taken({}).message());
+    const bool renewed = ceiling > watched_.try_emplace(number, ceiling).first->second;
+    if (renewed || context_.now.boot + wait > deadline) return taken(wait);
+    return Wait{std::min(wait, watch_period)};
+  }
+  if (node_holders_.contains(number)) {
+    node_wait_ends_ = node_wait_ends_.value_or(context_.now.boot + node_patience);
+    obstacle_ = taken(1s);
+    if (context_.now.boot + watch_period > std::min(deadline, *node_wait_ends_)) return *obstacle_;
+    node_holders_.erase(number);
+    return Wait{watch_period};
+  }
+  if (among(contested_, number)) return Wait{};
+  return claim(number);
+}
+
+Chooser::Choice Chooser::choose_free(const std::vector<std::uint64_t>& held, BootTime deadline) {
+  // After a few refusals the listing is too old to be worth going by.
+  if (contested_.size() >= 3) return Wait{};
+  const auto is_free = [&](std::uint64_t n) {
+    return until_free(n) <= Duration::zero() && !among(held, n) && !among(contested_, n) &&
+           !node_holders_.contains(n);
+  };
+
+  // Going on with the number of the run before spares waiting out a long tick.
+  const std::uint64_t before = refusals_ == 0 && context_.geometry.tick() > 1ms ? predecessor() : 0;
+  if (const std::uint64_t n = context_.geometry.worker_of(before);
+      before != 0 && pool().contains(n) && is_free(n)) {
+    return claim(n);
+  }
+
+  // The lowest first. After a refusal any, or a thousand starters would queue on one record; but a
+  // low one while there is room, since records are never deleted and backfill wants unused numbers.
+  const std::size_t choices = refusals_ == 0 ? 1 : refusals_ == 1 ? 64 : 4096;
+  const std::vector<std::uint64_t> free = lowest_of(pool(), choices, is_free);
+  if (!free.empty()) return claim(free[context_.settings.random() % free.size()]);
+  if (!contested_.empty()) return Wait{};
+  return when_full(held, deadline);
+}
+
+Chooser::Choice Chooser::when_full(const std::vector<std::uint64_t>& held,
+                                   BootTime deadline) const {
+  const WorkerSet numbers = pool();
+  std::optional<std::uint64_t> first;
+  for (const auto& [number, worker] : survey_.workers()) {
+    if (!numbers.contains(number) || among(held, number) || node_holders_.contains(number) ||
+        worker.record.ceiling == permanent_ceiling) {
+      continue;
+    }
+    if (!first || start_of(number) < start_of(*first)) first = number;
+  }
+  const Duration wait = first ? until_free(*first) : 1s;
+  if (first && record_of(*first).released && wait <= patience() &&
+      context_.now.boot + wait <= deadline) {
+    return Wait{wait};
+  }
+
+  constexpr std::size_t most_listed = 8;
+  std::string holders;
+  for (std::uint64_t n :
+       lowest_of(numbers, most_listed, [&](auto each) { return !among(held, each); })) {
+    holders += (holders.empty() ? "" : "; ") + describe(n);
+  }
+  if (numbers.size() > held.size() + most_listed)
+    holders += "; see `firn workers list` for the rest";
+  const std::string outlook = first
+                                  ? fmt::format("The first comes free in {}, unless it is renewed",
+                                                format_duration(to_millis(wait)))
+                                  : "None will come free by itself";
+  return Error(ErrorCode::no_free_worker,
+               fmt::format("no worker number is free among {} ({}). {}", numbers.to_string(),
+                           holders, outlook),
+               std::min<Duration>(wait, 5min));
+}
+
+std::optional<Error> Chooser::fenced() const {
+  const WallTime fence = context_.geometry.time_of(survey_.registered().fence_tick);
+  if (fence <= context_.time) return std::nullopt;
+  return Error(ErrorCode::no_free_worker,
+               fmt::format("the namespace is fenced: no worker number can be claimed before {}",
+                           format_time(to_timestamp(fence))),
+               fence - context_.time);
+}
+
+void Chooser::on_refused(const Claim& claim) {
+  if (claim.rival_has_node()) {
+    node_holders_[claim.number()] = claim.rival();
+    // Classic generators fill a datacenter from the bottom. Beyond that, or against this very host,
+    // it is a race of starters.
+    if (node_holders_.size() <= 32 && claim.rival() != printable(context_.settings.host)) return;
+  }
+  ++refusals_;
+  contested_.push_back(claim.number());
+}
+
+void Chooser::reset() {
+  refusals_ = 0;
+  contested_.clear();
+  node_holders_.clear();
+  watched_.clear();
+  node_wait_ends_.reset();
+  obstacle_.reset();
+}
+
+std::uint64_t Chooser::predecessor() const {
+  const Geometry& geometry = context_.geometry;
+  const Options& options = context_.options();
+  const std::uint64_t earliest = geometry.tick_containing(context_.time);
+  const std::uint64_t latest =
+      geometry.tick_containing(context_.time + options.burst_lead + options.rollback_tolerance);
+  std::uint64_t highest = 0;
+  for (const auto& [number, worker] : survey_.workers()) {
+    const WorkerRecord& record = worker.record;
+    if (!record.released || record.ceiling == 0 || record.host != context_.settings.host ||
+        number >= options.layout.worker_count()) {
+      continue;
+    }
+    const std::uint64_t tick = geometry.tick_at(record.ceiling - 1);
+    if (tick < earliest || tick > latest) continue;
+    highest = std::max(highest, geometry.compose(record.ceiling - 1, number));
+  }
+  return highest;
+}
+
+void Chooser::warn_if_crowded() {
+  if (context_.options().worker.mode() != Worker::Mode::automatic) return;
+  const WorkerSet numbers = pool();
+  std::uint64_t taken = context_.options().lanes;
+  for (const auto& [number, worker] : survey_.workers()) {
+    if (numbers.contains(number) && until_free(number) > Duration::zero()) ++taken;
+  }
+  if (taken <= numbers.size() / 2) return;
+  context_.reporter.log(Severity::warning,
+                        fmt::format("{} of the pool's {} worker numbers are taken: the whole fleet "
+                                    "could not crash and return at once",
+                                    std::min(taken, numbers.size()), numbers.size()));
+}
+
+WorkerSet Chooser::pool() const {
+  const WorkerSet& assigned = survey_.registered().assigned;
+  return assigned.empty() ? configured_ : configured_.intersection(assigned);
+}
+
+const WorkerRecord& Chooser::record_of(std::uint64_t number) const {
+  static const WorkerRecord never_claimed;
+  const auto found = survey_.workers().find(number);
+  return found == survey_.workers().end() ? never_claimed : found->second.record;
+}
+
+Position Chooser::start_of(std::uint64_t number) const {
+  return std::max(record_of(number).ceiling,
+                  context_.geometry.start_of(survey_.registered().fence_tick));
+}
+
+// A number is free when its ceiling's tick is not in the future.
+Duration Chooser::until_free(std::uint64_t number) const {
+  return context_.geometry.time_of(context_.geometry.tick_at(start_of(number))) - context_.time;
+}
+
+// How far ahead of the clock a generator that closed properly can have left its ceiling.
+Duration Chooser::patience() const {
+  const Options& options = context_.options();
+  return context_.geometry.tick() + options.burst_lead + options.rollback_tolerance;
+}
+
+Claim Chooser::claim(std::uint64_t number) {
+  const auto found = survey_.workers().find(number);
+  // Assigned numbers are held by persistent nodes already.
+  const bool needs_node = context_.settings.classic_nodes && survey_.registered().assigned.empty();
+  return {context_, number, found == survey_.workers().end() ? StoredWorker() : found->second,
+          start_of(number), needs_node};
+}
+
+std::string Chooser::describe(std::uint64_t number) const {
+  const WorkerRecord& record = record_of(number);
+  if (record.ceiling == permanent_ceiling) {
+    return fmt::format("{} belongs for good to the host {}", number, printable(record.host));
+  }
+  if (until_free(number) <= Duration::zero() && node_holders_.contains(number)) {
+    return fmt::format("{} is held by {}, through the node {}", number, node_holders_.at(number),
+                       classic_node_path(number));
+  }
+  const Geometry& geometry = context_.geometry;
+  return fmt::format("{} is held by {} until {}", number, describe_holder(record),
+                     format_time(geometry.timestamp_of(geometry.tick_at(record.ceiling))));
+}
+
+}  // namespace firn

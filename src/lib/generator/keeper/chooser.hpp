@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lib/generator/keeper/claim.hpp"
+#include "lib/generator/keeper/survey.hpp"
+
+namespace firn {
+
+/// Chooses which worker number to claim, from a finished survey. Any choice is safe: only the
+/// claim's swap grants anything.
+class Chooser {
+ public:
+  /// List the workers again after this long.
+  struct Wait {
+    Duration duration{};
+  };
+  using Choice = std::variant<Claim, Wait, Error>;
+
+  Chooser(KeeperContext& context, Survey& survey);
+
+  /// `held` are the numbers that this generator has already. It waits no later than `deadline`.
+  Choice choose(const std::vector<std::uint64_t>& held, BootTime deadline);
+  /// The claim that choose() gave was refused.
+  void on_refused(const Claim& claim);
+  /// Forgets the refusals and what it was watching.
+  void reset();
+
+  /// The highest id that a closed generator on this host left in this tick or just ahead of it.
+  /// Going on above it is what makes one run's ids rise over those of the run before.
+  std::uint64_t predecessor() const;
+  void warn_if_crowded();
+  /// What it was last waiting out, for a deadline that passes while it looks again.
+  const std::optional<Error>& obstacle() const { return obstacle_; }
+
+ private:
+  WorkerSet pool() const;
+  const WorkerRecord& record_of(std::uint64_t number) const;
+  Position start_of(std::uint64_t number) const;
+  Duration until_free(std::uint64_t number) const;
+  Duration patience() const;
+  Claim claim(std::uint64_t number);
+  Choice choose_fixed(const std::vector<std::uint64_t>& held, BootTime deadline);
+  Choice choose_free(const std::vector<std::uint64_t>& held, BootTime deadline);
+  Choice when_full(const std::vector<std::uint64_t>& held, BootTime deadline) const;
+  std::string describe(std::uint64_t number) const;
+  std::optional<Error> fenced() const;
+
+  KeeperContext& context_;
+  Survey& survey_;
+  WorkerSet configured_;
+  std::uint64_t refusals_ = 0;
+  /// Numbers refused since the last listing.
+  std::vector<std::uint64_t> contested_;
+  /// Numbers whose ephemeral node somebody else holds, with its data.
+  std::map<std::uint64_t, std::string> node_holders_;
+  /// The ceilings of fixed numbers when they were first found to be held.
+  std::map<std::uint64_t, Position> watched_;
+  std::optional<BootTime> node_wait_ends_;
+  std::optional<Error> obstacle_;
+};
+
+}  // namespace firn

@@ -1,0 +1,175 @@
+#include "lib/generator/keeper/claim.hpp"
+
+#include <fmt/core.h>
+
+#include "lib/registry/pool.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+
+std::string describe_holder(const WorkerRecord& record) {
+  return fmt::format("{} (pid {})", printable(record.host), record.pid);
+}
+
+Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position start,
+             bool needs_node)
+    : context_(&context),
+      number_(number),
+      key_(worker_key(context.options().namespace_name, number)),
+      token_(make_token(context.settings.random)),  // I4
+      start_(start),
+      window_{number, start, start},
+      known_(std::move(seen)),
+      node_owner_(needs_node ? token_ : ""),
+      must_hold_node_(needs_node) {}
+
+std::optional<Request> Claim::next_request() {
+  if (must_hold_node_ && !release_to_) {
+    asked_ = Request::Kind::hold_node;
+    return Request{asked_, classic_node_path(number_), {}, context_->settings.host, node_owner_};
+  }
+  if (must_read_) {
+    asked_ = Request::Kind::read;
+    return Request{asked_, key_};
+  }
+  if (release_to_) return swap_to(*release_to_);
+  if (window_void_) return swap_to(start_);
+  if (must_swap_ || (context_->reach >= renewal_due() && wanted_ceiling() > window_.end)) {
+    return swap_to(wanted_ceiling());
+  }
+  return std::nullopt;
+}
+
+// I2: never below a ceiling that the record has had.
+Position Claim::wanted_ceiling() const {
+  const Geometry& geometry = context_->geometry;
+  const std::uint64_t tick = std::max(geometry.tick_containing(context_->reach + context_->reserve),
+                                      geometry.tick_at(window_.start));
+  return std::max({geometry.start_of(std::min(tick + 1, geometry.tick_count())), window_.end,
+                   known_.record.ceiling});
+}
+
+Request Claim::swap_to(Position ceiling) {
+  asked_ = Request::Kind::swap;
+  wanted_since_ = wanted_since_.value_or(context_->now.boot);
+  attempt_reach_ = context_->reach;
+  attempt_ = {.ceiling = ceiling,
+              .start = start_,
+              .token = token_,
+              .revision = std::max(attempt_.revision, known_.record.revision) + 1,
+              .released = release_to_.has_value(),
+              .host = context_->settings.host,
+              .pid = context_->settings.pid,
+              .reserve = to_millis(context_->reserve),
+              .seen = std::max(to_timestamp(context_->latest), Timestamp()),
+              .clock_era = context_->clock_era};
+  return {asked_, key_, known_.value, attempt_.encode()};
+}
+
+Claim::Outcome Claim::on_reply(const Reply& reply) {
+  if (asked_ == Request::Kind::swap) return on_swap(reply);
+  if (reply.error) return Outcome::nothing;
+  if (asked_ == Request::Kind::hold_node) return on_node(reply);
+  // The keeper has turned a record that does not decode into an error.
+  return on_record(StoredWorker::decode(key_, reply.value).value());
+}
+
+Claim::Outcome Claim::on_node(const Reply& reply) {
+  must_hold_node_ = false;
+  if (!reply.value) return Outcome::nothing;
+  rival_ = printable(*reply.value);
+  rival_has_node_ = true;
+  return window() ? Outcome::ousted : Outcome::refused;
+}
+
+Claim::Outcome Claim::on_swap(const Reply& reply) {
+  const bool first = window_.end == window_.start;
+  if (!reply.won) {
+    // I4: an unknown outcome grants nothing. Read, and swap again.
+    had_unknown_outcome_ = had_unknown_outcome_ || reply.error.has_value();
+    if (!reply.error) ++context_->counters.lost_swaps;
+    must_read_ = must_swap_ = true;
+    return first && !had_unknown_outcome_ ? Outcome::refused : Outcome::nothing;
+  }
+
+  known_ = {attempt_, attempt_.encode()};
+  must_swap_ = false;
+  wanted_since_.reset();
+  if (attempt_.released) return Outcome::released;
+  if (window_void_) return Outcome::ousted;
+
+  window_.end = attempt_.ceiling;  // I1: the only place where a window grows.
+  renewed_reach_ = attempt_reach_;
+  renewed_reserve_ = attempt_.reserve;
+  // The node goes with its ZooKeeper session, so make sure of it at each renewal.
+  must_hold_node_ = !first && !node_owner_.empty();
+  return first ? Outcome::granted : Outcome::renewed;
+}
+
+// A read grants nothing (I4): it only tells what the next swap must expect.
+Claim::Outcome Claim::on_record(StoredWorker found) {
+  must_read_ = false;
+  if (found.value == known_.value) return Outcome::nothing;
+  if (found.record.token != token_) return on_other_token(std::move(found));
+
+  // Nobody has come between, so the next acknowledged swap extends this claim (I4).
+  known_ = std::move(found);
+  if (known_.record.released) return Outcome::released;
+  return window() && known_.record.ceiling < window_.end ? Outcome::regressed : Outcome::nothing;
+}
+
+Claim::Outcome Claim::on_other_token(StoredWorker found) {
+  rival_ = describe_holder(found.record);
+  // I3: only a record that this claim wrote may be lowered.
+  if (release_to_) return Outcome::released;
+  if (window_.end == window_.start) return Outcome::refused;
+  if (found.record.start >= window_.end) return window_void_ ? Outcome::ousted : Outcome::taken;
+
+  // Any successor would have started at this claim's ceiling, so the store has forgotten it.
+  window_void_ = window_void_ || found.record.ceiling > window_.start;
+  if (found.record.ceiling >= window_.end) {
+    ++context_->counters.store_regressions;
+    return Outcome::ousted;
+  }
+  known_ = std::move(found);
+  begin_again_at_ceiling();
+  return Outcome::regressed;
+}
+
+// I4: the record does not bear this claim's token, so lifting it is a new claim.
+void Claim::begin_again_at_ceiling() {
+  token_ = make_token(context_->settings.random);
+  start_ = window_.end;
+}
+
+void Claim::release(std::uint64_t last_id) {
+  // I3: just above the highest position handed out on this number, never below the latest start.
+  const Position above = last_id == 0 ? 0 : context_->geometry.first_above(last_id, number_);
+  release_to_ = std::clamp(above, start_, std::max(window_.end, start_));
+}
+
+std::optional<Window> Claim::window() const {
+  if (window_.end == window_.start || window_void_) return std::nullopt;
+  return window_;
+}
+
+// After a quarter of the reserve, which leaves time to get through to a store that comes back from
+// an outage of two thirds of it.
+WallTime Claim::renewal_due() const {
+  return renewed_reach_ + std::min<Duration>(renewed_reserve_ / 4, std::chrono::seconds(10));
+}
+
+bool Claim::overdue() const {
+  const Geometry& geometry = context_->geometry;
+  return window() && wanted_since_ &&
+         context_->now.boot - *wanted_since_ >=
+             std::min<Duration>(renewed_reserve_ / 8, std::chrono::seconds(5)) &&
+         geometry.time_of(geometry.tick_at(window_.end)) - context_->reach < renewed_reserve_ / 2;
+}
+
+std::optional<Request> Claim::node_to_drop() const {
+  if (node_owner_.empty() || rival_has_node_) return std::nullopt;
+  return Request{Request::Kind::drop_node, classic_node_path(number_), {}, {}, node_owner_};
+}
+
+}  // namespace firn

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lib/driver/machine.hpp"
+#include "lib/generator/issue/window.hpp"
+#include "lib/generator/keeper/keeper_context.hpp"
+#include "lib/registry/records.hpp"
+
+namespace firn {
+
+/// One claim on one worker number, from its first swap to its release. All of the safety argument
+/// that concerns the store is here.
+class Claim {
+ public:
+  enum class Outcome {
+    nothing,
+    granted,    ///< The first swap was acknowledged.
+    renewed,    ///< A later one was.
+    regressed,  ///< The record is missing or lower than this claim wrote it; it will be lifted.
+    // The claim is over after any of these.
+    refused,   ///< Somebody else got there first.
+    taken,     ///< Somebody else went on from the ceiling; the window may still be used up.
+    ousted,    ///< Somebody else may be issuing the same ids; the window is void.
+    released,  ///< Or there was nothing left to release.
+  };
+
+  /// `seen` is the record as last read, and `start` is not below its ceiling.
+  Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position start,
+        bool needs_node);
+
+  /// What to ask the store now, if anything. Its reply must go to on_reply().
+  std::optional<Request> next_request();
+  Outcome on_reply(const Reply& reply);
+
+  /// I3: call only once no thread can issue. `last_id` is the highest id handed out, on any number.
+  void release(std::uint64_t last_id);
+
+  std::uint64_t number() const { return number_; }
+  /// Empty until a swap has been acknowledged (I1).
+  std::optional<Window> window() const;
+  /// The context's `reach` at which the next renewal is due.
+  WallTime renewal_due() const;
+  /// Whether half the window is gone although a renewal has been wanted for a while.
+  bool overdue() const;
+  /// Who has the number, after `refused`, `taken` or `ousted`.
+  const std::string& rival() const { return rival_; }
+  /// Whether the rival showed itself by the number's ephemeral node.
+  bool rival_has_node() const { return rival_has_node_; }
+  /// The request that gives up the ephemeral node, if one may be held.
+  std::optional<Request> node_to_drop() const;
+
+ private:
+  Position wanted_ceiling() const;
+  Request swap_to(Position ceiling);
+  Outcome on_node(const Reply& reply);
+  Outcome on_swap(const Reply& reply);
+  Outcome on_record(StoredWorker found);
+  Outcome on_other_token(StoredWorker found);
+  void begin_again_at_ceiling();
+
+  KeeperContext* context_;
+  std::uint64_t number_;
+  std::string key_;
+  std::string token_;
+  Position start_;
+  /// What has been acknowledged: empty at first.
+  Window window_;
+  /// What the next swap expects.
+  StoredWorker known_;
+  /// What the latest swap tried to write, and the reach that it was made for.
+  WorkerRecord attempt_;
+  WallTime attempt_reach_;
+  WallTime renewed_reach_;
+  Duration renewed_reserve_{};
+  std::optional<BootTime> wanted_since_;
+
+  Request::Kind asked_ = Request::Kind::read;
+  bool must_read_ = false;
+  bool must_swap_ = true;
+  bool had_unknown_outcome_ = false;
+  bool window_void_ = false;
+  std::optional<Position> release_to_;
+
+  /// Empty if no node is needed.
+  std::string node_owner_;
+  bool must_hold_node_;
+  std::string rival_;
+  bool rival_has_node_ = false;
+};
+
+/// "web-3 (pid 41)"
+std::string describe_holder(const WorkerRecord& record);
+
+}  // namespace firn

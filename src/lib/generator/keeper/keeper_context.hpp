@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <firn/options.hpp>
+#include <firn/status.hpp>
+
+#include "lib/driver/reporter.hpp"
+#include "lib/id/geometry.hpp"
+#include "lib/platform/random.hpp"
+
+namespace firn {
+
+struct KeeperSettings {
+  /// Accepted by check_generator_options(); the worker is automatic or fixed.
+  Options options;
+  std::string host;
+  std::uint64_t pid = 0;
+  /// The store is on this host, so the times in its records come from this host's clock.
+  bool embedded = false;
+  /// Each number's ephemeral node must be held too, for the sake of classic generators.
+  bool classic_nodes = false;
+  /// What the state directory last saw.
+  std::optional<Timestamp> last_seen;
+  /// Ids must lie above this one: the last that the parent process issued.
+  std::uint64_t above = 0;
+  RandomSource random;
+};
+
+/// What the keeper's parts share.
+struct KeeperContext {
+  explicit KeeperContext(KeeperSettings given)
+      : settings(std::move(given)), geometry(settings.options.layout) {}
+
+  const Options& options() const { return settings.options; }
+
+  const KeeperSettings settings;
+  const Geometry geometry;
+  Reporter reporter;
+  Counters counters;
+  std::uint64_t clock_era = 0;
+
+  // As of the current step.
+  Now now;
+  /// The time that ids carry: the wall clock, unless it is suspect.
+  WallTime time;
+  /// The highest that `time` has been, which is what a restart must compare its clock with.
+  WallTime latest;
+  /// The furthest that ids may have got: later than `time` in a burst or a rollback.
+  WallTime reach;
+  Duration reserve{};
+};
+
+}  // namespace firn

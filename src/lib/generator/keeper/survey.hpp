@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "lib/driver/machine.hpp"
+#include "lib/generator/keeper/clock_watch.hpp"
+#include "lib/generator/keeper/keeper_context.hpp"
+#include "lib/registry/records.hpp"
+
+namespace firn {
+
+/// What comes before a claim: it registers the layout (I6), checks the clock and lists the workers.
+class Survey {
+ public:
+  Survey(KeeperContext& context, ClockWatch& clock) : context_(context), clock_(clock) {}
+
+  bool done() const { return stage_ == Stage::done; }
+  /// Needs !done(). Its reply, if the store gave one, must go to on_reply().
+  Request next_request();
+  /// A failure is a reason not to claim; the survey then starts again.
+  Result<void> on_reply(const Reply& reply);
+
+  void restart() { stage_ = Stage::read_namespace; }
+  void list_again() { stage_ = Stage::list_workers; }
+
+  /// Once done().
+  const NamespaceRecord& registered() const { return namespace_; }
+  WorkerTable& workers() { return workers_; }
+  /// Puts the namespace's record back if a store that forgot has lost it.
+  Request restore_namespace();
+
+ private:
+  enum class Stage { read_namespace, register_layout, ask_clock, list_workers, accept_clock, done };
+
+  Result<void> advance(const Reply& reply);
+  Result<void> on_namespace(const std::optional<std::string>& value);
+  Result<void> check_time_last_seen();
+  std::string key() const { return namespace_key(context_.options().namespace_name); }
+
+  KeeperContext& context_;
+  ClockWatch& clock_;
+  Stage stage_ = Stage::read_namespace;
+  NamespaceRecord namespace_;
+  std::optional<std::string> namespace_value_;
+  WorkerTable workers_;
+  BootTime asked_;
+};
+
+}  // namespace firn

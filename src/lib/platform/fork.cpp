@@ -1,0 +1,150 @@
+// Two mechanisms cover fork(). MADV_WIPEONFORK also covers a raw clone(), which runs no handlers;
+// the pthread_atfork handler also covers kernels and emulators that ignore that advice.
+#include "lib/platform/fork.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace firn {
+namespace {
+
+pthread_rwlock_t fork_barrier = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+struct BackgroundTasks {
+  /// Held across fork().
+  std::mutex mutex;
+  std::condition_variable changed;
+  /// For each task in progress, when fork() stops waiting for it.
+  BackgroundTask::Deadlines running;
+  std::uint64_t forks_begun = 0;
+  std::uint64_t forks_done = 0;
+};
+
+struct ForkRegistry {
+  BackgroundTasks tasks;
+  std::mutex mutex;
+  std::map<void*, std::size_t> wiped;
+  std::vector<const void*> inherited;
+};
+
+ForkRegistry& fork_registry();
+
+void pause_tasks(BackgroundTasks& tasks) {
+  std::unique_lock lock(tasks.mutex);
+  ++tasks.forks_begun;
+  while (!tasks.running.empty()) {
+    const auto latest = *tasks.running.rbegin();
+    if (std::chrono::steady_clock::now() >= latest) break;
+    tasks.changed.wait_until(lock, latest);
+  }
+  lock.release();  // NOLINT(bugprone-unused-return-value): it stays locked.
+}
+
+void resume_tasks(BackgroundTasks& tasks) {
+  ++tasks.forks_done;
+  tasks.changed.notify_all();
+  tasks.mutex.unlock();
+}
+
+void before_fork() {
+  pause_tasks(fork_registry().tasks);
+  pthread_rwlock_wrlock(&fork_barrier);
+  fork_registry().mutex.lock();
+}
+
+void after_fork_in_parent() {
+  fork_registry().mutex.unlock();
+  pthread_rwlock_unlock(&fork_barrier);
+  resume_tasks(fork_registry().tasks);
+}
+
+void after_fork_in_child() {
+  for (const auto& [memory, size] : fork_registry().wiped) std::memset(memory, 0, size);
+  fork_registry().mutex.unlock();
+  // The lock records its writer's thread id, which is another in the child.
+  fork_barrier = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+  // The threads that waited or worked are gone. The list stays whole, for an event handler that
+  // forks is itself in a task.
+  BackgroundTasks& tasks = fork_registry().tasks;
+  new (&tasks.changed) std::condition_variable;
+  tasks.forks_done = tasks.forks_begun;
+  tasks.mutex.unlock();
+}
+
+// Never destroyed: generators may outlive static destructors.
+ForkRegistry& fork_registry() {
+  static ForkRegistry* const registry = [] {
+    auto* made = new ForkRegistry;
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    return made;
+  }();
+  return *registry;
+}
+
+}  // namespace
+
+void* allocate_wiped_on_fork(std::size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  madvise(memory, size, MADV_WIPEONFORK);
+  const std::lock_guard lock(fork_registry().mutex);
+  fork_registry().wiped.emplace(memory, size);
+  return memory;
+}
+
+void free_wiped_on_fork(void* memory, std::size_t size) noexcept {
+  const std::lock_guard lock(fork_registry().mutex);
+  fork_registry().wiped.erase(memory);
+  munmap(memory, size);
+}
+
+std::uint64_t process_generation() {
+  static auto& current = *new WipedOnFork<std::atomic<std::uint64_t>>;
+  static std::atomic<std::uint64_t> highest{0};
+  std::uint64_t generation = current->load();
+  if (generation == 0) {
+    const std::uint64_t next = ++highest;
+    if (current->compare_exchange_strong(generation, next)) generation = next;
+  }
+  return generation;
+}
+
+void abandon_inherited(const void* object) {
+  const std::lock_guard lock(fork_registry().mutex);
+  fork_registry().inherited.push_back(object);
+}
+
+ForkBarrier::ForkBarrier() {
+  fork_registry();
+  pthread_rwlock_rdlock(&fork_barrier);
+}
+
+ForkBarrier::~ForkBarrier() {
+  pthread_rwlock_unlock(&fork_barrier);
+  // Lets a fork() that waited for this barrier happen before the thread takes other locks.
+  const std::lock_guard lock(fork_registry().tasks.mutex);
+}
+
+BackgroundTask::BackgroundTask(std::chrono::milliseconds patience) {
+  BackgroundTasks& tasks = fork_registry().tasks;
+  std::unique_lock lock(tasks.mutex);
+  // Only for the forks begun so far, so that a stream of them cannot starve renewals.
+  tasks.changed.wait(lock, [&, begun = tasks.forks_begun] { return tasks.forks_done >= begun; });
+  entry_ = tasks.running.insert(std::chrono::steady_clock::now() + patience);
+}
+
+BackgroundTask::~BackgroundTask() {
+  BackgroundTasks& tasks = fork_registry().tasks;
+  const std::lock_guard lock(tasks.mutex);
+  tasks.running.erase(entry_);
+  if (tasks.forks_begun != tasks.forks_done) tasks.changed.notify_all();
+}
+
+}  // namespace firn

@@ -1,0 +1,90 @@
+#include "lib/platform/system.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <pthread.h>
+#include <pwd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+
+#include "lib/platform/descriptor.hpp"
+#include "lib/text/strings.hpp"
+#include "lib/text/text_reader.hpp"
+
+namespace firn {
+
+std::string machine_host_name() {
+  utsname names{};
+  return uname(&names) == 0 ? names.nodename : "unknown";
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string home_directory() {
+  if (std::string home = environment_variable("HOME"); !home.empty()) return home;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> storage{};
+  getpwuid_r(geteuid(), &entry, storage.data(), storage.size(), &found);
+  return found != nullptr ? entry.pw_dir : "";
+}
+
+std::string describe_errno(int number) { return std::generic_category().message(number); }
+
+Result<std::string> read_text_file(const std::string& path, std::size_t max_size) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) {
+    const std::string why = describe_errno(errno);
+    return invalid(fmt::format("cannot open {}: {}", printable(path), why));
+  }
+  TextReader reader(bytes_from_descriptor(file.get()));
+  std::string text;
+  for (;;) {
+    const auto chunk = reader.next_chunk();
+    if (!chunk) return chunk.error().with_context(printable(path));
+    if (chunk->empty()) return text;
+    if (reader.bytes_read() > max_size) {
+      return invalid(
+          fmt::format("{} is larger than {} bytes", printable(path), with_commas(max_size)));
+    }
+    text += *chunk;
+  }
+}
+
+Result<std::string> read_secret_file(const std::string& path) {
+  const auto text = read_text_file(path, 64 * 1024);
+  if (!text) return text.error();
+  if (trim(*text).empty()) return invalid(printable(path) + " is empty");
+  return std::string(trim(*text));
+}
+
+std::thread start_thread(const char* name, std::function<void()> body) {
+  struct BlockedSignals {
+    sigset_t before{};
+
+    BlockedSignals() {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_SETMASK, &all, &before);
+    }
+    ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+  };
+
+  // A thread inherits the mask of the one that starts it.
+  const BlockedSignals blocked;
+  return std::thread([name, body = std::move(body)] {
+    pthread_setname_np(pthread_self(), name);
+    body();
+  });
+}
+
+}  // namespace firn

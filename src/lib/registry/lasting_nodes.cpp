@@ -1,0 +1,153 @@
+#include "lib/registry/lasting_nodes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "lib/registry/pool.hpp"
+#include "lib/store/record_fields.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+constexpr std::string_view hosts_directory = "/id_generator";
+constexpr std::string_view lasting_mark = "firn: ";
+constexpr std::uint64_t classic_datacenters = 32;
+constexpr std::uint64_t classic_workers = 32;
+
+template <typename Call, typename Outcome = std::invoke_result_t<Call, NodeTree&, Deadline>>
+Outcome call_nodes_once(const Registry& registry, const Call& call) {
+  std::optional<Outcome> outcome;
+  try {
+    registry.store().connection().with_store([&](Store& store) {
+      outcome = call(*store.nodes(), Deadline::clock::now() + registry.options().store_timeout);
+    });
+  } catch (const std::runtime_error& dropped) {
+    // A call ahead of it in the queue timed out.
+    return Error(ErrorCode::store_unavailable, dropped.what(), std::chrono::seconds(1));
+  }
+  return std::move(outcome).value();
+}
+
+template <typename Call>
+auto call_nodes(const Registry& registry, const Call& call) {
+  for (int failures = 1;; ++failures) {
+    auto result = call_nodes_once(registry, call);
+    if (result || !pause_for_retry(result.error(), failures)) return result;
+  }
+}
+
+Result<std::vector<NodeTree::Node>> list_nodes(const Registry& registry, std::string_view path) {
+  return call_nodes(registry,
+                    [&](NodeTree& tree, Deadline end) { return tree.children(path, end); });
+}
+
+Result<void> remove_node(const Registry& registry, std::string_view path, std::string_view data) {
+  return call_nodes(registry,
+                    [&](NodeTree& tree, Deadline end) { return tree.remove(path, data, end); });
+}
+
+std::optional<HostNode> as_host_node(const NodeTree::Node& node) {
+  constexpr std::size_t digits = 10;
+  if (node.name.size() < digits) return std::nullopt;
+  const auto suffix = parse_unsigned(node.name.substr(node.name.size() - digits));
+  if (!suffix) return std::nullopt;
+  FieldReader fields(node.name, node.data);
+  HostNode host{.path = fmt::format("{}/{}", hosts_directory, node.name),
+                .data = node.data,
+                .suffix = *suffix,
+                .token = fields.text("token"),
+                .host = fields.text("host"),
+                .namespace_name = fields.text("namespace")};
+  if (!fields.finish()) host.token.clear();
+  return host;
+}
+
+}  // namespace
+
+bool LastingNodes::is_firns(const NodeTree::Node& node) {
+  return !node.ephemeral && node.data.starts_with(lasting_mark);
+}
+
+bool LastingNodes::in_classic_pool() const {
+  return registry_->store().connection().has_nodes() && shares_classic_tree(registry_->options());
+}
+
+Result<LastingNodes::Holders> LastingNodes::holders(const WorkerSet& numbers) const {
+  Holders found;
+  if (!in_classic_pool()) return found;
+  for (std::uint64_t datacenter = 0; datacenter < classic_datacenters; ++datacenter) {
+    const std::uint64_t first = datacenter * classic_workers;
+    const WorkerSet wanted =
+        numbers.intersection(WorkerSet({{first, first + classic_workers - 1}}));
+    if (wanted.empty()) continue;
+    const std::string path = classic_node_path(first);
+    auto children = list_nodes(*registry_, path.substr(0, path.rfind('/')));
+    if (!children) return children.error();
+    for (NodeTree::Node& child : *children) {
+      const std::uint64_t worker = parse_unsigned(child.name).value_or(classic_workers);
+      if (worker < classic_workers && wanted.contains(first + worker)) {
+        found.emplace(first + worker, std::move(child));
+      }
+    }
+  }
+  return found;
+}
+
+Result<std::optional<std::string>> LastingNodes::hold(std::uint64_t number,
+                                                      std::string_view reason) const {
+  if (!in_classic_pool()) return std::nullopt;
+  const std::string data = fmt::format("{}{}", lasting_mark, reason);
+  const auto made = call_nodes(*registry_, [&](NodeTree& tree, Deadline end) {
+    return tree.create(classic_node_path(number), data, end);
+  });
+  if (!made) return made.error();
+  if (*made) return std::nullopt;
+  const auto found = holders(WorkerSet({{number, number}}));
+  if (!found) return found.error();
+  if (found->empty()) return "a generator that has just left";
+  const NodeTree::Node& node = found->begin()->second;
+  return is_firns(node) ? std::nullopt : std::optional(node.data);
+}
+
+Result<void> LastingNodes::let_go(std::uint64_t number) const {
+  const auto found = holders(WorkerSet({{number, number}}));
+  if (!found) return found.error();
+  if (found->empty() || !is_firns(found->begin()->second)) return {};
+  return remove_node(*registry_, classic_node_path(number), found->begin()->second.data);
+}
+
+Result<std::vector<HostNode>> LastingNodes::hosts() const {
+  std::vector<HostNode> found;
+  if (!registry_->store().connection().has_nodes()) return found;
+  const auto children = list_nodes(*registry_, hosts_directory);
+  if (!children) return children.error();
+  for (const NodeTree::Node& child : *children) {
+    if (auto host = as_host_node(child)) found.push_back(std::move(*host));
+  }
+  std::sort(found.begin(), found.end(),
+            [](const HostNode& a, const HostNode& b) { return a.suffix < b.suffix; });
+  return found;
+}
+
+Result<void> LastingNodes::add_host(const std::string& host, const std::string& token) const {
+  const std::string data = FieldWriter()
+                               .add("host", host)
+                               .add("token", token)
+                               .add("namespace", registry_->options().namespace_name)
+                               .finish();
+  const auto made = call_nodes_once(*registry_, [&](NodeTree& tree, Deadline end) {
+    return tree.create_sequential(fmt::format("{}/{}-", hosts_directory, percent_encode(host)),
+                                  data, end);
+  });
+  if (!made) return made.error();
+  return {};
+}
+
+Result<void> LastingNodes::remove_host(const HostNode& node) const {
+  return remove_node(*registry_, node.path, node.data);
+}
+
+}  // namespace firn

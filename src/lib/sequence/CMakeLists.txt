@@ -1,0 +1,8 @@
+firn_add_core_part(sequence
+  SOURCES
+    calendar.cpp definition.cpp lookup_gate.cpp pattern.cpp sequence.cpp sequence_impl.cpp
+    sequences.cpp sources.cpp
+    dispense/dispenser.cpp dispense/sequence_machine.cpp dispense/stock.cpp
+    record/record.cpp record/record_machine.cpp record/store_source.cpp
+    table/table_machine.cpp table/table_source.cpp
+  LINK ${FIRN_CCTZ_LIBRARY})

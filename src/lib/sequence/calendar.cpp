@@ -1,0 +1,65 @@
+#include "lib/sequence/calendar.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lib/platform/fork.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+// cctz also takes paths and "localtime", which mean something else on each host.
+bool is_zone_name(std::string_view name) {
+  const auto allowed = [](char c) {
+    return is_letter(c) || is_digit(c) || c == '/' || c == '_' || c == '-' || c == '+';
+  };
+  return !name.empty() && name.size() <= 64 && name.front() >= 'A' && name.front() <= 'Z' &&
+         std::all_of(name.begin(), name.end(), allowed);
+}
+
+}  // namespace
+
+Result<Calendar> Calendar::load(const SequenceDefinition& definition) {
+  Calendar calendar;
+  calendar.restart_ = definition.restart;
+  const ForkBarrier barrier;  // cctz keeps its zones under a lock.
+  if (!is_zone_name(definition.zone) || !cctz::load_time_zone(definition.zone, &calendar.zone_)) {
+    return invalid(fmt::format(
+        "unknown time zone {}: use an IANA name such as Europe/Oslo, and check that tzdata is "
+        "installed",
+        quote(definition.zone)));
+  }
+  return calendar;
+}
+
+Day Calendar::day_at(WallTime time) const {
+  const cctz::civil_day day(cctz::convert(std::chrono::floor<std::chrono::seconds>(time), zone_));
+  return Day(std::chrono::days(day - cctz::civil_day(1970, 1, 1)));
+}
+
+Period Calendar::period_at(WallTime time) const {
+  if (!restarts()) return {};
+  const std::chrono::year_month_day date(day_at(time));
+  if (restart_ == Restart::year) return Period(date.year() / 1 / 1);
+  if (restart_ == Restart::month) return Period(date.year() / date.month() / 1);
+  return Period(date);
+}
+
+Result<void> Calendar::check_start(Period period,
+                                   const std::optional<StoreTime>& store_time) const {
+  if (!store_time || period <= period_at(store_time->time + std::chrono::days(1))) return {};
+  return Error(ErrorCode::clock_skewed,
+               fmt::format("this host's clock would restart the sequence for {}, but by the "
+                           "store's clock it is {}: correct the one that is wrong",
+                           format_day(period), format_day(day_at(store_time->time))));
+}
+
+std::string format_day(Day day) {
+  const std::chrono::year_month_day date(day);
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+}
+
+}  // namespace firn

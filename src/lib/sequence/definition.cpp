@@ -1,0 +1,84 @@
+#include "lib/sequence/definition.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lib/sequence/pattern.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+constexpr std::size_t longest_sequence_name = 128;
+constexpr std::array<std::string_view, 4> restart_names = {"never", "day", "month", "year"};
+
+}  // namespace
+
+std::string_view to_string(Restart restart) noexcept {
+  const auto index = static_cast<std::size_t>(restart);
+  return index < restart_names.size() ? restart_names[index] : "unknown";
+}
+
+Result<Restart> parse_restart(std::string_view text) {
+  const auto* found = std::find(restart_names.begin(), restart_names.end(), to_lower(trim(text)));
+  if (found == restart_names.end()) {
+    return invalid(fmt::format("{} is not a restart: use day, month, year or never", quote(text)));
+  }
+  return static_cast<Restart>(found - restart_names.begin());
+}
+
+Result<void> check_sequence_name(std::string_view name) {
+  const auto may_lead = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  const auto may_follow = [&](char c) { return may_lead(c) || c == '.' || c == ':' || c == '-'; };
+  if (!name.empty() && name.size() <= longest_sequence_name && may_lead(name.front()) &&
+      std::all_of(name.begin(), name.end(), may_follow)) {
+    return {};
+  }
+  return invalid(fmt::format(
+      "{} is not a sequence name: use 1 to {} of A-Z a-z 0-9 _ . : - and start with a letter, a "
+      "digit or _",
+      quote(name), longest_sequence_name));
+}
+
+Result<void> check_definition(const SequenceDefinition& definition) {
+  if (definition.max > max_sequence_number) {
+    return invalid(fmt::format("the maximum {} does not fit a signed 64-bit column: use {} or less",
+                               definition.max, max_sequence_number));
+  }
+  if (definition.start > definition.max) {
+    return invalid(fmt::format("the start {} is above the maximum {}: lower it", definition.start,
+                               definition.max));
+  }
+  if (definition.block == 0) return invalid("a block must hold 1 number or more");
+  if (auto restart = parse_restart(to_string(definition.restart)); !restart) return restart.error();
+  if (auto pattern = Pattern::parse(definition.pattern, definition.restart); !pattern) {
+    return pattern.error();
+  }
+  return {};
+}
+
+Error no_such_sequence(std::string_view name) {
+  return {ErrorCode::unknown_sequence,
+          fmt::format("there is no sequence {}: check the name, in which case matters, or make it "
+                      "with `firn sequence create`",
+                      quote(name))};
+}
+
+Error sequence_closed(std::string_view name) {
+  return {ErrorCode::closed, fmt::format("the sequence {} is closed: open it again", quote(name))};
+}
+
+void set_forecast(SequenceInfo& info, double rate) {
+  constexpr std::chrono::duration<double> longest = std::chrono::years(1000);
+  info.rate = rate;
+  if (info.remaining == 0) {
+    info.time_left = std::chrono::seconds(0);
+  } else if (rate > 0) {
+    const std::chrono::duration<double> left(static_cast<double>(info.remaining) / rate);
+    info.time_left = std::chrono::duration_cast<std::chrono::seconds>(std::min(left, longest));
+  }
+}
+
+}  // namespace firn

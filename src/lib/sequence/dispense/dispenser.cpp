@@ -1,0 +1,184 @@
+#include "lib/sequence/dispense/dispenser.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace firn {
+namespace {
+
+/// The hot counter gets this share of the stock at a time; between shares the rate is measured and
+/// a refill may start.
+constexpr std::uint64_t shares_of_stock = 32;
+/// Near the maximum a process holds only this share of what is left, so that others are not
+/// starved and a crash wastes little.
+constexpr std::uint64_t shares_of_remainder = 16;
+
+}  // namespace
+
+BlockPolicy BlockPolicy::of(const SequenceDefinition& definition, const SequenceOptions& options) {
+  const auto largest = std::clamp<std::uint64_t>(options.max_block, 1, max_sequence_number / 2);
+  return {std::min(definition.block, largest), largest, options.outage, options.prefetch,
+          definition.strict};
+}
+
+Dispenser::Dispenser(HotCounter& counter, BlockPolicy policy, Calendar calendar)
+    : counter_(counter), policy_(policy), calendar_(calendar) {}
+
+void Dispenser::submit(std::shared_ptr<Order> order) { orders_.push_back({std::move(order)}); }
+
+void Dispenser::withdraw(const Order& order) {
+  std::erase_if(orders_, [&](const Waiting& waiting) { return waiting.order.get() == &order; });
+}
+
+void Dispenser::serve(Now now) {
+  std::uint64_t used = recall();
+  if (period_ < calendar_.period_at(now.wall)) stock_.clear();
+  for (const Waiting& waiting : orders_) {
+    if (policy_.strict && !waiting.in_batch) break;
+    Order& order = *waiting.order;
+    used += fulfil(order);
+    if (order.done()) {
+      // A host whose clock is behind the record's period writes that period's first day.
+      if (calendar_.restarts()) order.day = std::max(calendar_.day_at(now.wall), period_);
+    } else if (!prefetches()) {
+      break;  // What is in hand was reserved for this order.
+    }
+  }
+  if (policy_.strict) stock_.clear();
+  forget_done();
+  meter_.add(now.boot, used);
+}
+
+std::uint64_t Dispenser::recall() {
+  if (lent_ == 0) return 0;
+  const Block left = counter_.recall();
+  const std::uint64_t used = std::exchange(lent_, 0) - left.size();
+  issued_ += used;
+  stock_.push_front(left);
+  return used;
+}
+
+std::uint64_t Dispenser::fulfil(Order& order) {
+  const std::uint64_t count =
+      order.shape == Order::Shape::some ? std::min(order.count, stock_.size()) : order.count;
+  order.blocks = order.shape == Order::Shape::run ? stock_.take_run(count) : stock_.take(count);
+  if (order.blocks.empty()) return 0;
+  issued_ += count;
+  return count;
+}
+
+void Dispenser::forget_done() {
+  std::erase_if(orders_, [](const Waiting& waiting) { return waiting.order->done(); });
+}
+
+void Dispenser::refuse_beyond(Block unreserved,
+                              const std::function<Error(std::uint64_t)>& only_left) {
+  std::uint64_t left = stock_.size() + unreserved.size();
+  const Block last = stock_.back();
+  const std::uint64_t longest_run =
+      unreserved.size() + (last.end == unreserved.first ? last.size() : 0);
+  for (const Waiting& waiting : orders_) {
+    Order& order = *waiting.order;
+    const std::uint64_t least = order.shape == Order::Shape::some ? 1 : order.count;
+    const std::uint64_t most =
+        order.shape == Order::Shape::run ? std::min(left, longest_run) : left;
+    if (least > most) {
+      order.error = only_left(most);
+    } else if (order.may_wait) {
+      left -= least;
+    }
+  }
+  turned_away_ = std::min(turned_away_, unreserved.size());
+  forget_done();
+}
+
+void Dispenser::refuse_all(const Error& error) {
+  for (const Waiting& waiting : orders_) waiting.order->error = error;
+  orders_.clear();
+  turned_away_ = 0;
+}
+
+void Dispenser::settle(const std::function<Error()>& not_now) {
+  for (Waiting& waiting : orders_) {
+    if (!waiting.order->may_wait) {
+      waiting.order->error = not_now();
+      if (!policy_.strict) turned_away_ = std::max(turned_away_, waiting.order->count);
+    } else if (!std::exchange(waiting.has_waited, true)) {
+      ++waits_;
+    }
+  }
+  forget_done();
+
+  // The hot counter reads no clock, so it cannot serve numbers that end with their period.
+  if (stock_.size() == 0 || calendar_.restarts() || (!prefetches() && !orders_.empty())) return;
+  lent_ = std::clamp<std::uint64_t>(stock_.size() / shares_of_stock, 1, stock_.front().size());
+  counter_.lend(stock_.take_front(lent_));
+}
+
+std::uint64_t Dispenser::needed() const {
+  std::uint64_t sum = 0;
+  bool runs = false;
+  for (const Waiting& waiting : orders_) {
+    sum = add_counts(sum, waiting.order->count);
+    runs = runs || waiting.order->shape == Order::Shape::run;
+  }
+  // The stock counts only where it is kept for these orders and need not touch the next block.
+  if (!prefetches() && !runs) sum -= std::min(sum, stock_.size());
+  return std::max(sum, turned_away_);
+}
+
+std::uint64_t Dispenser::want(std::uint64_t left) const {
+  const std::uint64_t need = std::min(needed(), left);
+  if (!prefetches() || (need == 0 && !meter_.started())) return need;
+
+  const double for_outage =
+      meter_.per_second() * std::max(std::chrono::duration<double>(policy_.outage).count(), 1.0);
+  const std::uint64_t most = std::min(policy_.largest, left / shares_of_remainder);
+  const auto by_rate = static_cast<std::uint64_t>(std::min(for_outage, static_cast<double>(most)));
+  const std::uint64_t low_water = std::min(std::max(by_rate, (policy_.smallest + 1) / 2), most);
+  const std::uint64_t in_hand = stock_.size() + lent_;
+  if (need == 0 && in_hand >= low_water) return 0;
+
+  const std::uint64_t high_water = low_water + low_water / 2;
+  const std::uint64_t top_up = high_water - std::min(in_hand, high_water);
+  return std::max(need, std::min(std::max(top_up, policy_.smallest), most));
+}
+
+void Dispenser::begin_reserving() {
+  for (Waiting& waiting : orders_) waiting.in_batch = true;
+}
+
+void Dispenser::deliver(const std::vector<Block>& blocks, Period period) {
+  if (std::exchange(period_, period) != period) discard();
+  latest_block_ = 0;
+  for (const Block& block : blocks) {
+    stock_.push_back(block);
+    latest_block_ += block.size();
+  }
+  turned_away_ = 0;
+  ++refills_;
+}
+
+Block Dispenser::discard() {
+  recall();
+  const Block last = stock_.back();
+  stock_.clear();
+  return last;
+}
+
+void Dispenser::describe(SequenceStatus& status) const {
+  const std::uint64_t unused = counter_.left();
+  status.in_hand = stock_.size() + unused;
+  status.issued = issued_ + lent_ - unused;
+  status.block = latest_block_;
+  status.refills = refills_;
+  status.waits = waits_;
+}
+
+double Dispenser::rate(BootTime now) const {
+  RateMeter meter = meter_;
+  meter.add(now, lent_ - counter_.left());
+  return meter.per_second();
+}
+
+}  // namespace firn

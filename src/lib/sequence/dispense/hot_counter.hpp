@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "lib/sequence/block.hpp"
+
+namespace firn {
+
+/// Hands out the numbers of one block without a lock. All zeros is an empty counter, which is what
+/// a forked child finds.
+///
+/// Threads take *positions*, and a number is its position plus `offset_`. Positions only rise, and
+/// recall() moves the cursor past every position of its block. So a thread whose compare-and-swap
+/// succeeds has read the limit and the offset of that very block, however long it was paused, and
+/// in whatever order the blocks' numbers come.
+class HotCounter {
+ public:
+  /// `count` numbers, or none. Any thread may call it.
+  Block take(std::uint64_t count) noexcept {
+    // Acquire, with lend()'s releases: a new limit shows the new offset, and either shows that the
+    // cursor has left the old block.
+    std::uint64_t at = cursor_.load(std::memory_order_acquire);
+    for (;;) {
+      const std::uint64_t limit = limit_.load(std::memory_order_acquire);
+      const std::uint64_t offset = offset_.load(std::memory_order_acquire);
+      if (at >= limit || limit - at < count) return {};
+      const std::uint64_t end = at + count;
+      if (cursor_.compare_exchange_weak(at, end, std::memory_order_acquire)) {
+        return {at + offset, end + offset};
+      }
+    }
+  }
+
+  // One thread at a time may call the rest.
+
+  /// Stops every thread from taking, and gives what was left.
+  Block recall() noexcept {
+    const std::uint64_t limit = limit_.load(std::memory_order_relaxed);
+    const std::uint64_t offset = offset_.load(std::memory_order_relaxed);
+    const std::uint64_t at = cursor_.exchange(limit, std::memory_order_acq_rel);
+    return {at + offset, limit + offset};
+  }
+
+  /// Needs an empty counter.
+  void lend(Block block) noexcept {
+    const std::uint64_t at = limit_.load(std::memory_order_relaxed);
+    offset_.store(block.first - at, std::memory_order_release);
+    limit_.store(at + block.size(), std::memory_order_release);
+  }
+
+  std::uint64_t left() const noexcept {
+    return limit_.load(std::memory_order_relaxed) - cursor_.load(std::memory_order_relaxed);
+  }
+
+ private:
+  alignas(64) std::atomic<std::uint64_t> cursor_{0};
+  alignas(64) std::atomic<std::uint64_t> limit_{0};
+  std::atomic<std::uint64_t> offset_{0};
+};
+
+}  // namespace firn

@@ -1,0 +1,58 @@
+#include "lib/sequence/dispense/stock.hpp"
+
+#include <algorithm>
+
+namespace firn {
+
+void Stock::push_back(Block block) {
+  if (block.size() == 0) return;
+  if (!blocks_.empty() && blocks_.back().end == block.first) {
+    blocks_.back().end = block.end;
+  } else {
+    blocks_.push_back(block);
+  }
+  size_ += block.size();
+}
+
+void Stock::push_front(Block block) {
+  if (block.size() == 0) return;
+  if (!blocks_.empty() && blocks_.front().first == block.end) {
+    blocks_.front().first = block.first;
+  } else {
+    blocks_.push_front(block);
+  }
+  size_ += block.size();
+}
+
+void Stock::clear() {
+  blocks_.clear();
+  size_ = 0;
+}
+
+Block Stock::take_front(std::uint64_t count) {
+  Block& front = blocks_.front();
+  const Block taken{front.first, front.first + count};
+  front.first = taken.end;
+  if (front.size() == 0) blocks_.pop_front();
+  size_ -= count;
+  return taken;
+}
+
+std::vector<Block> Stock::take(std::uint64_t count) {
+  std::vector<Block> taken;
+  if (count > size_) return taken;
+  while (count > 0) {
+    taken.push_back(take_front(std::min(count, front().size())));
+    count -= taken.back().size();
+  }
+  return taken;
+}
+
+std::vector<Block> Stock::take_run(std::uint64_t count) {
+  const auto long_enough = [&](Block block) { return block.size() >= count; };
+  if (std::none_of(blocks_.begin(), blocks_.end(), long_enough)) return {};
+  while (!long_enough(front())) take_front(front().size());
+  return {take_front(count)};
+}
+
+}  // namespace firn

@@ -1,0 +1,125 @@
+#include "lib/sequence/pattern.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+constexpr std::size_t longest_pattern = 128;
+constexpr std::size_t widest_counter = 19;
+
+enum DateField : std::size_t { full_year, short_year, month_number, day_number, date_fields };
+constexpr std::array<std::string_view, date_fields> date_field_names = {"yyyy", "yy", "MM", "dd"};
+constexpr std::array<std::string_view, date_fields> date_field_formats = {"{0:04}", "{1:02}",
+                                                                          "{2:02}", "{3:02}"};
+using DateFields = std::array<bool, date_fields>;
+
+/// The width in "n" or "n:6".
+std::optional<std::size_t> counter_width(std::string_view field) {
+  if (field == "n") return 0;
+  if (!field.starts_with("n:")) return std::nullopt;
+  const auto width = parse_unsigned(field.substr(2));
+  if (!width || *width == 0 || *width > widest_counter) return std::nullopt;
+  return width;
+}
+
+/// A field that is needed to tell the periods apart and is not there, or empty.
+std::string_view missing_field(const DateFields& used, Restart restart) {
+  if (restart == Restart::never) return {};
+  if (!used[full_year] && !used[short_year]) return "{yyyy}";
+  if (restart != Restart::year && !used[month_number]) return "{MM}";
+  if (restart == Restart::day && !used[day_number]) return "{dd}";
+  return {};
+}
+
+}  // namespace
+
+Result<Pattern> Pattern::parse(std::string_view text, Restart restart) {
+  if (text.empty() && restart != Restart::never) {
+    return invalid(
+        "bare numbers would repeat after a restart: give a pattern with the date, such as "
+        "{yyyy}{MM}{dd}-{n:6}");
+  }
+  if (text.empty()) return Pattern();
+  const auto refuse = [&](std::string_view why) {
+    return invalid(fmt::format("the pattern {} {}", quote(text), why));
+  };
+  if (text.size() > longest_pattern) {
+    return refuse(fmt::format("is longer than {} bytes", longest_pattern));
+  }
+  if (printable(text) != text) return refuse("must be one line of printable UTF-8");
+
+  Pattern pattern;
+  DateFields used{};
+  int counters = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string& side = counters == 0 ? pattern.before_ : pattern.after_;
+    std::size_t length = 1;
+    if (rest.starts_with("{{") || rest.starts_with("}}")) {
+      length = 2;
+      side += rest.substr(0, length);
+    } else if (rest.front() != '{' && rest.front() != '}') {
+      side += rest.front();
+    } else if (rest.front() == '}' || rest.find('}') == std::string_view::npos) {
+      return refuse("has a brace without its partner: write {{ or }} for the character itself");
+    } else {
+      length = rest.find('}') + 1;
+      const std::string_view field = rest.substr(1, length - 2);
+      const std::size_t index = std::find(date_field_names.begin(), date_field_names.end(), field) -
+                                date_field_names.begin();
+      if (index < date_fields) {
+        used[index] = pattern.has_date_ = true;
+        side += date_field_formats[index];
+      } else if (const auto width = counter_width(field)) {
+        pattern.width_ = *width;
+        ++counters;
+      } else {
+        return refuse(fmt::format(
+            "has the unknown field {}: use {{yyyy}}, {{yy}}, {{MM}}, {{dd}}, and {{n}} or {{n:1}} "
+            "to {{n:{}}}",
+            rest.substr(0, length), widest_counter));
+      }
+    }
+    rest.remove_prefix(length);
+  }
+
+  if (counters != 1) return refuse("must hold the counter once, as {n} or {n:6}");
+  if (const std::string_view missing = missing_field(used, restart); !missing.empty()) {
+    return refuse(
+        fmt::format("would repeat when it restarts each {}: add {}", to_string(restart), missing));
+  }
+  pattern.needs_century_ = restart != Restart::never && !used[full_year];
+  return pattern;
+}
+
+Result<Pattern::Dated> Pattern::on(Day day) const {
+  const std::chrono::year_month_day date(day);
+  const int year = static_cast<int>(date.year());
+  if (needs_century_ && year / 100 != 20) {
+    return Error(ErrorCode::time_exhausted,
+                 fmt::format("{{yy}} stands for 2000 to 2099, and the year is {}: check the clock, "
+                             "or create a sequence with {{yyyy}}",
+                             year));
+  }
+  const auto fill_in = [&](const std::string& side) {
+    return fmt::format(fmt::runtime(side), year, year % 100, static_cast<unsigned>(date.month()),
+                       static_cast<unsigned>(date.day()));
+  };
+  return Dated{fill_in(before_), width_, fill_in(after_)};
+}
+
+void Pattern::Dated::write(std::uint64_t number, std::string& text) const {
+  const fmt::format_int digits(number);
+  text.assign(before);
+  text.append(width - std::min(width, digits.size()), '0');
+  text.append(digits.data(), digits.size());
+  text.append(after);
+}
+
+}  // namespace firn

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "lib/sequence/block.hpp"
+
+namespace firn {
+
+/// How a sequence's numbers are written. The counter comes once and every other field has a fixed
+/// width, so two texts are the same only if their counters and the dates that they show are.
+class Pattern {
+ public:
+  /// A pattern with its date filled in.
+  struct Dated {
+    std::string before;
+    std::size_t width = 0;
+    std::string after;
+
+    void write(std::uint64_t number, std::string& text) const;
+  };
+
+  /// Refuses a pattern that would repeat after `restart`. Empty is the bare number.
+  static Result<Pattern> parse(std::string_view text, Restart restart);
+
+  bool has_date() const { return has_date_; }
+  /// Fails in a year that {yy} would confuse with another.
+  Result<Dated> on(Day day) const;
+
+ private:
+  /// Either side of the counter, as formats with the year, its last two digits, the month and the
+  /// day as their arguments.
+  std::string before_;
+  std::string after_;
+  std::size_t width_ = 0;
+  bool has_date_ = false;
+  bool needs_century_ = false;
+};
+
+}  // namespace firn

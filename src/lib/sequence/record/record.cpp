@@ -1,0 +1,124 @@
+#include "lib/sequence/record/record.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lib/sequence/definition.hpp"
+#include "lib/store/record_fields.hpp"
+
+namespace firn {
+namespace {
+
+/// The forecast looks back between one and two of these.
+constexpr std::chrono::hours mark_interval{24};
+/// 9999-12-31, and its end in milliseconds.
+constexpr std::uint64_t last_period = 2'932'896;
+constexpr std::uint64_t last_mark_time = (last_period + 1) * 86'400'000;
+
+template <typename TimePoint>
+std::uint64_t since_1970(TimePoint time) {
+  return std::max<std::int64_t>(time.time_since_epoch().count(), 0);
+}
+
+SequenceRecord::Mark read_mark(FieldReader& fields, const std::string& name) {
+  const std::chrono::milliseconds time(std::min(fields.number(name + "_ms"), last_mark_time));
+  return {Timestamp(time), fields.number(name)};
+}
+
+SequenceDefinition read_definition(FieldReader& fields) {
+  SequenceDefinition definition;
+  definition.start = fields.number("start");
+  definition.max = fields.number("max");
+  definition.block = fields.number("block");
+  definition.strict = fields.number("strict") != 0;
+  if (fields.has("pattern")) definition.pattern = fields.text("pattern");
+  definition.zone = fields.text("zone");
+  if (auto restart = parse_restart(fields.text("restart"))) {
+    definition.restart = *restart;
+  } else {
+    fields.reject(restart.error().message());
+  }
+  if (auto checked = check_definition(definition); !checked) {
+    fields.reject(checked.error().message());
+  }
+  return definition;
+}
+
+}  // namespace
+
+std::string sequences_directory(std::string_view namespace_name) {
+  return fmt::format("{}/sequences", namespace_name);
+}
+
+std::string sequence_key(std::string_view namespace_name, std::string_view name) {
+  return fmt::format("{}/{}", sequences_directory(namespace_name), name);
+}
+
+SequenceRecord SequenceRecord::initial(SequenceDefinition definition, WallTime now) {
+  SequenceRecord record;
+  record.jump_to({Period{}, definition.start}, now);
+  record.definition = std::move(definition);
+  return record;
+}
+
+Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_view value) {
+  FieldReader fields(key, value);
+  SequenceRecord record;
+  record.definition = read_definition(fields);
+  record.ceiling.number = fields.number("ceiling");
+  const std::uint64_t period = fields.number("period");
+  record.revision = fields.number("revision");
+  record.token = fields.text("token");
+  record.older_mark = read_mark(fields, "older");
+  record.newer_mark = read_mark(fields, "newer");
+  if (record.ceiling.number < record.definition.start ||
+      record.ceiling.number > record.definition.max + 1) {
+    fields.reject("its ceiling is outside its start and maximum");
+  }
+  if (period > (record.definition.restart == Restart::never ? 0 : last_period)) {
+    fields.reject("its period is out of range");
+  }
+  if (auto read = fields.finish(); !read) return read.error();
+  record.ceiling.period = Period(std::chrono::days(period));
+  return record;
+}
+
+std::string SequenceRecord::revise(WallTime now, const RandomSource& random) {
+  ++revision;
+  token = make_token(random);
+  if (to_timestamp(now) - newer_mark.time > mark_interval) {
+    older_mark = std::exchange(newer_mark, Mark{to_timestamp(now), ceiling.number});
+  }
+  FieldWriter fields;
+  fields.add("ceiling", ceiling.number).add("period", since_1970(ceiling.period));
+  fields.add("revision", revision).add("token", token);
+  fields.add("start", definition.start).add("max", definition.max).add("block", definition.block);
+  fields.add("strict", std::uint64_t{definition.strict});
+  if (!definition.pattern.empty()) fields.add("pattern", definition.pattern);
+  fields.add("restart", to_string(definition.restart)).add("zone", definition.zone);
+  fields.add("older", older_mark.number).add("older_ms", since_1970(older_mark.time));
+  fields.add("newer", newer_mark.number).add("newer_ms", since_1970(newer_mark.time));
+  return fields.finish();
+}
+
+void SequenceRecord::enter(Period period, WallTime now) {
+  if (period > ceiling.period) jump_to({period, definition.start}, now);
+}
+
+void SequenceRecord::jump_to(SequenceCeiling to, WallTime now) {
+  ceiling = to;
+  older_mark = newer_mark = {to_timestamp(now), to.number};
+}
+
+SequenceInfo SequenceRecord::info(std::string name, WallTime now, Duration outage) const {
+  using Seconds = std::chrono::duration<double>;
+  SequenceInfo info{std::move(name), "store", definition, ceiling.number, unreserved().size()};
+  const Seconds age = std::max<Seconds>(to_timestamp(now) - older_mark.time, Seconds(1));
+  const Seconds span = definition.strict ? age : age + Seconds(outage);
+  const std::uint64_t used = ceiling.number - std::min(older_mark.number, ceiling.number);
+  set_forecast(info, static_cast<double>(used) / span.count());
+  return info;
+}
+
+}  // namespace firn

@@ -1,0 +1,164 @@
+#include "lib/sequence/sequence_impl.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <utility>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/sequence/definition.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+Order::Shape shape_of_fill(bool may_wait) {
+  return may_wait ? Order::Shape::all : Order::Shape::some;
+}
+
+}  // namespace
+
+Sequence::Impl::Impl(SequenceRecipe recipe, const Options& options)
+    : recipe_(std::move(recipe)),
+      pattern_(Pattern::parse(info().definition.pattern, info().definition.restart).value()),
+      timeout_(options.timeout),
+      store_timeout_(options.store_timeout),
+      on_event_(options.on_event) {}
+
+Sequence::Impl::~Impl() {
+  static_cast<void>(no_throw([&]() -> Result<void> {
+    if (closed_) return {};
+    begin_close();
+    return finish_close(deadline());
+  }));
+}
+
+Result<Sequence::Impl::Running*> Sequence::Impl::running() {
+  if (Running* own = running_.find()) return own;
+  auto connection = recipe_.connect();
+  if (!connection) return connection.error();
+  return &running_.get([&] {
+    return std::make_unique<Running>(recipe_.make_machine(*counter_), std::move(*connection),
+                                     store_timeout_, on_event_);
+  });
+}
+
+Result<Order> Sequence::Impl::take(std::uint64_t count, Order::Shape shape, bool may_wait) {
+  if (const Block block = counter_->take(count); block.size() > 0) {
+    return Order{.blocks = {block}};
+  }
+  const auto own = running();
+  if (!own) return own.error();
+  SequenceMachine& machine = *(*own)->machine;
+  Driver& driver = (*own)->driver;
+
+  const auto order = std::make_shared<Order>(Order{count, shape, may_wait});
+  std::uint64_t gathered = 0;
+  driver.update([&] {
+    gathered = machine.in_hand();
+    if (closed_) machine.close();  // It may have been started since begin_close() looked.
+    machine.submit(order);
+  });
+  // A table may fill a large order in many small steps: the wait goes on while the stock grows.
+  while (!driver.wait_until(deadline(), [&] { return order->done(); })) {
+    driver.update([&] {
+      const std::uint64_t before = std::exchange(gathered, machine.in_hand());
+      if (gathered <= before || gathered >= count) machine.give_up(*order);
+    });
+  }
+  if (order->error) return *order->error;
+  return std::move(*order);
+}
+
+Result<void> Sequence::Impl::check_bare_numbers() const {
+  if (!recipe_.calendar.restarts()) return {};
+  return invalid(
+      fmt::format("the sequence {} restarts each {}, so its bare numbers repeat: ask for its text",
+                  quote(info().name), to_string(info().definition.restart)));
+}
+
+Result<NumberRange> Sequence::Impl::take_run(std::uint64_t count, bool may_wait) noexcept {
+  return no_throw([&]() -> Result<NumberRange> {
+    if (auto checked = check_bare_numbers(); !checked) return checked.error();
+    if (count == 0 || count > recipe_.longest_run) {
+      return invalid(fmt::format("a range of the sequence {} holds 1 to {} numbers, not {}",
+                                 quote(info().name), with_commas(recipe_.longest_run),
+                                 with_commas(count)));
+    }
+    const auto order = take(count, count == 1 ? Order::Shape::all : Order::Shape::run, may_wait);
+    if (!order) return order.error();
+    return NumberRange{order->blocks.front().first, order->blocks.front().end - 1};
+  });
+}
+
+Result<std::size_t> Sequence::Impl::take_numbers(std::span<std::uint64_t> numbers,
+                                                 bool may_wait) noexcept {
+  return no_throw([&]() -> Result<std::size_t> {
+    if (auto checked = check_bare_numbers(); !checked) return checked.error();
+    if (numbers.empty()) return 0U;
+    const auto order = take(numbers.size(), shape_of_fill(may_wait), may_wait);
+    if (!order) return order.error();
+    std::size_t written = 0;
+    for (const Block& block : order->blocks) {
+      const auto part = numbers.subspan(written, block.size());
+      std::iota(part.begin(), part.end(), block.first);
+      written += part.size();
+    }
+    return written;
+  });
+}
+
+Result<std::size_t> Sequence::Impl::take_texts(std::span<std::string> texts,
+                                               bool may_wait) noexcept {
+  return no_throw([&]() -> Result<std::size_t> {
+    if (texts.empty()) return 0U;
+    const auto order = take(texts.size(), shape_of_fill(may_wait), may_wait);
+    if (!order) return order.error();
+    // With a restart the date is part of what was reserved; without, it is only today's.
+    const Calendar& calendar = recipe_.calendar;
+    const auto dated =
+        !pattern_.has_date()
+            ? pattern_.on(Day{})
+            : pattern_.on(calendar.restarts() ? order->day : calendar.day_at(wall_now()));
+    if (!dated) return dated.error();
+    std::size_t written = 0;
+    for (const Block& block : order->blocks) {
+      for (std::uint64_t n = block.first; n < block.end; ++n) dated->write(n, texts[written++]);
+    }
+    return written;
+  });
+}
+
+SequenceStatus Sequence::Impl::status() {
+  SequenceStatus status{.info = info()};
+  const auto own = running();
+  if (own) (*own)->driver.inspect([&] { status = (*own)->machine->status(read_clocks()); });
+  if (!own || closed_) {
+    status.problem = own ? sequence_closed(info().name) : own.error();
+    status.ready = false;
+  }
+  return status;
+}
+
+void Sequence::Impl::reopen() {
+  if (Running* own = running_.find()) own->driver.update([&] { own->machine->reopen(); });
+}
+
+void Sequence::Impl::begin_close() {
+  closed_ = true;
+  if (Running* own = running_.find()) own->driver.update([&] { own->machine->close(); });
+}
+
+Result<void> Sequence::Impl::finish_close(Deadline deadline) {
+  Running* own = running_.find();
+  if (own == nullptr) return {};
+  std::optional<Result<void>> outcome;
+  own->driver.wait_until(deadline, [&] { return (outcome = own->machine->closed()).has_value(); });
+  if (outcome) return *outcome;
+  return Error(ErrorCode::store_unavailable,
+               fmt::format("the store did not answer, so the numbers that the sequence {} had in "
+                           "hand are skipped",
+                           quote(info().name)));
+}
+
+}  // namespace firn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "lib/driver/driver.hpp"
+#include "lib/platform/per_process.hpp"
+#include "lib/sequence/pattern.hpp"
+#include "lib/sequence/recipe.hpp"
+
+namespace firn {
+
+/// Joins a sequence's hot counter and machine to threads, the clock and the store. Thread-safe.
+class Sequence::Impl {
+ public:
+  Impl(SequenceRecipe recipe, const Options& options);
+  ~Impl();
+
+  HotCounter& counter() const noexcept { return *counter_; }
+  const SequenceInfo& info() const noexcept { return recipe_.info; }
+
+  // What the hot counter could not answer.
+  Result<NumberRange> take_run(std::uint64_t count, bool may_wait) noexcept;
+  Result<std::size_t> take_numbers(std::span<std::uint64_t> numbers, bool may_wait) noexcept;
+  Result<std::size_t> take_texts(std::span<std::string> texts, bool may_wait) noexcept;
+
+  SequenceStatus status();
+  void reopen();
+  bool is_closed() const { return closed_; }
+  /// Closing has two halves, so that many sequences can share one wait.
+  void begin_close();
+  Result<void> finish_close(Deadline deadline);
+  Deadline deadline() const { return Deadline::clock::now() + timeout_; }
+
+ private:
+  struct Running {
+    Running(std::unique_ptr<SequenceMachine> made, std::shared_ptr<Connection> connection,
+            Duration store_timeout, EventHandler on_event)
+        : machine(std::move(made)),
+          driver(*machine, std::move(connection), store_timeout, {std::move(on_event)}) {}
+
+    std::unique_ptr<SequenceMachine> machine;
+    Driver driver;
+  };
+
+  Result<Running*> running();
+  Result<Order> take(std::uint64_t count, Order::Shape shape, bool may_wait);
+  Result<void> check_bare_numbers() const;
+
+  WipedOnFork<HotCounter> counter_;
+  SequenceRecipe recipe_;
+  Pattern pattern_;
+  Duration timeout_;
+  Duration store_timeout_;
+  EventHandler on_event_;
+  std::atomic<bool> closed_{false};
+  PerProcess<Running> running_;
+};
+
+}  // namespace firn

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include <firn/sequence.hpp>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/sequence/definition.hpp"
+#include "lib/sequence/lookup_gate.hpp"
+#include "lib/sequence/sequence_impl.hpp"
+#include "lib/sequence/sources.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+
+class Sequences::Impl {
+ public:
+  Impl(Options options, SequenceSources sources)
+      : options_(std::move(options)), sources_(std::move(sources)) {}
+
+  const SequenceSources& sources() const { return sources_; }
+
+  Result<void> check_usable(std::string_view name) const {
+    if (closed_) return sequence_closed(name);
+    return check_sequence_name(name);
+  }
+
+  /// The answer, if it can be had without the store.
+  std::optional<Result<Sequence>> recall(std::string_view name) {
+    Opened& opened = this_process();
+    const std::lock_guard lock(opened.mutex);
+    const auto found = opened.sequences.find(name);
+    if (found != opened.sequences.end() && !found->second.impl_->is_closed()) return found->second;
+    if (auto usable = check_usable(name); !usable) return usable.error();
+    const BootTime now = boot_now();
+    if (opened.gate.has_credit(now) || !opened.gate.has_fresh_listing(now)) return std::nullopt;
+    return opened.gate.refusal(name);
+  }
+
+  Result<Sequence> look_up(const std::string& name) {
+    Opened& opened = this_process();
+    const bool paid = pay_for_lookup(opened);
+    if (!paid) {
+      if (auto refusal = ask_listing(opened, name)) return *refusal;
+    }
+    auto recipe = sources_.find(name);
+    if (!recipe) return recipe.error();
+
+    // Declared before the lock: a sequence that loses its place here is destroyed outside it.
+    Sequence made(std::make_shared<Sequence::Impl>(std::move(*recipe), options_));
+    const std::lock_guard lock(opened.mutex);
+    if (closed_) return sequence_closed(name);
+    if (paid) opened.gate.refund();
+    Sequence& kept = opened.sequences.try_emplace(name, made).first->second;
+    if (kept.impl_->is_closed()) std::swap(kept, made);
+    return kept;
+  }
+
+  std::vector<Sequence> open_sequences() {
+    Opened& opened = this_process();
+    const std::lock_guard lock(opened.mutex);
+    std::vector<Sequence> all;
+    for (const auto& [name, sequence] : opened.sequences) {
+      if (!sequence.impl_->is_closed()) all.push_back(sequence);
+    }
+    return all;
+  }
+
+  Result<void> close() {
+    closed_ = true;
+    return close_together(open_sequences());
+  }
+
+  /// Closes the sequences that nobody else holds, within one timeout.
+  Result<void> close_unshared() {
+    Opened* opened = opened_.find();
+    if (opened == nullptr) return {};
+    std::vector<Sequence> unshared;
+    for (const auto& [name, sequence] : opened->sequences) {
+      if (sequence.impl_.use_count() == 1) unshared.push_back(sequence);
+    }
+    return close_together(unshared);
+  }
+
+ private:
+  struct Opened {
+    /// Never held across a call to the store.
+    std::mutex mutex;
+    std::map<std::string, Sequence, std::less<>> sequences;
+    LookupGate gate;
+    /// Held by the one caller that lists for all.
+    std::mutex listing_mutex;
+  };
+
+  Opened& this_process() {
+    return opened_.get([] { return std::make_unique<Opened>(); });
+  }
+
+  static bool pay_for_lookup(Opened& opened) {
+    const std::lock_guard lock(opened.mutex);
+    const BootTime now = boot_now();
+    if (!opened.gate.has_credit(now)) return false;
+    opened.gate.spend(now);
+    return true;
+  }
+
+  std::optional<Error> ask_listing(Opened& opened, std::string_view name) const {
+    const std::lock_guard listing(opened.listing_mutex);
+    std::unique_lock lock(opened.mutex);
+    if (!opened.gate.has_fresh_listing(boot_now())) {
+      lock.unlock();
+      auto names = sources_.names();
+      lock.lock();
+      opened.gate.set_listing(boot_now(), std::move(names));
+    }
+    return opened.gate.refusal(name);
+  }
+
+  Result<void> close_together(const std::vector<Sequence>& sequences) const {
+    const Deadline deadline = Deadline::clock::now() + options_.timeout;
+    for (const Sequence& sequence : sequences) sequence.impl_->begin_close();
+    Result<void> outcome;
+    for (const Sequence& sequence : sequences) {
+      if (auto closed = sequence.impl_->finish_close(deadline); outcome) outcome = closed;
+    }
+    return outcome;
+  }
+
+  Options options_;
+  SequenceSources sources_;
+  std::atomic<bool> closed_{false};
+  PerProcess<Opened> opened_;
+};
+
+Result<Sequences> Sequences::open(const Options& options) noexcept {
+  return no_throw([&]() -> Result<Sequences> {
+    auto sources = SequenceSources::open(options);
+    if (!sources) return sources.error();
+    return Sequences(std::make_unique<Impl>(options, std::move(*sources)));
+  });
+}
+
+Sequences::Sequences(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+Sequences::Sequences(Sequences&& other) noexcept = default;
+Sequences& Sequences::operator=(Sequences&& other) noexcept = default;
+Sequences::~Sequences() {
+  if (impl_) static_cast<void>(no_throw([&] { return impl_->close_unshared(); }));
+}
+
+Result<bool> Sequences::create(std::string_view name,
+                               const SequenceDefinition& definition) noexcept {
+  return no_throw([&]() -> Result<bool> {
+    if (auto usable = impl_->check_usable(name); !usable) return usable.error();
+    return impl_->sources().create(std::string(name), definition);
+  });
+}
+
+Result<std::vector<SequenceInfo>> Sequences::list() noexcept {
+  return no_throw([&] { return impl_->sources().list(); });
+}
+
+Result<void> Sequences::advance(std::string_view name, std::uint64_t next) noexcept {
+  return no_throw([&] {
+    if (auto usable = impl_->check_usable(name); !usable) return usable;
+    return impl_->sources().advance(std::string(name), next);
+  });
+}
+
+Result<Sequence> Sequences::get(std::string_view name) noexcept {
+  return no_throw([&] {
+    if (auto answer = impl_->recall(name)) return std::move(*answer);
+    return impl_->look_up(std::string(name));
+  });
+}
+
+Result<Sequence> Sequences::try_get(std::string_view name) noexcept {
+  return no_throw([&]() -> Result<Sequence> {
+    if (auto answer = impl_->recall(name)) return std::move(*answer);
+    return Error(ErrorCode::store_unavailable,
+                 fmt::format("the sequence {} is not open yet: use a call that waits", quote(name)),
+                 std::chrono::milliseconds(10));
+  });
+}
+
+std::vector<SequenceStatus> Sequences::statuses() const {
+  std::vector<SequenceStatus> statuses;
+  for (const Sequence& sequence : impl_->open_sequences()) statuses.push_back(sequence.status());
+  return statuses;
+}
+
+Result<void> Sequences::reopen() noexcept {
+  return no_throw([&]() -> Result<void> {
+    for (const Sequence& sequence : impl_->open_sequences()) sequence.impl_->reopen();
+    return {};
+  });
+}
+
+Result<void> Sequences::close() noexcept {
+  return no_throw([&] { return impl_->close(); });
+}
+
+}  // namespace firn

@@ -1,0 +1,136 @@
+#include "lib/sequence/sources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lib/options/settings.hpp"
+#include "lib/sequence/definition.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+Result<void> check_table_name(const std::string& name, const SequenceTable& table) {
+  if (name != "*") return check_sequence_name(name);
+  if (table.source == "flickr") return invalid("a ticket table is one sequence: give it a name");
+  return {};
+}
+
+}  // namespace
+
+Result<SequenceSources> SequenceSources::open(const Options& options) {
+  if (auto checked = check_namespace_name(options.namespace_name); !checked) return checked.error();
+  if (options.timeout.count() <= 0) return invalid("timeout must be more than 0");
+  if (options.sequences.max_block == 0) return invalid("sequence_max_block must be 1 or more");
+
+  SequenceSources sources;
+  for (const auto& [name, table] : options.sequences.tables) {
+    const std::string context = fmt::format("[sequences.{}]", quote(name));
+    if (auto named = check_table_name(name, table); !named) {
+      return named.error().with_context(context);
+    }
+    auto source = TableSource::open(table, options);
+    if (!source) return source.error().with_context(context);
+    (name == "*" ? sources.every_row_ : sources.named_[name]) = std::move(*source);
+  }
+  if (options.store.empty() && !options.sequences.tables.empty()) return sources;
+
+  auto address = StoreAddress::from(options);
+  if (!address) return address.error();
+  sources.store_ = std::make_unique<StoreSource>(options, std::move(*address));
+  if (auto checked = sources.store_->check(); !checked) return checked.error();
+  return sources;
+}
+
+Result<SequenceRecipe> SequenceSources::find(const std::string& name) const {
+  using Found = Result<std::optional<SequenceRecipe>>;
+  if (const auto named = named_.find(name); named != named_.end()) {
+    Found row = named->second->find(name);
+    if (!row) return row.error();
+    if (*row) return std::move(**row);
+    return Error(ErrorCode::unknown_sequence,
+                 fmt::format("the {} table has no row {}: insert one; case matters",
+                             named->second->source(), quote(name)));
+  }
+
+  Found row = every_row_ ? every_row_->find(name) : Found(std::nullopt);
+  if (!row) return row.error();
+  Found record = store_ ? store_->find(name) : Found(std::nullopt);
+  if (!record) return record.error();
+  if (*row && *record) {
+    return invalid(fmt::format(
+        "the sequence {0} is both in the store and in the {1} table, which would give the same "
+        "numbers: rename the row, or choose it with [sequences.{0}]",
+        quote(name), every_row_->source()));
+  }
+  if (!*row && !*record) return no_such_sequence(name);
+  return std::move(*row ? **row : **record);
+}
+
+Result<std::set<std::string, std::less<>>> SequenceSources::names() const {
+  std::set<std::string, std::less<>> names;
+  for (const auto& [name, table] : named_) names.insert(name);
+  if (every_row_) {
+    const auto rows = every_row_->list(std::nullopt);
+    if (!rows) return rows.error();
+    for (const SequenceInfo& row : *rows) names.insert(row.name);
+  }
+  if (store_) {
+    const auto stored = store_->names();
+    if (!stored) return stored.error();
+    names.insert(stored->begin(), stored->end());
+  }
+  return names;
+}
+
+Result<std::vector<SequenceInfo>> SequenceSources::list() const {
+  std::vector<SequenceInfo> all;
+  const auto add = [&](const Result<std::vector<SequenceInfo>>& infos, bool named) -> Result<void> {
+    if (!infos) return infos.error();
+    for (const SequenceInfo& info : *infos) {
+      if (named || !named_.contains(info.name)) all.push_back(info);
+    }
+    return {};
+  };
+  Result<void> added = store_ ? add(store_->list(), false) : Result<void>();
+  if (added && every_row_) added = add(every_row_->list(std::nullopt), false);
+  for (const auto& [name, table] : named_) {
+    if (added) added = add(table->list(name), true);
+  }
+  if (!added) return added.error();
+  std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  return all;
+}
+
+Result<void> SequenceSources::check_is_for_store(const std::string& name) const {
+  bool in_table = named_.contains(name);
+  if (!in_table && every_row_) {
+    const auto rows = every_row_->list(name);
+    if (!rows) return rows.error();
+    in_table = !rows->empty();
+  }
+  if (in_table) {
+    return invalid(fmt::format(
+        "the sequence {} lives in an existing table, from which firn only takes numbers: change it "
+        "with SQL",
+        quote(name)));
+  }
+  if (!store_) return invalid("no store is set to keep the sequence in: set store");
+  return {};
+}
+
+Result<bool> SequenceSources::create(const std::string& name,
+                                     const SequenceDefinition& definition) const {
+  if (auto checked = check_definition(definition); !checked) return checked.error();
+  if (auto calendar = Calendar::load(definition); !calendar) return calendar.error();
+  if (auto checked = check_is_for_store(name); !checked) return checked.error();
+  return store_->create(name, definition);
+}
+
+Result<void> SequenceSources::advance(const std::string& name, std::uint64_t next) const {
+  if (auto checked = check_is_for_store(name); !checked) return checked;
+  return store_->advance(name, next);
+}
+
+}  // namespace firn

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/sequence/record/store_source.hpp"
+#include "lib/sequence/table/table_source.hpp"
+
+namespace firn {
+
+/// Decides where a name lives: in the table that the settings give for it, else in the "*" table
+/// or the store. A name that is in both of those is refused, since they would give the same
+/// numbers; and so that no name ever changes its source, both must answer. Thread-safe.
+class SequenceSources {
+ public:
+  /// Checks the options; does no I/O.
+  static Result<SequenceSources> open(const Options& options);
+
+  Result<SequenceRecipe> find(const std::string& name) const;
+  /// Every name that find() might know.
+  Result<std::set<std::string, std::less<>>> names() const;
+  Result<std::vector<SequenceInfo>> list() const;
+  Result<bool> create(const std::string& name, const SequenceDefinition& definition) const;
+  Result<void> advance(const std::string& name, std::uint64_t next) const;
+
+ private:
+  Result<void> check_is_for_store(const std::string& name) const;
+
+  /// Either may be null.
+  std::unique_ptr<StoreSource> store_;
+  std::shared_ptr<TableSource> every_row_;
+  std::map<std::string, std::shared_ptr<TableSource>> named_;
+};
+
+}  // namespace firn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lib/sequence/dispense/sequence_machine.hpp"
+#include "lib/sequence/table/block_table.hpp"
+
+namespace firn {
+
+/// Reserves blocks from an existing table, over a Connection to table_gateway().
+class TableMachine final : public SequenceMachine {
+ public:
+  /// `counter` must outlive it.
+  TableMachine(SequenceInfo info, BlockPolicy policy, HotCounter& counter, RandomSource random);
+
+ private:
+  Result<void> receive(Now now, const Reply& reply) override;
+  void review(Now now) override { age_regression(now); }
+  std::optional<Request> next_request(Now now, bool continuing) override;
+  SequenceStatus describe(Now now) const override;
+
+  SequenceInfo info_;
+};
+
+/// Carries a TableMachine's requests to `table`, so that tables run on the same threads, queue and
+/// timers as stores. Listing "NAME/COUNT/TOKEN" reserves, and gives blocks' ends as records,
+/// after one that tells of a regression if there was one.
+std::unique_ptr<Store> table_gateway(std::shared_ptr<BlockTable> table);
+
+}  // namespace firn

@@ -1,0 +1,131 @@
+#include "lib/store/store_url.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <firn/options.hpp>
+
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+Result<Endpoint> parse_endpoint(std::string_view text) {
+  text = trim(text);
+  const bool bracketed = text.starts_with('[');
+  const std::size_t host_end = bracketed ? text.find(']') : std::min(text.find(':'), text.size());
+  if (host_end == nowhere) return invalid("an IPv6 address lacks its ']'");
+  const std::string_view host = bracketed ? text.substr(1, host_end - 1) : text.substr(0, host_end);
+  const std::string_view rest = text.substr(host_end + (bracketed ? 1 : 0));
+
+  const auto allowed = [&](char c) {
+    return is_letter(c) || is_digit(c) || c == '.' || c == '-' || c == '_' ||
+           (bracketed && c == ':');
+  };
+  if (host.empty() || !std::all_of(host.begin(), host.end(), allowed)) {
+    return invalid("a host is missing or malformed");
+  }
+  Endpoint endpoint{std::string(host)};
+  if (rest.empty()) return endpoint;
+  const std::uint64_t port = rest[0] == ':' ? parse_unsigned(rest.substr(1)).value_or(0) : 0;
+  if (port < 1 || port > 65535) return invalid("a port must be a number from 1 to 65535");
+  endpoint.port = static_cast<std::uint16_t>(port);
+  return endpoint;
+}
+
+Result<void> decode_into(std::string& target, std::string_view text) {
+  auto decoded = percent_decode(text);
+  if (!decoded || decoded->find('\0') != nowhere) {
+    return invalid("a '%' must start an escape such as %25, and no part may hold a NUL");
+  }
+  target = std::move(*decoded);
+  return {};
+}
+
+// Cuts `text` at the first separator and gives what followed it.
+std::string_view cut_at(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == nowhere) return {};
+  const std::string_view after = text.substr(at + 1);
+  text = text.substr(0, at);
+  return after;
+}
+
+Result<StoreUrl> parse_url(std::string_view text) {
+  StoreUrl url{scheme_of(text)};
+  if (!text.substr(url.scheme.size()).starts_with("://")) return invalid("it lacks '://'");
+  text.remove_prefix(url.scheme.size() + 3);
+
+  // The last '@' ends the password, so that one typed without escapes is never taken for a host.
+  if (const std::size_t at = text.rfind('@'); at != nowhere) {
+    std::string_view user = text.substr(0, at);
+    if (to_lower(user).find("password=") != nowhere) return invalid("write an '@' in it as %40");
+    const std::string_view password = cut_at(user, ':');
+    if (auto decoded = decode_into(url.user, user); !decoded) return decoded.error();
+    if (auto decoded = decode_into(url.password, password); !decoded) return decoded.error();
+    text.remove_prefix(at + 1);
+  }
+  const std::string_view query = cut_at(text, '?');
+  std::string_view path = cut_at(text, '/');
+  while (path.starts_with('/')) path.remove_prefix(1);
+  while (path.ends_with('/')) path.remove_suffix(1);
+  if (auto decoded = decode_into(url.path, path); !decoded) return decoded.error();
+
+  for (std::string_view piece : split(text, ',')) {
+    auto endpoint = parse_endpoint(piece);
+    if (!endpoint) return endpoint.error();
+    url.endpoints.push_back(std::move(*endpoint));
+  }
+  for (std::string_view name : split(query, '&')) {
+    if (name.empty()) continue;
+    const std::string_view value = cut_at(name, '=');
+    auto decoded = decode_into(url.parameters[std::string(name)], value);
+    if (!decoded) return decoded.error();
+  }
+  return url;
+}
+
+}  // namespace
+
+std::string Endpoint::to_string() const {
+  const std::string name = host.find(':') == nowhere ? host : '[' + host + ']';
+  return port == 0 ? name : fmt::format("{}:{}", name, port);
+}
+
+Result<StoreUrl> StoreUrl::parse(std::string_view url) {
+  auto parsed = parse_url(url);
+  if (!parsed) return parsed.error().with_context("the URL " + quote(redact_url(url)));
+  return parsed;
+}
+
+std::string scheme_of(std::string_view url) { return to_lower(url.substr(0, url.find(':'))); }
+
+std::string redact_url(std::string_view url) {
+  if (is_embedded(url)) return std::string(url);
+  // A password follows the user's name up to the last '@', or follows "password=". Either may hold
+  // what marks the other, so both are found in the whole URL. Where "password=" ends is not known.
+  const std::size_t key = to_lower(url).find("password=");
+  const std::size_t shown = key == nowhere ? url.size() : url.find('=', key) + 1;
+  const std::size_t slashes = url.find("://");
+  const std::size_t colon = url.find(':', slashes == nowhere ? 0 : slashes + 3);
+  std::size_t end = url.rfind('@');
+  if (end == nowhere && colon != nowhere && slashes != nowhere && url[slashes + 3] != '[') {
+    // With the host left out, a password stands where a port should.
+    const std::size_t port_end = std::min(url.find_first_of(",/?", colon), url.size());
+    if (!parse_unsigned(url.substr(colon + 1, port_end - colon - 1))) end = url.size();
+  }
+
+  std::string text;
+  if (end != nowhere && colon < std::min(end, shown)) {
+    text = fmt::format("{}:***{}", url.substr(0, colon),
+                       url.substr(0, shown).substr(std::min(end, shown)));
+  } else {
+    text = url.substr(0, shown);
+  }
+  return key == nowhere ? text : text + "***";
+}
+
+}  // namespace firn

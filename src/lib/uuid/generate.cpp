@@ -1,0 +1,92 @@
+#include <endian.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <memory>
+
+#include <firn/uuid.hpp>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/platform/system_clock.hpp"
+#include "lib/uuid/millisecond_gate.hpp"
+#include "lib/uuid/random_bits.hpp"
+#include "lib/uuid/stamps.hpp"
+
+namespace firn {
+namespace {
+
+/// How many UUIDs of a batch share one reading of the clock.
+constexpr std::size_t uuids_per_clock_read = 4096;
+
+// A forked child counts on from its parent; their random bits keep them apart.
+constinit UuidStamps uuid_stamps;
+
+/// Writes the version and the variant over those bits of the two halves.
+Uuid assemble_uuid(std::uint64_t version, std::uint64_t high, std::uint64_t low) {
+  const std::array<std::uint64_t, 2> halves = {htobe64((high & ~0xf000ULL) | version << 12),
+                                               htobe64((low & ~0ULL >> 2) | 1ULL << 63)};
+  return Uuid(std::bit_cast<Uuid::Bytes>(halves));
+}
+
+/// 48 bits of time, the version, 12 of the counter, the variant, 8 of the counter, 54 at random.
+Uuid make_v7(std::uint64_t stamp, RandomBits& random) {
+  const std::uint64_t high = stamp >> UuidStamps::counter_bits << 16 | (stamp >> 8 & 0xfff);
+  return assemble_uuid(7, high, (stamp & 0xff) << 54 | random.take() >> 10);
+}
+
+Uuid make_v4(RandomBits& random) {
+  const std::uint64_t high = random.take();
+  return assemble_uuid(4, high, random.take());
+}
+
+// Made without a lock, which a forked child could inherit held.
+const SystemClock& uuid_clock() {
+  constinit static std::atomic<const SystemClock*> shared{nullptr};
+  const SystemClock* clock = shared.load(std::memory_order_acquire);
+  if (clock != nullptr) [[likely]]
+    return *clock;
+  auto made = std::make_unique<const SystemClock>(true);
+  return shared.compare_exchange_strong(clock, made.get()) ? *made.release() : *clock;
+}
+
+std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
+  constinit thread_local MillisecondGate gate;
+  return uuid_stamps.take(gate.now(uuid_clock()), count, [&] { return random.take(); });
+}
+
+}  // namespace
+
+Result<Uuid> uuid_v7() noexcept {
+  return no_throw([]() -> Result<Uuid> {
+    RandomBits& random = RandomBits::of_this_thread();
+    return make_v7(take_stamps(1, random), random);
+  });
+}
+
+Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
+  return no_throw([&]() -> Result<void> {
+    RandomBits& random = RandomBits::of_this_thread();
+    while (!uuids.empty()) {
+      const std::size_t count = std::min(uuids.size(), uuids_per_clock_read);
+      std::uint64_t stamp = take_stamps(count, random);
+      for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, random);
+      uuids = uuids.subspan(count);
+    }
+    return {};
+  });
+}
+
+Result<Uuid> uuid_v4() noexcept {
+  return no_throw([]() -> Result<Uuid> { return make_v4(RandomBits::of_this_thread()); });
+}
+
+Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
+  return no_throw([&]() -> Result<void> {
+    RandomBits& random = RandomBits::of_this_thread();
+    for (Uuid& uuid : uuids) uuid = make_v4(random);
+    return {};
+  });
+}
+
+}  // namespace firn

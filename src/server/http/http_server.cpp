@@ -1,0 +1,139 @@
+#include "server/http/http_server.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "lib/platform/system.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn::server {
+namespace {
+
+constexpr int accepts_per_turn = 64;
+constexpr int accepts_at_drain = 4096;
+constexpr std::chrono::milliseconds accept_pause{100};
+
+std::size_t raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+}  // namespace
+
+HttpServer::HttpServer(Listener listener, const ServerOptions& options, std::span<Traffic> traffic,
+                       const ServiceFactory& make_service, EventHandler log)
+    : listener_(std::move(listener)), log_(std::move(log)), max_served_(options.max_connections) {
+  fit_descriptor_limit(traffic.size());
+  for (Traffic& counts : traffic) {
+    Shard& shard = shards_.emplace_back();
+    shard.loop = std::make_unique<EventLoop>(counts, occupancy_, options.idle_timeout);
+    shard.service = make_service(*shard.loop, counts);
+  }
+  try {
+    for (Shard& shard : shards_) {
+      auto finished = std::make_shared<std::promise<void>>();
+      shard.finished = finished->get_future();
+      shard.thread = start_thread("firn-http", [&shard, finished] {
+        shard.loop->run(*shard.service);
+        finished->set_value();
+      });
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+  first_loop().post([this] { accept(); });
+}
+
+HttpServer::~HttpServer() { stop(); }
+
+// Clients must never take the last descriptors: the store needs some to renew the window.
+void HttpServer::fit_descriptor_limit(std::size_t loops) {
+  const std::size_t limit = raise_descriptor_limit();
+  const std::size_t share = std::min<std::size_t>(256, limit / 8);
+  const std::size_t for_store = share;
+  const std::size_t for_process = 16 + 4 * loops;
+  max_refused_ = share;
+
+  const std::size_t kept = for_store + for_process + max_refused_;
+  const std::size_t room = limit > kept ? limit - kept : 1;
+  if (room >= max_served_) return;
+  max_served_ = room;
+  log_({Severity::warning,
+        fmt::format("the limit of {} open files allows {} connections, fewer than max_connections; "
+                    "raise it with ulimit -n or LimitNOFILE",
+                    with_commas(limit), with_commas(room))});
+}
+
+void HttpServer::accept() {
+  if (listener_.descriptor() < 0) return;
+  const int error = accept_some(accepts_per_turn);
+  if (error == 0) {
+    accept_failing_ = false;
+    return first_loop().watch(listener_.descriptor(), [this] { accept(); });
+  }
+  // The listener stays readable, so watching it now would spin.
+  if (!std::exchange(accept_failing_, true)) {
+    log_({Severity::warning,
+          fmt::format("cannot accept connections: {}; clients wait until it passes",
+                      describe_errno(error))});
+  }
+  first_loop().post_after(accept_pause, [this] { accept(); });
+}
+
+/// Gives errno if the process or the system is out of something, else 0.
+int HttpServer::accept_some(int most) {
+  for (int attempt = 0; attempt < most; ++attempt) {
+    const int socket =
+        accept4(listener_.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (socket >= 0) {
+      admit(socket);
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+      return errno;
+    } else if (errno == EAGAIN) {
+      break;
+    }
+  }
+  return 0;
+}
+
+void HttpServer::admit(int socket) {
+  auto admission = EventLoop::Admission::served;
+  if (occupancy_.served < max_served_) {
+    ++occupancy_.served;
+  } else {
+    admission = occupancy_.refused++ < max_refused_ ? EventLoop::Admission::refused
+                                                    : EventLoop::Admission::refused_in_haste;
+  }
+  EventLoop& loop = *shards_[next_shard_++ % shards_.size()].loop;
+  if (&loop == &first_loop() || admission != EventLoop::Admission::served) {
+    return first_loop().adopt(socket, admission);
+  }
+  loop.post([&loop, socket, admission] { loop.adopt(socket, admission); });
+}
+
+void HttpServer::drain(std::chrono::milliseconds limit) {
+  first_loop().post([this] {
+    accept_some(accepts_at_drain);  // These clients are connected already, as far as they know.
+    first_loop().unwatch();
+    listener_.close();
+    for (Shard& shard : shards_) shard.loop->post([&shard] { shard.loop->drain(); });
+  });
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  for (Shard& shard : shards_) shard.finished.wait_until(deadline);
+  stop();
+}
+
+void HttpServer::stop() {
+  for (Shard& shard : shards_) shard.loop->stop();
+  for (Shard& shard : shards_) {
+    if (shard.thread.joinable()) shard.thread.join();
+  }
+}
+
+}  // namespace firn::server

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "server/http/buffer.hpp"
+#include "server/http/problem.hpp"
+#include "server/http/request.hpp"
+
+namespace firn::server {
+
+/// Reads one request after another from a stream of bytes, and discards their bodies.
+class RequestParser {
+ public:
+  enum class Progress {
+    incomplete,
+    awaits_continue,  ///< Incomplete, and the client wants "100 Continue". Said once a request.
+    complete,
+    refused,  ///< The stream cannot be read any further.
+  };
+
+  RequestParser();
+  ~RequestParser();
+
+  /// Consumes what it can of `input`, up to the end of one request. What it leaves of an
+  /// incomplete one is shorter than limits::header_bytes.
+  Progress parse(Buffer& input);
+  /// Whether part of a request has been consumed.
+  bool begun() const;
+  void reset();
+
+  /// Valid from `complete` until the next parse().
+  const Request& request() const { return request_; }
+  /// Valid after `refused`.
+  const Problem& problem() const { return problem_; }
+
+ private:
+  class Message;
+  struct Storage;
+
+  Progress refuse(Problem problem);
+  Progress refuse_size(bool of_header);
+
+  std::unique_ptr<Storage> storage_;
+  Request request_;
+  Problem problem_;
+};
+
+}  // namespace firn::server

@@ -1,0 +1,60 @@
+#include "server/node/blocking_pool.hpp"
+
+#include <system_error>
+
+#include "lib/platform/system.hpp"
+
+namespace firn::server {
+
+BlockingPool::~BlockingPool() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  has_work_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+bool BlockingPool::submit(std::function<void()> job) {
+  std::unique_lock lock(mutex_);
+  if (closing_ || queue_.size() >= max_queued_) return false;
+  if (pending_ >= threads_.size() && threads_.size() < max_threads_) {
+    try {
+      threads_.push_back(start_thread("firn-blocking", [this] { work(); }));
+    } catch (const std::system_error&) {
+      if (threads_.empty()) return false;
+    }
+  }
+  queue_.push_back(std::move(job));
+  ++pending_;
+  lock.unlock();
+  has_work_.notify_one();
+  return true;
+}
+
+bool BlockingPool::wait_until_idle(std::chrono::milliseconds limit) {
+  std::unique_lock lock(mutex_);
+  return idle_.wait_for(lock, limit, [this] { return pending_ == 0; });
+}
+
+std::size_t BlockingPool::pending() const {
+  const std::lock_guard lock(mutex_);
+  return pending_;
+}
+
+void BlockingPool::work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    has_work_.wait(lock, [this] { return closing_ || !queue_.empty(); });
+    if (closing_) return;
+    std::function<void()> job = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+    if (--pending_ == 0) idle_.notify_all();
+  }
+}
+
+}  // namespace firn::server

@@ -1,0 +1,102 @@
+#include "stores/etcd/gateway.hpp"
+
+#include <fmt/format.h>
+
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn::etcd {
+namespace {
+
+// etcd refuses these before it does anything, so even a swap may be sent again.
+bool wants_new_token(const Reply& reply) {
+  return mentions(reply.message,
+                  {"invalid auth token", "revision of auth store is old", "user name is empty"});
+}
+
+Error refusal(const Reply& reply) {
+  constexpr int invalid_argument = 3;
+  constexpr int permission_denied = 7;
+  std::string message = printable(reply.message);
+  if (mentions(message, {"database space exceeded"})) {
+    return lasting_failure(message + "; compact and defragment it, then `etcdctl alarm disarm`");
+  }
+  if (mentions(message, {"user name is empty"})) {
+    return lasting_failure("it needs a user and a password: write etcd://USER@HOST");
+  }
+  const bool lasting = reply.code == invalid_argument || reply.code == permission_denied;
+  return lasting && !wants_new_token(reply) ? lasting_failure(std::move(message))
+                                            : passing_failure(std::move(message));
+}
+
+}  // namespace
+
+Gateway::Gateway(NetworkConfig config, std::string probe_key)
+    : config_(std::move(config)), probe_key_(std::move(probe_key)), hosts_(config_) {}
+
+Result<Reply> Gateway::call(const Request& request, Deadline deadline) {
+  for (int tries_left = 2;; --tries_left) {
+    if (auto connected = connect(deadline); !connected) return connected.error();
+    auto reply = exchange(request, deadline);
+    if (reply && reply->code == 0) return reply;
+
+    const Error error = hosts_.blame(reply ? refusal(*reply) : reply.error());
+    const bool token_expired = reply && wants_new_token(*reply);
+    const bool harmless = request.repeatable || !client_->may_have_sent();
+    const bool again = token_expired || (harmless && error.retry_after());
+    client_.reset();
+    if (!token_expired) hosts_.move_on();
+    if (!again || tries_left == 0 || has_passed(deadline)) return error;
+  }
+}
+
+// The probe keeps a swap, which cannot be repeated elsewhere, from going to a silent member.
+Result<void> Gateway::connect(Deadline deadline) {
+  if (client_) return {};
+  auto connected = hosts_.connect(
+      [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
+        client_.emplace(config_, endpoint, address);
+        if (auto logged_in = log_in(share); !logged_in) return logged_in;
+        const auto probed = exchange(range_request(probe_key_), share);
+        if (!probed) return probed.error();
+        if (probed->code != 0) return refusal(*probed);
+        return {};
+      },
+      deadline);
+  if (!connected) client_.reset();
+  return connected;
+}
+
+Result<void> Gateway::log_in(Deadline deadline) {
+  token_.clear();
+  if (config_.url.user.empty()) return {};
+  const auto reply =
+      exchange(authenticate_request(config_.url.user, config_.url.password), deadline);
+  if (!reply) return reply.error();
+  // Clients get their passwords first when authentication is being rolled out.
+  if (reply->code != 0 && !mentions(reply->message, {"authentication is not enabled"})) {
+    return refusal(*reply);
+  }
+  token_ = printable(reply->token);
+  return {};
+}
+
+Result<Reply> Gateway::exchange(const Request& request, Deadline deadline) {
+  const auto http = client_->post(request.path, request.body, token_, deadline);
+  if (!http) return http.error();
+  auto reply = parse_reply(http->body);
+  if (reply && (reply->code != 0 || http->status == 200)) {
+    reply->date = http->date;
+    return std::move(*reply);
+  }
+  if (mentions(http->body, {"CommonName"})) {
+    return lasting_failure(
+        "with authentication on, etcd's gateway refuses a client certificate that has a common "
+        "name: issue one without");
+  }
+  auto message = fmt::format("its answer (HTTP {}) is not that of etcd's v3 gateway", http->status);
+  return http->status >= 500 ? passing_failure(std::move(message))
+                             : lasting_failure(std::move(message));
+}
+
+}  // namespace firn::etcd

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "stores/etcd/http_client.hpp"
+#include "stores/etcd/messages.hpp"
+#include "stores/net/hosts.hpp"
+
+namespace firn::etcd {
+
+/// Sends requests to whichever member answers, logged in.
+class Gateway {
+ public:
+  /// A member counts as answering once it has read `probe_key`.
+  Gateway(NetworkConfig config, std::string probe_key);
+
+  Result<Reply> call(const Request& request, Deadline deadline);
+
+ private:
+  Result<void> connect(Deadline deadline);
+  Result<void> log_in(Deadline deadline);
+  /// A reply that refuses the request is no failure here.
+  Result<Reply> exchange(const Request& request, Deadline deadline);
+
+  NetworkConfig config_;
+  std::string probe_key_;
+  Hosts hosts_;
+  std::optional<HttpClient> client_;
+  std::string token_;
+};
+
+}  // namespace firn::etcd

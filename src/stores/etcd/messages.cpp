@@ -1,0 +1,86 @@
+#include "stores/etcd/messages.hpp"
+
+#include <nlohmann/json.hpp>
+#include <openssl/evp.h>
+
+namespace firn::etcd {
+namespace {
+
+using nlohmann::json;
+
+// EVP_EncodeBlock and EVP_DecodeBlock.
+using Base64Step = int (*)(unsigned char*, const unsigned char*, int);
+
+std::optional<std::string> apply_base64(Base64Step step, std::string_view input) {
+  std::string output(2 * input.size() + 4, '\0');
+  const int size =
+      step(reinterpret_cast<unsigned char*>(output.data()),
+           reinterpret_cast<const unsigned char*>(input.data()), static_cast<int>(input.size()));
+  if (size < 0) return std::nullopt;
+  output.resize(size);
+  return output;
+}
+
+std::string to_base64(std::string_view bytes) { return *apply_base64(EVP_EncodeBlock, bytes); }
+
+std::optional<std::string> from_base64(std::string_view text) {
+  auto bytes = apply_base64(EVP_DecodeBlock, text);
+  // OpenSSL decodes the padding to zero bytes.
+  for (; bytes && !bytes->empty() && text.ends_with('='); text.remove_suffix(1)) bytes->pop_back();
+  return bytes;
+}
+
+// The gateway leaves out whatever is false, zero or empty.
+std::optional<Reply> read_reply(const json& object) {
+  Reply reply{.code = object.value("code", 0),
+              .message = object.value("message", object.value("error", "")),
+              .succeeded = object.value("succeeded", false),
+              .token = object.value("token", "")};
+  if (reply.code == 0 && !object.contains("header")) return std::nullopt;
+  for (const auto& pair : object.value("kvs", json::array())) {
+    auto key = from_base64(pair.value("key", ""));
+    auto value = from_base64(pair.value("value", ""));
+    if (!key || !value) return std::nullopt;
+    reply.records.push_back({std::move(*key), std::move(*value)});
+  }
+  return reply;
+}
+
+}  // namespace
+
+Request authenticate_request(std::string_view user, std::string_view password) {
+  const json body{{"name", user}, {"password", password}};
+  return {"/v3/auth/authenticate", body.dump(-1, ' ', false, json::error_handler_t::replace)};
+}
+
+Request range_request(std::string_view key, std::string_view end) {
+  json body{{"key", to_base64(key)}};
+  if (!end.empty()) body["range_end"] = to_base64(end);
+  return {"/v3/kv/range", body.dump()};
+}
+
+Request swap_request(std::string_view key, const std::optional<std::string>& expected,
+                     std::string_view desired) {
+  json condition{{"key", to_base64(key)}, {"result", "EQUAL"}};
+  if (expected) {
+    condition["target"] = "VALUE";
+    condition["value"] = to_base64(*expected);
+  } else {
+    condition["target"] = "CREATE";
+    condition["create_revision"] = "0";
+  }
+  json write;
+  write["request_put"] = {{"key", to_base64(key)}, {"value", to_base64(desired)}};
+  const json body{{"compare", json::array({condition})}, {"success", json::array({write})}};
+  return {.path = "/v3/kv/txn", .body = body.dump(), .repeatable = false};
+}
+
+std::optional<Reply> parse_reply(std::string_view text) {
+  try {
+    return read_reply(json::parse(text));
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace firn::etcd

@@ -1,0 +1,8 @@
+pkg_check_modules(mariadb REQUIRED libmariadb libcrypto)
+firn_add_store(mysql
+  SOURCES
+    mysql_connection.cpp mysql_link.cpp mysql_store.cpp
+    tables/counter_table.cpp tables/database_group.cpp tables/flickr_table.cpp tables/leaf_table.cpp
+    tables/mysql_tables.cpp tables/tddl_table.cpp
+  LINK ${mariadb_LINK_LIBRARIES})
+target_include_directories(firn_store_mysql_objects SYSTEM PRIVATE ${mariadb_INCLUDE_DIRS})

@@ -1,0 +1,297 @@
+#include "stores/mysql/mysql_link.hpp"
+
+#include <errmsg.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <mysqld_error.h>
+#include <openssl/err.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <mutex>
+#include <new>
+
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn {
+namespace {
+
+// The library's set-up makes the whole process ignore SIGPIPE, which is not firn's to decide.
+void initialise_mysql_library() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    struct sigaction before{};
+    sigaction(SIGPIPE, nullptr, &before);
+    mysql_library_init(0, nullptr, nullptr);
+    sigaction(SIGPIPE, &before, nullptr);
+  });
+}
+
+// For every use of a connection. The library takes whatever is left in this thread's OpenSSL error
+// queue for a failure of its own, and leaves its own failures there.
+class LibraryCall {
+ public:
+  LibraryCall() { ERR_clear_error(); }
+  ~LibraryCall() { ERR_clear_error(); }
+
+ private:
+  SigpipeShield shield_;
+};
+
+bool is_client_error(unsigned number) {
+  return (number >= CR_MIN_ERROR && number <= CR_MAX_ERROR) ||
+         (number >= CER_MIN_ERROR && number <= CER_MAX_ERROR);
+}
+
+// After these the connection is of no more use, or another host may serve better.
+bool ends_connection(unsigned number) {
+  switch (number) {
+    case ER_SERVER_SHUTDOWN:
+    case ER_CONNECTION_KILLED:
+    case ER_QUERY_INTERRUPTED:
+    case ER_ERROR_DURING_COMMIT:
+    case ER_UNKNOWN_COM_ERROR:  // A Galera node that is not in the primary component.
+    case ER_OPTION_PREVENTS_STATEMENT:
+    case ER_READ_ONLY_MODE:
+      return true;
+    default:
+      return is_client_error(number);
+  }
+}
+
+bool needs_a_person(unsigned number, std::string_view text) {
+  constexpr unsigned secure_transport_required = 3159;
+  switch (number) {
+    case ER_ACCESS_DENIED_ERROR:
+    case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
+    case ER_DBACCESS_DENIED_ERROR:
+    case ER_TABLEACCESS_DENIED_ERROR:
+    case ER_COLUMNACCESS_DENIED_ERROR:
+    case ER_SPECIFIC_ACCESS_DENIED_ERROR:
+    case ER_HOST_NOT_PRIVILEGED:
+    case ER_ACCOUNT_HAS_BEEN_LOCKED:
+    case ER_MUST_CHANGE_PASSWORD:
+    case ER_MUST_CHANGE_PASSWORD_LOGIN:
+    case ER_BAD_DB_ERROR:
+    case ER_NO_SUCH_TABLE:
+    case ER_BAD_FIELD_ERROR:
+    case ER_PARSE_ERROR:
+    case ER_DUP_ENTRY:
+    case ER_DATA_TOO_LONG:
+    case ER_DATA_OUT_OF_RANGE:
+    case ER_WARN_DATA_OUT_OF_RANGE:
+    case CR_AUTH_PLUGIN_CANNOT_LOAD:
+    case secure_transport_required:
+      return true;
+    case CR_SSL_CONNECTION_ERROR:  // Also what a connection that breaks under TLS gives.
+      return mentions(text, {"certificate", "not support", "verification", "key", "PEM"});
+    default:
+      return false;
+  }
+}
+
+MYSQL_BIND bind_value(const SqlValue& value) {
+  MYSQL_BIND bind{};
+  if (const auto* text = std::get_if<std::string_view>(&value)) {
+    bind.buffer_type = MYSQL_TYPE_STRING;
+    bind.buffer = const_cast<char*>(text->empty() ? "" : text->data());
+    bind.buffer_length = text->size();
+  } else {
+    bind.buffer_type = MYSQL_TYPE_LONGLONG;
+    bind.buffer = const_cast<std::int64_t*>(&std::get<std::int64_t>(value));
+  }
+  return bind;
+}
+
+}  // namespace
+
+MysqlLink::MysqlLink() {
+  initialise_mysql_library();
+  handle_ = mysql_init(nullptr);
+  if (handle_ == nullptr) throw std::bad_alloc();
+}
+
+MysqlLink::~MysqlLink() {
+  const LibraryCall call;
+  // The farewell is sent if it can be at once; nothing is waited for.
+  if (socket() >= 0) shutdown(socket(), broken_ ? SHUT_RDWR : SHUT_RD);
+  mysql_close(handle_);
+}
+
+// The library resolves names and shakes hands for TLS with blocking calls: hence the thread. With
+// TLS it must be given the name, to check the certificate against.
+Result<std::unique_ptr<MysqlLink>> MysqlLink::connect(const SqlConfig& config,
+                                                      const Endpoint& endpoint,
+                                                      const std::string& address,
+                                                      Deadline deadline) {
+  auto link = finish_by(deadline, [=]() -> Result<std::unique_ptr<MysqlLink>> {
+    auto made = std::make_unique<MysqlLink>();
+    const auto opened =
+        made->open(config, config.tls ? endpoint.host : address, endpoint.port, deadline);
+    if (!opened) return opened.error();
+    return made;
+  });
+  if (!link) return no_answer();
+  return std::move(*link);
+}
+
+Result<void> MysqlLink::open(const SqlConfig& config, const std::string& host, std::uint16_t port,
+                             Deadline deadline) {
+  const unsigned protocol = MYSQL_PROTOCOL_TCP;
+  const unsigned off = 0;
+  const auto seconds = static_cast<unsigned>(time_until(deadline).count() / 1000 + 1);
+  const auto tls = static_cast<my_bool>(config.tls);
+  if (mysql_options(handle_, MYSQL_OPT_NONBLOCK, nullptr) != 0) throw std::bad_alloc();
+  mysql_options(handle_, MYSQL_OPT_PROTOCOL, &protocol);
+  mysql_options(handle_, MYSQL_OPT_LOCAL_INFILE, &off);
+  mysql_options(handle_, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
+  mysql_options(handle_, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  mysql_options(handle_, MYSQL_OPT_SSL_ENFORCE, &tls);
+  mysql_options(handle_, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &tls);
+  if (config.tls) mysql_options(handle_, MYSQL_OPT_SSL_CA, config.ca_file.c_str());
+  if (!config.cert_file.empty()) {
+    mysql_options(handle_, MYSQL_OPT_SSL_CERT, config.cert_file.c_str());
+    mysql_options(handle_, MYSQL_OPT_SSL_KEY, config.key_file.c_str());
+  }
+
+  const StoreUrl& url = config.url;
+  MYSQL* connected = nullptr;
+  finish(mysql_real_connect_start(&connected, handle_, host.c_str(), url.user.c_str(),
+                                  url.password.c_str(), url.path.c_str(), port, nullptr,
+                                  CLIENT_FOUND_ROWS),
+         deadline, [&](int ready) { return mysql_real_connect_cont(&connected, handle_, ready); });
+  if (connected == nullptr || timed_out_)
+    return failure(mysql_errno(handle_), mysql_error(handle_));
+  if (config.tls && mysql_get_ssl_cipher(handle_) == nullptr) {
+    return lasting_failure("the server does not support TLS");
+  }
+  fcntl(socket(), F_SETFD, FD_CLOEXEC);
+  // The TLS handshake leaves the socket blocking, and a read would then outlast any deadline.
+  fcntl(socket(), F_SETFL, O_NONBLOCK);
+  return {};
+}
+
+// A call that has begun must be run to its end. Past the deadline the socket is shut, which makes
+// that end come at once.
+template <typename Resume>
+void MysqlLink::finish(int waiting_for, Deadline deadline, Resume resume) {
+  while (waiting_for != 0) {
+    const int events = ((waiting_for & MYSQL_WAIT_READ) != 0 ? POLLIN : 0) |
+                       ((waiting_for & MYSQL_WAIT_WRITE) != 0 ? POLLOUT : 0);
+    if (await_socket(socket(), static_cast<short>(events), deadline) != 0) {
+      waiting_for = resume(waiting_for & (MYSQL_WAIT_READ | MYSQL_WAIT_WRITE));
+    } else {
+      timed_out_ = broken_ = true;
+      shutdown(socket(), SHUT_RDWR);
+      waiting_for = resume(MYSQL_WAIT_TIMEOUT);
+    }
+  }
+}
+
+Result<void> MysqlLink::command(std::string_view sql, Deadline deadline) {
+  const LibraryCall call;
+  int failed = 0;
+  finish(mysql_real_query_start(&failed, handle_, sql.data(), sql.size()), deadline,
+         [&](int ready) { return mysql_real_query_cont(&failed, handle_, ready); });
+  if (failed != 0) return failure(mysql_errno(handle_), mysql_error(handle_));
+  return {};
+}
+
+Result<SqlResult> MysqlLink::execute(std::string_view sql, const SqlParameters& parameters,
+                                     Deadline deadline) {
+  const LibraryCall call;
+  const auto close = [&](MYSQL_STMT* statement) {
+    my_bool failed = 0;
+    finish(mysql_stmt_close_start(&failed, statement), deadline,
+           [&](int ready) { return mysql_stmt_close_cont(&failed, statement, ready); });
+  };
+  const std::unique_ptr<MYSQL_STMT, decltype(close)> statement(mysql_stmt_init(handle_), close);
+  if (!statement) throw std::bad_alloc();
+  return run(statement.get(), sql, parameters, deadline);
+}
+
+Result<SqlResult> MysqlLink::run(MYSQL_STMT* statement, std::string_view sql,
+                                 const SqlParameters& parameters, Deadline deadline) {
+  int failed = 0;
+  finish(mysql_stmt_prepare_start(&failed, statement, sql.data(), sql.size()), deadline,
+         [&](int ready) { return mysql_stmt_prepare_cont(&failed, statement, ready); });
+  if (failed != 0) return failure(statement);
+  if (mysql_stmt_param_count(statement) != parameters.size()) {
+    return failure(ER_PARSE_ERROR, "the statement has another number of parameters");
+  }
+
+  std::vector<MYSQL_BIND> binds;
+  binds.reserve(parameters.size());
+  for (const auto& value : parameters) binds.push_back(bind_value(value));
+  if (!binds.empty() && mysql_stmt_bind_param(statement, binds.data())) return failure(statement);
+  finish(mysql_stmt_execute_start(&failed, statement), deadline,
+         [&](int ready) { return mysql_stmt_execute_cont(&failed, statement, ready); });
+  if (failed != 0) return failure(statement);
+  if (mysql_stmt_field_count(statement) == 0) {
+    return SqlResult{.affected_rows = mysql_stmt_affected_rows(statement),
+                     .last_insert_id = mysql_stmt_insert_id(statement)};
+  }
+
+  finish(mysql_stmt_store_result_start(&failed, statement), deadline,
+         [&](int ready) { return mysql_stmt_store_result_cont(&failed, statement, ready); });
+  if (failed != 0) return failure(statement);
+  return collect(statement);
+}
+
+// The rows are in memory by now.
+Result<SqlResult> MysqlLink::collect(MYSQL_STMT* statement) {
+  struct Column {
+    std::string buffer = std::string(512, '\0');
+    unsigned long length = 0;
+    my_bool is_null = 0;
+
+    MYSQL_BIND bind() {
+      return {.length = &length,
+              .is_null = &is_null,
+              .buffer = buffer.data(),
+              .buffer_length = buffer.size(),
+              .buffer_type = MYSQL_TYPE_STRING};
+    }
+  };
+  std::vector<Column> columns(mysql_stmt_field_count(statement));
+  std::vector<MYSQL_BIND> binds;
+  binds.reserve(columns.size());
+  for (auto& column : columns) binds.push_back(column.bind());
+  if (mysql_stmt_bind_result(statement, binds.data())) return failure(statement);
+
+  SqlResult result;
+  for (int status = 0; (status = mysql_stmt_fetch(statement)) != MYSQL_NO_DATA;) {
+    if (status != 0 && status != MYSQL_DATA_TRUNCATED) return failure(statement);
+    auto& row = result.rows.emplace_back(columns.size());
+    for (unsigned i = 0; i < columns.size(); ++i) {
+      const Column& column = columns[i];
+      if (column.is_null) continue;
+      if (column.length <= column.buffer.size()) {
+        row[i] = column.buffer.substr(0, column.length);
+        continue;
+      }
+      Column whole{.buffer = std::string(column.length, '\0')};
+      MYSQL_BIND bind = whole.bind();
+      if (mysql_stmt_fetch_column(statement, &bind, i, 0) != 0) return failure(statement);
+      row[i] = std::move(whole.buffer);
+    }
+  }
+  return result;
+}
+
+Error MysqlLink::failure(MYSQL_STMT* statement) {
+  if (mysql_stmt_errno(statement) == 0) return failure(mysql_errno(handle_), mysql_error(handle_));
+  return failure(mysql_stmt_errno(statement), mysql_stmt_error(statement));
+}
+
+Error MysqlLink::failure(unsigned number, const char* text) {
+  error_number_ = number;
+  broken_ = broken_ || number == 0 || ends_connection(number);
+  if (timed_out_) return no_answer();
+  auto message = fmt::format("{} (error {})", printable(text), number);
+  return needs_a_person(number, text) ? lasting_failure(std::move(message))
+                                      : passing_failure(std::move(message));
+}
+
+}  // namespace firn

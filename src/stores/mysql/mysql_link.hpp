@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mysql.h>
+
+#include <memory>
+
+#include "stores/sql/connection.hpp"
+#include "stores/sql/sql_config.hpp"
+
+namespace firn {
+
+/// One connection through libmariadb's non-blocking calls. Once broken, it stays so.
+class MysqlLink {
+ public:
+  static Result<std::unique_ptr<MysqlLink>> connect(const SqlConfig& config,
+                                                    const Endpoint& endpoint,
+                                                    const std::string& address, Deadline deadline);
+  MysqlLink();
+  ~MysqlLink();
+  MysqlLink(const MysqlLink&) = delete;
+  MysqlLink& operator=(const MysqlLink&) = delete;
+
+  Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
+                            Deadline deadline);
+  /// For statements that give no rows, and that not every server can prepare.
+  Result<void> command(std::string_view sql, Deadline deadline);
+
+  /// Of the latest failure.
+  unsigned error_number() const { return error_number_; }
+  bool broken() const { return broken_; }
+  int socket() const { return mysql_get_socket(handle_); }
+
+ private:
+  Result<void> open(const SqlConfig& config, const std::string& host, std::uint16_t port,
+                    Deadline deadline);
+  Result<SqlResult> run(MYSQL_STMT* statement, std::string_view sql,
+                        const SqlParameters& parameters, Deadline deadline);
+  Result<SqlResult> collect(MYSQL_STMT* statement);
+  template <typename Resume>
+  void finish(int waiting_for, Deadline deadline, Resume resume);
+  Error failure(unsigned number, const char* text);
+  Error failure(MYSQL_STMT* statement);
+
+  MYSQL* handle_ = nullptr;
+  unsigned error_number_ = 0;
+  bool timed_out_ = false;
+  bool broken_ = false;
+};
+
+}  // namespace firn

@@ -1,0 +1,104 @@
+#include "stores/net/hosts.hpp"
+
+#include <fmt/format.h>
+#include <netdb.h>
+#include <poll.h>
+
+#include <array>
+#include <cerrno>
+
+#include "lib/platform/descriptor.hpp"
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn {
+namespace {
+
+using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
+
+Result<AddressList> address_list(const std::string& host, const char* port, int flags) {
+  const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int code = getaddrinfo(host.c_str(), port, &hints, &found); code != 0) {
+    return passing_failure(fmt::format("cannot resolve the name: {}", gai_strerror(code)));
+  }
+  return AddressList(found, freeaddrinfo);
+}
+
+Result<std::vector<std::string>> look_up(const std::string& host, int flags) {
+  const auto found = address_list(host, nullptr, flags);
+  if (!found) return found.error();
+  std::vector<std::string> addresses;
+  for (const addrinfo* entry = found->get(); entry != nullptr; entry = entry->ai_next) {
+    std::array<char, NI_MAXHOST> text{};
+    if (getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
+                    NI_NUMERICHOST) == 0) {
+      addresses.emplace_back(text.data());
+    }
+  }
+  if (addresses.empty()) return passing_failure("the name has no address");
+  return addresses;
+}
+
+Result<void> try_host(const Endpoint& endpoint, const Hosts::Attempt& attempt, Deadline deadline) {
+  const auto addresses = resolve(endpoint.host, deadline);
+  if (!addresses) return addresses.error();
+  Result<void> failure;
+  std::size_t left = addresses->size();
+  for (const auto& address : *addresses) {
+    auto outcome = attempt(endpoint, address, first_share(deadline, left--));
+    if (outcome) return {};
+    // A refusal says more than another address's silence.
+    if (failure || failure.error().retry_after()) failure = std::move(outcome);
+  }
+  return failure;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> resolve(const std::string& host, Deadline deadline) {
+  if (auto literal = look_up(host, AI_NUMERICHOST)) return literal;
+  auto addresses = finish_by(deadline, [host] { return look_up(host, 0); });
+  if (!addresses) return passing_failure("the name was not resolved in time");
+  return std::move(*addresses);
+}
+
+Result<void> knock(const std::string& address, std::uint16_t port, Deadline deadline) {
+  const auto found = address_list(address, std::to_string(port).c_str(), AI_NUMERICHOST);
+  if (!found) return found.error();
+  const addrinfo& target = **found;
+  const Descriptor socket(
+      ::socket(target.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!socket) return passing_failure(describe_errno(errno));
+  int cause = connect(socket.get(), target.ai_addr, target.ai_addrlen) == 0 ? 0 : errno;
+  if (cause == EINPROGRESS) {
+    cause = ETIMEDOUT;
+    socklen_t size = sizeof cause;
+    if (await_socket(socket.get(), POLLOUT, deadline) != 0) {
+      getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &cause, &size);
+    }
+  }
+  if (cause != 0) return passing_failure(describe_errno(cause));
+  return {};
+}
+
+Result<void> Hosts::connect(const Attempt& attempt, Deadline deadline) {
+  std::vector<std::string> failures;
+  bool may_pass = false;
+  for (std::size_t left = endpoints_.size(); left > 0; --left, move_on()) {
+    const Endpoint& endpoint = endpoints_[current_];
+    const auto outcome = try_host(endpoint, attempt, first_share(deadline, left));
+    if (outcome) return {};
+    may_pass = may_pass || outcome.error().retry_after();
+    failures.push_back(printable(endpoint.to_string()) + ": " + outcome.error().message());
+  }
+  auto message = fmt::format("cannot use {} at {}", product_, fmt::join(failures, "; nor at "));
+  return may_pass ? passing_failure(std::move(message)) : lasting_failure(std::move(message));
+}
+
+Error Hosts::blame(const Error& error) const {
+  return error.with_context(
+      fmt::format("{} at {}", product_, printable(endpoints_[current_].to_string())));
+}
+
+}  // namespace firn

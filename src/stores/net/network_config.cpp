@@ -1,0 +1,114 @@
+#include "stores/net/network_config.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "lib/platform/system.hpp"
+#include "lib/text/strings.hpp"
+
+namespace firn {
+namespace {
+
+Result<void> check_url(const StoreUrl& url, const UrlRules& rules) {
+  if (std::ranges::find(rules.schemes, url.scheme) == rules.schemes.end()) {
+    return invalid(fmt::format("a URL for {} starts with {}://, not with {}", rules.product,
+                               rules.schemes.front(), quote(url.scheme)));
+  }
+  for (const auto& [name, value] : url.parameters) {
+    if (std::ranges::find(rules.parameters, name) == rules.parameters.end()) {
+      return invalid(fmt::format("the store's URL has the unknown parameter {}; {} takes {}",
+                                 quote(name), rules.product, fmt::join(rules.parameters, ", ")));
+    }
+  }
+  if (url.user.empty() && !url.password.empty()) {
+    return invalid(fmt::format("the store has a password and no user: write {}://USER@HOST",
+                               rules.schemes.front()));
+  }
+  // The client libraries would cut the text short there.
+  if (url.password.find('\0') != std::string::npos) {
+    return invalid("the store's password holds a zero byte");
+  }
+  return {};
+}
+
+Result<void> check_readable(std::string_view setting, const std::string& path) {
+  if (path.empty() || access(path.c_str(), R_OK) == 0) return {};
+  const int cause = errno;
+  return invalid(fmt::format("cannot read {} {}: {}", setting, quote(path), describe_errno(cause)));
+}
+
+std::string system_ca_bundle() {
+  if (auto path = environment_variable("SSL_CERT_FILE"); !path.empty()) return path;
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return {};
+}
+
+// PostgreSQL's own spelling. Every mode that demands TLS verifies the server in full here.
+Result<void> translate_sslmode(StoreUrl& url) {
+  const auto found = url.parameters.find("sslmode");
+  if (found == url.parameters.end()) return {};
+  const std::string& mode = found->second;
+  if (mode != "disable" && mode != "require" && mode != "verify-ca" && mode != "verify-full") {
+    return invalid(fmt::format("sslmode {} would not verify the server: use verify-full or disable",
+                               quote(mode)));
+  }
+  if (!url.parameters.emplace("tls", mode == "disable" ? "false" : "true").second) {
+    return invalid("the store's URL has both tls and sslmode: keep one");
+  }
+  return {};
+}
+
+Result<void> settle_tls(NetworkConfig& config) {
+  if (auto translated = translate_sslmode(config.url); !translated) return translated;
+  const bool has_files = !(config.ca_file + config.cert_file + config.key_file).empty();
+  const auto tls = config.flag("tls", has_files || config.url.scheme == "etcds");
+  if (!tls) return tls.error();
+  config.tls = *tls;
+  if (!config.tls) {
+    if (!has_files) return {};
+    return invalid("the store's URL turns TLS off, yet store_ca, store_cert or store_key is set");
+  }
+  if (config.cert_file.empty() != config.key_file.empty()) {
+    return invalid("a client certificate needs both store_cert and store_key");
+  }
+  if (config.ca_file.empty()) config.ca_file = system_ca_bundle();
+  if (config.ca_file.empty()) return invalid("this system has no CA certificates: set store_ca");
+  if (auto readable = check_readable("store_ca", config.ca_file); !readable) return readable;
+  if (auto readable = check_readable("store_cert", config.cert_file); !readable) return readable;
+  return check_readable("store_key", config.key_file);
+}
+
+}  // namespace
+
+Result<NetworkConfig> NetworkConfig::from(const StoreConfig& config, const UrlRules& rules) {
+  auto url = StoreUrl::parse(config.url);
+  if (!url) return url.error();
+  if (!config.password.empty()) url->password = config.password;
+  if (auto checked = check_url(*url, rules); !checked) return checked.error();
+  for (auto& endpoint : url->endpoints) {
+    if (endpoint.port == 0) endpoint.port = rules.default_port;
+  }
+  NetworkConfig result{.product = rules.product,
+                       .url = std::move(*url),
+                       .ca_file = config.ca_file,
+                       .cert_file = config.cert_file,
+                       .key_file = config.key_file};
+  if (auto settled = settle_tls(result); !settled) return settled.error();
+  return result;
+}
+
+Result<bool> NetworkConfig::flag(const std::string& name, bool fallback) const {
+  const auto found = url.parameters.find(name);
+  if (found == url.parameters.end()) return fallback;
+  const std::string value = to_lower(found->second);
+  if (value == "true" || value == "false") return value == "true";
+  return invalid(fmt::format("{} in the store's URL is true or false, not {}", name, quote(value)));
+}
+
+}  // namespace firn

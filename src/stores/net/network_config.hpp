@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <firn/store.hpp>
+
+#include "lib/store/store_url.hpp"
+
+namespace firn {
+
+/// What tells one network store's URLs from another's.
+struct UrlRules {
+  std::string_view product;               ///< For messages: "PostgreSQL".
+  std::vector<std::string_view> schemes;  ///< The usual one first.
+  std::uint16_t default_port = 0;
+  std::vector<std::string_view> parameters;
+};
+
+/// A StoreConfig, checked. Every endpoint has a port, and `url.password` is the one to use.
+struct NetworkConfig {
+  std::string_view product;
+  StoreUrl url;
+  /// Asked for by `tls=true`, by etcds://, or by naming any of the files.
+  bool tls = false;
+  /// With TLS and no `store_ca`, the system's bundle.
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+
+  static Result<NetworkConfig> from(const StoreConfig& config, const UrlRules& rules);
+
+  /// A parameter that is true or false.
+  Result<bool> flag(const std::string& name, bool fallback) const;
+};
+
+}  // namespace firn

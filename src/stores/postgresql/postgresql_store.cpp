@@ -1,0 +1,30 @@
+#include <firn/stores.hpp>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/store/sql_schema.hpp"
+#include "stores/postgresql/postgresql_connection.hpp"
+#include "stores/sql/sql_store.hpp"
+
+namespace firn {
+
+Result<std::unique_ptr<Store>> postgresql_store(const StoreConfig& config) {
+  static constexpr SqlDialect dialect{
+      .create_table = postgresql_schema(),
+      .read = "SELECT record_value FROM firn_records WHERE record_key = $1",
+      .range =
+          "SELECT record_key, record_value FROM firn_records "
+          "WHERE record_key > $1 AND record_key < $2",
+      .insert =
+          "INSERT INTO firn_records (record_value, record_key) VALUES ($1, $2) "
+          "ON CONFLICT (record_key) DO NOTHING",
+      .update =
+          "UPDATE firn_records SET record_value = $1 WHERE record_key = $2 AND record_value = $3",
+      .now = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"};
+  return no_throw([&]() -> Result<std::unique_ptr<Store>> {
+    auto connection = open_postgresql(config);
+    if (!connection) return connection.error();
+    return make_sql_store(std::move(*connection), dialect);
+  });
+}
+
+}  // namespace firn

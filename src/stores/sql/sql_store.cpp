@@ -1,0 +1,94 @@
+#include "stores/sql/sql_store.hpp"
+
+#include "lib/text/strings.hpp"
+#include "stores/net/key_range.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn {
+namespace {
+
+class SqlStore final : public Store {
+ public:
+  SqlStore(std::unique_ptr<SqlConnection> connection, const SqlDialect& dialect)
+      : connection_(std::move(connection)), dialect_(dialect) {}
+
+  Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
+    auto found = query(dialect_.read, {key}, deadline);
+    if (!found) return found.error();
+    if (found->rows.empty()) return std::nullopt;
+    return std::move(found->rows[0][0]);
+  }
+
+  Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
+    const std::string after = std::string(directory) + '/';
+    const std::string before = std::string(directory) + after_slash;
+    auto found = query(dialect_.range, {after, before}, deadline);
+    if (!found) return found.error();
+    std::vector<Record> records;
+    records.reserve(found->rows.size());
+    for (const auto& row : found->rows)
+      records.push_back({row[0].value_or(""), row[1].value_or("")});
+    return directly_in(directory, std::move(records));
+  }
+
+  Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
+                    std::string_view desired, Deadline deadline) override {
+    const auto written =
+        expected ? connection_->execute(dialect_.update, {desired, key, *expected}, deadline)
+                 : insert(key, desired, deadline);
+    if (written) return written->affected_rows == 1 ? Swap::won : Swap::lost;
+    if (failed_by(expected ? SqlFailure::missing_table : SqlFailure::duplicate_key)) {
+      return Swap::lost;
+    }
+    return written.error();
+  }
+
+  Result<std::optional<StoreTime>> now(Deadline deadline) override {
+    const auto found = query(dialect_.now, {}, deadline);
+    if (!found) return found.error();
+    const auto count = parse_unsigned(found->rows.empty() ? "" : found->rows[0][0].value_or(""));
+    if (!count) return lasting_failure("the database did not tell its time");
+    const std::chrono::microseconds since_epoch(*count);
+    return StoreTime{std::chrono::sys_time<std::chrono::microseconds>(since_epoch),
+                     std::chrono::microseconds(1)};
+  }
+
+ private:
+  bool failed_by(SqlFailure failure) const { return connection_->last_failure() == failure; }
+
+  // A statement that changes nothing, and so may be sent again.
+  Result<SqlResult> query(std::string_view sql, const SqlParameters& parameters,
+                          Deadline deadline) {
+    auto result = connection_->execute(sql, parameters, deadline);
+    if (!result && failed_by(SqlFailure::unknown) && !has_passed(deadline)) {
+      result = connection_->execute(sql, parameters, deadline);
+    }
+    if (!result && failed_by(SqlFailure::missing_table)) return SqlResult{};
+    return result;
+  }
+
+  // The table is made only when it is missing, so that a user who may not make it can use it.
+  Result<SqlResult> insert(std::string_view key, std::string_view value, Deadline deadline) {
+    auto inserted = connection_->execute(dialect_.insert, {value, key}, deadline);
+    if (inserted || !failed_by(SqlFailure::missing_table)) return inserted;
+    // Making it can fail because another process is making it too: the insert decides.
+    const auto created = connection_->execute(dialect_.create_table, {}, deadline);
+    inserted = connection_->execute(dialect_.insert, {value, key}, deadline);
+    if (inserted || created || !failed_by(SqlFailure::missing_table)) return inserted;
+    return created.error().with_context(
+        "cannot make the table firn_records (an administrator can, with the statement that "
+        "`firn init --print-sql` prints)");
+  }
+
+  std::unique_ptr<SqlConnection> connection_;
+  SqlDialect dialect_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> make_sql_store(std::unique_ptr<SqlConnection> connection,
+                                      const SqlDialect& dialect) {
+  return std::make_unique<SqlStore>(std::move(connection), dialect);
+}
+
+}  // namespace firn

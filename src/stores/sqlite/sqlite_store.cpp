@@ -1,0 +1,202 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include <firn/options.hpp>
+#include <firn/stores.hpp>
+
+#include "lib/platform/descriptor.hpp"
+#include "lib/platform/random.hpp"
+#include "lib/platform/system.hpp"
+#include "lib/store/group_commit.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+#include "stores/sqlite/database.hpp"
+
+namespace firn {
+namespace sqlite {
+namespace {
+
+constexpr std::string_view application_id = "1718186606";  // "firn" in ASCII
+constexpr std::uint64_t file_format = 1;
+
+class SqliteStore final : public Store, public GroupCommit {
+ public:
+  explicit SqliteStore(std::string path) : path_(std::move(path)) {}
+
+  Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
+    auto rows = select("SELECT value FROM records WHERE key = ?", key, deadline);
+    if (!rows) return rows.error();
+    if (rows->empty()) return std::nullopt;
+    return std::move(rows->front()[0]);
+  }
+
+  Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
+    // '0' is the character after '/'.
+    auto rows = select(
+        "SELECT key, value FROM records WHERE key > ?1 || '/' AND key < ?1 || '0' "
+        "AND instr(substr(key, length(?1) + 2), '/') = 0",
+        directory, deadline);
+    if (!rows) return rows.error();
+    std::vector<Record> records;
+    records.reserve(rows->size());
+    for (auto& row : *rows) records.push_back({std::move(row[0]), std::move(row[1])});
+    return records;
+  }
+
+  Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
+                    std::string_view desired, Deadline deadline) override {
+    const Change change{key, expected, desired};
+    const auto outcomes = swap_all({&change, 1}, deadline);
+    if (!outcomes) return outcomes.error();
+    return outcomes->front();
+  }
+
+  Result<std::vector<Swap>> swap_all(std::span<const Change> changes, Deadline deadline) override {
+    std::vector<Swap> outcomes(changes.size(), Swap::lost);
+    const auto there = exists();
+    if (!there) return there.error();
+    if (!*there) {
+      const auto expects_record = [](const Change& change) { return change.expected.has_value(); };
+      if (std::all_of(changes.begin(), changes.end(), expects_record)) return outcomes;
+      if (auto made = create(deadline); !made) return made.error();
+    }
+
+    Database database(path_, deadline);
+    // I1: EXTRA syncs the directory after the journal is removed, which is the commit.
+    auto begun = begin(database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
+    if (!begun) return begun.error();
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const auto& [key, expected, desired] = changes[i];
+      // I2: the comparison is on the whole value.
+      const auto written =
+          expected ? database.query("UPDATE records SET value = ? WHERE key = ? AND value = ?",
+                                    {desired, key, *expected})
+                   : database.query("INSERT OR IGNORE INTO records VALUES (?, ?)", {key, desired});
+      if (!written) return written.error();
+      if (database.changes() != 0) outcomes[i] = Swap::won;
+    }
+    if (auto committed = database.execute("COMMIT"); !committed) return committed.error();
+    return outcomes;
+  }
+
+  Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override { return std::nullopt; }
+
+ private:
+  Result<Database::Rows> select(const char* sql, std::string_view parameter, Deadline deadline) {
+    const auto there = exists();
+    if (!there) return there.error();
+    if (!*there) return Database::Rows();
+    Database database(path_, deadline);
+    if (auto begun = begin(database, "BEGIN"); !begun) return begun.error();
+    return database.query(sql, {parameter});
+  }
+
+  Result<bool> exists() const {
+    struct stat status{};
+    if (::stat(path_.c_str(), &status) != 0) {
+      if (errno == ENOENT) return false;
+      return unusable(path_, "cannot be opened: " + describe_errno(errno));
+    }
+    if (!S_ISREG(status.st_mode)) return unusable(path_, "is not a file");
+    // SQLite would take it for a new database, and every ceiling for zero.
+    if (status.st_size == 0) return damaged(path_, "the file is empty");
+    return true;
+  }
+
+  Result<void> begin(Database& database, const char* statements) const {
+    if (auto opened = database.open(path_, false); !opened) return opened;
+    if (auto begun = database.execute(statements); !begun) return begun;
+    const auto application = database.query("PRAGMA application_id");
+    if (!application) return application.error();
+    if (application->at(0).at(0) != application_id) {
+      return unusable(path_,
+                      "is damaged or another program's database: give firn a file of its own");
+    }
+    const auto version = database.query("PRAGMA user_version");
+    if (!version) return version.error();
+    const std::uint64_t format = parse_unsigned(version->at(0).at(0)).value_or(0);
+    if (format == 0) return damaged(path_, "it has no format version");
+    if (format > file_format) {
+      return unusable(path_, fmt::format("has the newer format version {}, and this firn reads up "
+                                         "to {}: upgrade firn",
+                                         format, file_format));
+    }
+    return {};
+  }
+
+  // The file appears whole or not at all, so an empty one always means damage.
+  Result<void> create(Deadline deadline) const {
+    const std::filesystem::path directory = std::filesystem::path(path_).parent_path();
+    std::error_code error;
+    std::filesystem::create_directories(directory, error);
+    if (error) return unusable(path_, "cannot be made: " + error.message());
+
+    const std::string draft = fmt::format("{}.{:016x}.new", path_, system_random());
+    Result<void> made = write_empty_store(draft, deadline);
+    if (made && !move_unless_taken(draft)) {
+      made = unusable(path_, "cannot be made: " + describe_errno(errno));
+    }
+    ::unlink(draft.c_str());
+    // The first commit syncs the file's own directory; those above it may be new too.
+    for (auto above = directory; made && above != above.root_path();) {
+      above = above.parent_path();
+      const Descriptor opened(::open(above.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+      if (opened) ::fsync(opened.get());
+    }
+    return made;
+  }
+
+  Result<void> write_empty_store(const std::string& draft, Deadline deadline) const {
+    Database database(path_, deadline);
+    if (auto opened = database.open(draft, true); !opened) return opened;
+    const std::string schema = fmt::format(
+        "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = EXTRA; BEGIN;"
+        "PRAGMA application_id = {}; PRAGMA user_version = {};"
+        "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; COMMIT",
+        application_id, file_format);
+    return database.execute(schema.c_str());
+  }
+
+  // True also if another process made the store first. File systems offer one call or the other.
+  bool move_unless_taken(const std::string& draft) const {
+    return ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) == 0 ||
+           errno == EEXIST || ::link(draft.c_str(), path_.c_str()) == 0 || errno == EEXIST;
+  }
+
+  std::string path_;
+};
+
+}  // namespace
+}  // namespace sqlite
+
+Result<std::unique_ptr<Store>> sqlite_store(const StoreConfig& config) {
+  const std::size_t colon = config.url.find(':');
+  const std::string path = colon == std::string::npos ? "" : config.url.substr(colon + 1);
+  const bool has_host = path.starts_with("//") && !path.starts_with("///");
+  if (!is_embedded(config.url) || path.empty() || has_host || path.starts_with("file:")) {
+    return invalid(quote(redact_url(config.url)) +
+                   " does not name a file: write sqlite:/var/lib/firn/firn.db or sqlite:firn.db");
+  }
+  if (path.ends_with(":memory:")) {
+    return invalid("a store in memory forgets its ceilings, so ids could repeat: name a file");
+  }
+  // It would name a file of its own beside the store that was meant.
+  if (const std::size_t query = path.find('?', path.rfind('/') + 1);
+      path.find('=', query) != std::string::npos) {
+    return invalid("the embedded store takes no parameters: leave out " +
+                   quote(path.substr(query)));
+  }
+  // Absolute, so that a later chdir() cannot switch stores.
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  if (error) return sqlite::unusable(path, "cannot be found: " + error.message());
+  return std::make_unique<sqlite::SqliteStore>(absolute.string());
+}
+
+}  // namespace firn

@@ -1,0 +1,189 @@
+#include "stores/zookeeper/client.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn::zookeeper {
+namespace {
+
+bool is_among_records(std::string_view path) {
+  return (std::string(path) + '/').starts_with(std::string(records_directory) + '/');
+}
+
+// The library splits at the last colon, and takes no brackets.
+std::string server_text(const std::string& address, const Endpoint& endpoint) {
+  return fmt::format("{}:{}", address, endpoint.port);
+}
+
+}  // namespace
+
+Client::Client(NetworkConfig config, std::chrono::milliseconds session_timeout)
+    : config_(std::move(config)),
+      session_timeout_(session_timeout),
+      root_(config_.url.path.empty() ? "" : "/" + config_.url.path),
+      hosts_(config_) {}
+
+std::string Client::full(std::string_view path) const {
+  return path == "/" && !root_.empty() ? root_ : root_ + std::string(path);
+}
+
+Result<void> Client::connect(Deadline deadline) {
+  const auto state = session_ ? session_->await(deadline) : Session::State::over;
+  if (state == Session::State::connected) return {};
+  if (state == Session::State::connecting) return blame(passing_failure("the connection is lost"));
+  session_.reset();
+  return start_session(deadline);
+}
+
+// The library is given every server, so that it can keep the session alive between calls. But it
+// would wait for a silent one for most of the session's timeout, so each is put first in turn.
+Result<void> Client::start_session(Deadline deadline) {
+  std::vector<std::string> servers;
+  for (const auto& endpoint : config_.url.endpoints) {
+    const auto found =
+        resolve(endpoint.host, first_share(deadline, config_.url.endpoints.size() + 1));
+    for (const auto& address : found.value_or(std::vector<std::string>())) {
+      servers.push_back(server_text(address, endpoint));
+    }
+  }
+  return hosts_.connect(
+      [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
+        // The library does not tell why it cannot connect.
+        if (auto listening = knock(address, endpoint.port, share); !listening) return listening;
+        const std::string first = server_text(address, endpoint);
+        std::erase(servers, first);
+        servers.insert(servers.begin(), first);
+        auto session =
+            std::make_unique<Session>(fmt::to_string(fmt::join(servers, ",")), session_timeout_);
+        if (session->await(share) != Session::State::connected) return no_answer();
+        if (!config_.url.user.empty())
+          session->log_in(config_.url.user + ":" + config_.url.password);
+        session_id_ = session->id();
+        session_ids_.insert(session_id_);
+        session_ = std::move(session);
+        return {};
+      },
+      deadline);
+}
+
+Result<Reply> Client::await(Pending pending, std::string_view path, Deadline deadline,
+                            std::initializer_list<int> expected) const {
+  if (pending.wait_until(deadline) != std::future_status::ready) return blame(no_answer());
+  Reply reply = pending.get();
+  if (reply.code == ZOK || std::ranges::find(expected, reply.code) != expected.end()) return reply;
+  return failure(reply.code, path);
+}
+
+// A follower's copy can be stale, unless a sync comes first.
+template <typename Send>
+Result<Reply> Client::read(std::string_view path, Deadline deadline,
+                           std::initializer_list<int> expected, Send send) {
+  for (int tries_left = 2;; --tries_left) {
+    if (auto connected = connect(deadline); !connected) return connected.error();
+    Pending synced = session_->sync(full(path));
+    Pending pending = send(full(path));
+    auto reply = await(std::move(synced), path, deadline, {});
+    if (reply) reply = await(std::move(pending), path, deadline, expected);
+    if (reply || !reply.error().retry_after() || tries_left == 0 || has_passed(deadline)) {
+      return reply;
+    }
+  }
+}
+
+Result<Reply> Client::get(std::string_view path, Deadline deadline) {
+  return read(path, deadline, {ZNONODE, ZNOAUTH},
+              [&](const std::string& node) { return session_->get(node); });
+}
+
+Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadline deadline) {
+  const auto listing = read(path, deadline, {ZNONODE},
+                            [&](const std::string& node) { return session_->children(node); });
+  if (!listing) return listing.error();
+  const std::string directory = path == "/" ? "/" : std::string(path) + '/';
+  std::vector<Pending> gets;
+  gets.reserve(listing->children.size());
+  for (const auto& name : listing->children) gets.push_back(session_->get(full(directory + name)));
+  std::vector<Child> found;
+  for (std::size_t i = 0; i < gets.size(); ++i) {
+    auto reply = await(std::move(gets[i]), path, deadline, {ZNONODE, ZNOAUTH});
+    if (!reply) return reply.error();
+    if (reply->code != ZNONODE) found.push_back({listing->children[i], std::move(*reply)});
+  }
+  return found;
+}
+
+Result<Reply> Client::create(std::string_view path, std::string_view data, int mode,
+                             Deadline deadline) {
+  if (auto connected = connect(deadline); !connected) return connected.error();
+  const Access access = is_among_records(path) ? Access::owner_only : Access::others_read;
+  const auto send = [&] { return session_->create(full(path), data, mode, access); };
+  auto reply = await(send(), path, deadline, {ZNODEEXISTS, ZNONODE});
+  if (reply && reply->code == ZNONODE) {
+    if (auto made = create_parents(path, deadline); !made) return made.error();
+    reply = await(send(), path, deadline, {ZNODEEXISTS});
+  }
+  if (reply) reply->text.erase(0, root_.size());
+  return reply;
+}
+
+// Other generators make nodes under the parents that are not firn's own.
+Result<void> Client::create_parents(std::string_view path, Deadline deadline) {
+  const std::string node = full(path);
+  Result<Reply> last = Reply{};
+  for (auto end = node.find('/', 1); end != std::string::npos; end = node.find('/', end + 1)) {
+    const bool own = end > root_.size() && is_among_records(path.substr(0, end - root_.size()));
+    const bool was_forbidden = last->code == ZNOAUTH;
+    // Making a node that is there already can be forbidden too: only its child tells.
+    last = await(session_->create(node.substr(0, end), "", ZOO_PERSISTENT,
+                                  own ? Access::owner_only : Access::everybody),
+                 path, deadline, {ZNODEEXISTS, ZNOAUTH, ZNONODE});
+    if (!last) return last.error();
+    if (last->code == ZNONODE) return failure(was_forbidden ? ZNOAUTH : ZNONODE, path);
+  }
+  if (last->code == ZNOAUTH) return failure(ZNOAUTH, path);
+  return {};
+}
+
+Result<Reply> Client::set(std::string_view path, std::string_view data, int version,
+                          Deadline deadline) {
+  if (auto connected = connect(deadline); !connected) return connected.error();
+  return await(session_->set(full(path), data, version), path, deadline, {ZNONODE, ZBADVERSION});
+}
+
+Result<Reply> Client::remove(std::string_view path, int version, Deadline deadline) {
+  if (auto connected = connect(deadline); !connected) return connected.error();
+  return await(session_->remove(full(path), version), path, deadline, {ZNONODE, ZBADVERSION});
+}
+
+Error Client::failure(int code, std::string_view path) const {
+  const std::string node = quote(full(path));
+  switch (code) {
+    case ZNOAUTH:
+    case ZAUTHFAILED:
+    case ZSESSIONCLOSEDREQUIRESASLAUTH:
+      return blame(lasting_failure(
+          fmt::format("access to {} is denied: check the user and the password", node)));
+    case ZBADARGUMENTS:
+    case ZINVALIDACL:
+    case ZNOTEMPTY:
+    case ZNOCHILDRENFOREPHEMERALS:
+      return blame(lasting_failure(fmt::format("{}: {}", node, zerror(code))));
+    default:
+      return blame(passing_failure(zerror(code)));
+  }
+}
+
+// The library may be at any of them.
+Error Client::blame(const Error& error) const {
+  std::vector<std::string> names;
+  names.reserve(config_.url.endpoints.size());
+  for (const auto& endpoint : config_.url.endpoints)
+    names.push_back(printable(endpoint.to_string()));
+  return error.with_context(fmt::format("ZooKeeper at {}", fmt::join(names, ",")));
+}
+
+}  // namespace firn::zookeeper

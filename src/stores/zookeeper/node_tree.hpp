@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "stores/zookeeper/client.hpp"
+
+namespace firn::zookeeper {
+
+class SharedNodes final : public NodeTree {
+ public:
+  explicit SharedNodes(Client& client) : client_(client) {}
+
+  Result<std::optional<std::string>> hold(std::string_view path, std::string_view data,
+                                          std::string_view owner, Deadline deadline) override;
+  Result<void> drop(std::string_view path, std::string_view owner, Deadline deadline) override;
+  Result<std::vector<Node>> children(std::string_view path, Deadline deadline) override;
+  Result<bool> create(std::string_view path, std::string_view data, Deadline deadline) override;
+  Result<std::string> create_sequential(std::string_view prefix, std::string_view data,
+                                        Deadline deadline) override;
+  Result<void> remove(std::string_view path, std::string_view data, Deadline deadline) override;
+
+ private:
+  bool may_use(std::string_view path, std::string_view owner, const Reply& node) const;
+  Result<void> remove_version(std::string_view path, const Reply& node, Deadline deadline);
+
+  Client& client_;
+  /// By path. The owners in this process share one session, so the server cannot tell them apart.
+  std::map<std::string, std::string, std::less<>> owners_;
+};
+
+}  // namespace firn::zookeeper

@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <firn/stores.hpp>
+#include <firn/time.hpp>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/text/strings.hpp"
+#include "stores/zookeeper/client.hpp"
+#include "stores/zookeeper/node_tree.hpp"
+
+namespace firn {
+namespace {
+
+using namespace std::chrono_literals;
+
+class ZooKeeperStore final : public Store {
+ public:
+  ZooKeeperStore(NetworkConfig config, std::chrono::milliseconds session_timeout)
+      : client_(std::move(config), session_timeout) {}
+
+  Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
+    auto node = get(key, deadline);
+    if (!node) return node.error();
+    if (node->text.empty()) return std::nullopt;
+    return std::move(node->text);
+  }
+
+  Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
+    auto children = client_.children(path_of(directory), deadline);
+    if (!children) return children.error();
+    std::vector<Record> records;
+    for (auto& [name, reply] : *children) {
+      std::string key = fmt::format("{}/{}", directory, name);
+      if (reply.code != ZOK) return client_.failure(reply.code, path_of(key));
+      // A node without data is a directory.
+      if (!reply.text.empty()) records.push_back({std::move(key), std::move(reply.text)});
+    }
+    return records;
+  }
+
+  // A version alone would not do: it starts again when a store is wiped or restored (I2).
+  Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
+                    std::string_view desired, Deadline deadline) override {
+    const auto node = get(key, deadline);
+    if (!node) return node.error();
+    // Even a create that fails waits for the disk, and a crowd of starters loses thousands.
+    if (!expected && node->code == ZNONODE) {
+      return outcome(client_.create(path_of(key), desired, ZOO_PERSISTENT, deadline));
+    }
+    if (node->code != ZOK || node->text != expected) return Swap::lost;
+    return outcome(client_.set(path_of(key), desired, node->stat.version, deadline));
+  }
+
+  // The server's clock shows only in the time that it stamps on a write.
+  Result<std::optional<StoreTime>> now(Deadline deadline) override {
+    constexpr int any_version = -1;
+    const std::string_view path = zookeeper::records_directory;
+    auto touched = client_.set(path, "", any_version, deadline);
+    if (touched && touched->code == ZNONODE) {
+      touched = client_.create(path, "", ZOO_PERSISTENT, deadline);
+      if (touched) touched = client_.set(path, "", any_version, deadline);
+    }
+    if (!touched) return touched.error();
+    if (touched->code != ZOK) return client_.failure(touched->code, path);
+    return StoreTime{Timestamp(std::chrono::milliseconds(touched->stat.mtime)), 1ms};
+  }
+
+  NodeTree* nodes() noexcept override { return &nodes_; }
+
+ private:
+  static std::string path_of(std::string_view key) {
+    return fmt::format("{}/{}", zookeeper::records_directory, key);
+  }
+
+  static Result<Swap> outcome(const Result<zookeeper::Reply>& written) {
+    if (!written) return written.error();
+    return written->code == ZOK ? Swap::won : Swap::lost;
+  }
+
+  Result<zookeeper::Reply> get(std::string_view key, Deadline deadline) {
+    auto node = client_.get(path_of(key), deadline);
+    if (node && node->code == ZNOAUTH) return client_.failure(ZNOAUTH, path_of(key));
+    return node;
+  }
+
+  zookeeper::Client client_;
+  zookeeper::SharedNodes nodes_{client_};
+};
+
+Result<void> check_root(const std::string& root) {
+  if (root.empty()) return {};
+  const auto segments = split(root, '/');
+  for (const auto segment : segments) {
+    if (segment.empty() || segment == "." || segment == ".." || printable(segment) != segment) {
+      return invalid(fmt::format("{} in the store's URL is not a ZooKeeper path", quote(root)));
+    }
+  }
+  // firn would look for its neighbours one level too deep, and find none.
+  if (segments.front() == "snowflake" || segments.front() == "id_generator") {
+    return invalid(
+        fmt::format("the URL's path is the root under which firn finds /{0}: leave /{0} out",
+                    segments.front()));
+  }
+  return {};
+}
+
+Result<std::chrono::milliseconds> session_timeout_in(const StoreUrl& url) {
+  const auto given = url.parameters.find("session_timeout");
+  if (given == url.parameters.end()) return 6s;
+  auto timeout = parse_duration(given->second);
+  if (!timeout) return timeout.error().with_context("session_timeout in the store's URL");
+  if (*timeout < 100ms || *timeout > 1h) {
+    return invalid("session_timeout in the store's URL must be from 100ms to 1h");
+  }
+  return timeout;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Store>> zookeeper_store(const StoreConfig& config) {
+  return no_throw([&]() -> Result<std::unique_ptr<Store>> {
+    auto checked =
+        NetworkConfig::from(config, {"ZooKeeper", {"zookeeper"}, 2181, {"session_timeout"}});
+    if (!checked) return checked.error();
+    if (checked->tls) {
+      return invalid("ZooKeeper's C client has no TLS: unset store_ca, store_cert and store_key");
+    }
+    if (auto root = check_root(checked->url.path); !root) return root.error();
+    const auto timeout = session_timeout_in(checked->url);
+    if (!timeout) return timeout.error();
+    return std::make_unique<ZooKeeperStore>(std::move(*checked), *timeout);
+  });
+}
+
+}  // namespace firn

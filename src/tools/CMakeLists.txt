@@ -1,0 +1,1 @@
+firn_add_subdirectories()

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "tools/audit/collection.hpp"
+#include "tools/audit/report.hpp"
+
+namespace firn::audit {
+
+struct AuditOptions {
+  Layout layout;
+  TextForm form = TextForm::decimal;
+  /// As ColumnQuery::column.
+  std::string column;
+  /// How many duplicates, and how many values of each other kind, are listed. All are counted.
+  std::size_t limit = 100;
+  /// Counts whole numbers as ids even where they look rounded.
+  bool exact = false;
+};
+
+/// Finds the ids that appear more than once in a set of inputs, each of which it reads once.
+class Auditor {
+ public:
+  explicit Auditor(AuditOptions options);
+
+  /// After an Error, which names the input, the audit cannot go on.
+  Result<void> read(std::string name, ByteSource source);
+
+  /// `now` tells which ids have a believable time. `progress` gets fractions from 0 to 1.
+  Report finish(Timestamp now, const std::function<void(double)>& progress = {}) &&;
+
+ private:
+  class Intake;
+
+  AuditOptions options_;
+  Report report_;
+  Collection collection_;
+  std::uint64_t last_line_ = 0;
+};
+
+}  // namespace firn::audit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "tools/audit/id_index.hpp"
+#include "tools/audit/line_map.hpp"
+#include "tools/audit/report.hpp"
+#include "tools/audit/rounding.hpp"
+
+namespace firn::audit {
+
+/// Every id that has been read, and where. Ids (by their ordinal) and lines are numbered through
+/// all inputs.
+struct Collection {
+  struct Input {
+    std::uint64_t first_ordinal = 0;
+    std::uint64_t lines_before = 0;
+    /// Known only once the input has been read, so its rounded values are in the index too.
+    Rounding rounding = Rounding::none;
+  };
+
+  std::vector<Input> inputs;
+  IdIndex index;
+  LineMap lines;
+
+  std::size_t file_of(std::uint64_t ordinal) const {
+    const auto after = std::ranges::upper_bound(inputs, ordinal, {}, &Input::first_ordinal);
+    return static_cast<std::size_t>(after - inputs.begin()) - 1;
+  }
+
+  Place place_of(std::uint64_t ordinal) const {
+    const std::size_t file = file_of(ordinal);
+    return {file, lines.line_of(ordinal) - inputs[file].lines_before};
+  }
+};
+
+}  // namespace firn::audit

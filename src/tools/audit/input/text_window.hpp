@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "lib/text/text_reader.hpp"
+
+namespace firn::audit {
+
+/// The unread front of a text, in one piece.
+class TextWindow {
+ public:
+  /// No row or JSON string may be longer.
+  static constexpr std::size_t max_size = std::size_t{16} << 20;
+
+  explicit TextWindow(ByteSource source) : reader_(std::move(source)) {}
+
+  /// Valid until the window grows.
+  std::string_view text() const { return std::string_view(buffer_).substr(start_); }
+  /// Whether text() is all that is left.
+  bool ended() const { return ended_; }
+  bool full() const { return text().size() >= max_size; }
+
+  void consume(std::size_t size) { start_ += size; }
+  /// Reads until text() has `size` bytes or the input ends.
+  Result<void> fill(std::size_t size);
+  /// Doubles text(), so that scanning it again from the front costs linear time in all.
+  Result<void> grow() { return fill(text().size() * 2 + 1); }
+
+ private:
+  TextReader reader_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  bool ended_ = false;
+};
+
+/// LF, CRLF and CR each count once.
+std::size_t count_line_ends(std::string_view text);
+
+}  // namespace firn::audit

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <firn/layout.hpp>
+
+#include "tools/audit/input/column_reader.hpp"
+
+namespace firn::audit {
+
+struct Place {
+  /// An index into Report::files.
+  std::size_t file = 0;
+  std::uint64_t line = 0;
+
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+enum class Cause { foreign_id, overlapping_exports, shared_worker, repeated_row, repeated_time };
+
+struct Duplicate {
+  static constexpr std::size_t most_places = 10;
+
+  Id id;
+  std::uint64_t count = 0;
+  /// Those of the first copies.
+  std::vector<Place> places;
+  Cause cause{};
+};
+
+/// Values that are not counted as ids: how many there are, and the first of them.
+struct Findings {
+  struct Item {
+    Place place;
+    /// Cut short if it is long, and made printable.
+    std::string value;
+    std::string reason;
+  };
+
+  std::uint64_t count = 0;
+  std::vector<Item> listed;
+};
+
+struct WorkerCount {
+  std::uint64_t worker = 0;
+  std::uint64_t ids = 0;
+  /// How many of its ids appear more than once.
+  std::uint64_t duplicates = 0;
+};
+
+struct FileSummary {
+  std::string name;
+  Reading reading;
+  std::uint64_t ids = 0;
+};
+
+struct Report {
+  Layout layout;
+  TextForm form = TextForm::decimal;
+  std::vector<FileSummary> files;
+
+  /// With every copy, and without.
+  std::uint64_t ids = 0;
+  std::uint64_t distinct = 0;
+  /// How many ids appear more than once, and those of them whose second copy comes first.
+  std::uint64_t duplicates = 0;
+  std::vector<Duplicate> listed;
+
+  Findings rounded;
+  Findings bad;
+  Findings nulls;
+
+  /// By rising number.
+  std::vector<WorkerCount> workers;
+  /// Ids with more bits than the layout, or of workers beyond the most that are told apart.
+  std::uint64_t unattributed = 0;
+};
+
+/// `most_workers` bounds the table of workers.
+std::string format_text(const Report& report, std::size_t most_workers);
+std::string format_json(const Report& report);
+
+}  // namespace firn::audit

@@ -1,0 +1,24 @@
+// The commands, each in the file of its name under commands/.
+#pragma once
+
+#include "tools/cli/command.hpp"
+
+namespace firn::cli {
+
+Command next_command();
+Command decode_command();
+Command bounds_command();
+Command layout_command();
+Command uuid_command();
+Command sequence_command();
+Command backfill_command();
+Command workers_command();
+Command init_command();
+Command serve_command();
+Command audit_command();
+Command simulate_command();
+Command doctor_command();
+Command manual_command();
+Command completion_command();
+
+}  // namespace firn::cli

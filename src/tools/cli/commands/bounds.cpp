@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "tools/cli/commands.hpp"
+
+namespace firn::cli {
+namespace {
+
+Result<Exit> run_bounds(const Invocation& invocation) {
+  const auto options = invocation.options();
+  if (!options) return options.error();
+  const auto from = parse_time(invocation.operands[0]);
+  if (!from) return from.error();
+  const auto to = invocation.operands.size() > 1 ? parse_time(invocation.operands[1])
+                                                 : std::max(*from, options->layout.end());
+  if (!to) return to.error();
+  const auto range = options->layout.bounds(*from, *to);
+  if (!range) return range.error();
+
+  const std::uint64_t lowest = range->lowest.bits();
+  const std::uint64_t highest = range->highest.bits();
+  return print_and_finish(
+      invocation.has("json")
+          ? fmt::format("{{\"lowest\":\"{}\",\"highest\":\"{}\"}}\n", lowest, highest)
+          : fmt::format("{}\n{}\n", lowest, highest));
+}
+
+}  // namespace
+
+Command bounds_command() {
+  return {.name = "bounds",
+          .summary = "Print the lowest and highest id of a time span, for range queries",
+          .examples =
+              {"firn bounds 2025-01-01 2025-02-01",
+               "firn bounds '2025-01-31 14:00+01:00' '2025-01-31 15:00+01:00' --layout discord"},
+          .operands = {"FROM",
+                       "FROM [TO]: both are included, a date is its midnight, and the zone is UTC "
+                       "unless given; without TO the span has no end",
+                       1, 2},
+          .flags = {{"--json", "", "Print a JSON object"}},
+          .settings = {SettingGroup::layout},
+          .run = run_bounds};
+}
+
+}  // namespace firn::cli

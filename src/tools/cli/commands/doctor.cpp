@@ -1,0 +1,39 @@
+#include "tools/doctor/doctor.hpp"
+
+#include "lib/text/strings.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace firn::cli {
+namespace {
+
+Result<doctor::Findings> examine(const Invocation& invocation) {
+  const auto options = invocation.options();
+  if (!options) return doctor::Findings{doctor::failure_of("settings", options.error())};
+  if (!invocation.has("url")) return doctor::examine_host(*options);
+  return doctor::examine_server(std::string(trim(invocation.text("url"))), *options);
+}
+
+Result<Exit> run_doctor(const Invocation& invocation) {
+  const auto findings = examine(invocation);
+  if (!findings) return findings.error();
+  if (auto printed = print(doctor::to_text(*findings)); !printed) return printed.error();
+  if (!doctor::any_failed(*findings)) return Exit::done;
+  const doctor::Finding& first = findings->front();
+  const bool bad_setting = first.check == "settings" && first.verdict == doctor::Verdict::failure;
+  return bad_setting ? Exit::bad_usage : Exit::failed;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {.name = "doctor",
+          .summary = "Check settings, store, clock, worker numbers and time left",
+          .examples = {"firn doctor", "firn doctor --url http://127.0.0.1:8080"},
+          .flags = {{"--url", "SERVER", "Check a running server instead of this host"}},
+          .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker,
+                       SettingGroup::clock},
+          .run = run_doctor};
+}
+
+}  // namespace firn::cli

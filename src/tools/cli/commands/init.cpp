@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include <firn/namespace.hpp>
+
+#include "lib/store/sql_schema.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace firn::cli {
+namespace {
+
+Result<Exit> print_schema(std::string_view store) {
+  const std::string scheme = scheme_of(store);
+  if (scheme == "mysql" || scheme == "mariadb") {
+    return print_and_finish(fmt::format("{};\n", mysql_schema()));
+  }
+  if (scheme == "postgresql" || scheme == "postgres") {
+    return print_and_finish(fmt::format("{};\n", postgresql_schema()));
+  }
+  return invalid(
+      "only the SQL stores have tables: give --store mysql://… or --store postgresql://…, which "
+      "is not contacted");
+}
+
+Result<Exit> run_init(const Invocation& invocation) {
+  const auto options = invocation.options();
+  if (!options) return options.error();
+  if (invocation.has("print-sql")) return print_schema(options->store);
+  auto space = Namespace::open(*options);
+  if (!space) return space.error();
+  const auto made = space->init();
+  if (!made) return made.error();
+  return print_and_finish(
+      fmt::format("the namespace {} {} in {}, with the layout {}\n", options->namespace_name,
+                  *made ? "was made" : "already exists", printable(redact_url(options->store)),
+                  options->layout.to_string()));
+}
+
+}  // namespace
+
+Command init_command() {
+  return {.name = "init",
+          .summary = "Make the namespace, or print the tables for a database administrator",
+          .examples = {"firn init --store etcd://10.0.0.1:2379 --namespace orders",
+                       "firn init --store postgresql://firn@db/ids --print-sql"},
+          .flags = {{"--print-sql", "", "Print the SQL store's tables, and change nothing"}},
+          .settings = {SettingGroup::store, SettingGroup::layout},
+          .run = run_init};
+}
+
+}  // namespace firn::cli

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <vector>
+
+#include <firn/generator.hpp>
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace firn::cli {
+namespace {
+
+// Small enough to stay in the cache, and large enough that write() costs little.
+constexpr std::size_t ids_per_write = 4096;
+
+std::string_view render(std::span<const Id> ids, const std::string& format, const Layout& layout,
+                        std::string& buffer) {
+  if (format == "json") {
+    buffer.clear();
+    for (Id id : ids) buffer.append(layout.decode(id)->to_json()) += '\n';
+    return buffer;
+  }
+  buffer.resize(std::max(buffer.size(), ids.size() * decimal_list_stride));
+  if (format == "decimal") return {buffer.data(), write_decimals(buffer.data(), ids, "\n")};
+  const TextForm form = text_form_named(format);
+  char* end = buffer.data();
+  for (Id id : ids) {
+    end = id.write(end, form);
+    *end++ = '\n';
+  }
+  return {buffer.data(), end};
+}
+
+Result<Exit> run_next(const Invocation& invocation) {
+  const auto count = invocation.number("count", 1);
+  if (!count) return count.error();
+  const auto options = invocation.options();
+  if (!options) return options.error();
+  auto generator = Generator::open(*options);
+  if (!generator) return generator.error();
+
+  const std::string format = invocation.text("format", "decimal");
+  std::vector<Id> storage(std::min<std::uint64_t>(*count, ids_per_write));
+  std::string buffer;
+  for (std::uint64_t left = *count; left > 0;) {
+    const std::span<Id> room =
+        std::span(storage).first(std::min<std::uint64_t>(left, storage.size()));
+    // What is ready goes out before any wait.
+    auto filled = generator->try_fill(room);
+    if (!filled) filled = generator->fill(room.first(1));
+    if (!filled) return filled.error();
+    const auto printed = print(render(room.first(*filled), format, options->layout, buffer));
+    if (!printed) return printed.error();
+    left -= *filled;
+  }
+  if (auto closed = generator->close(); !closed) log(Severity::warning, closed.error().message());
+  return Exit::done;
+}
+
+}  // namespace
+
+Command next_command() {
+  return {.name = "next",
+          .summary = "Print new ids, one a line",
+          .examples = {"firn next", "firn next -n 1000 --format base32",
+                       "firn next -n 100000000 --lanes 16 > ids.txt"},
+          .flags = {{"-n,--count", "N", "How many (1)"},
+                    {"--format",
+                     "FORM",
+                     "How to write them (decimal)",
+                     {"decimal", "hex", "base32", "json"}}},
+          .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker,
+                       SettingGroup::clock},
+          .run = run_next};
+}
+
+}  // namespace firn::cli

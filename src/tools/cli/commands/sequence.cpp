@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <firn/sequence.hpp>
+
+#include "lib/text/strings.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace firn::cli {
+namespace {
+
+/// Each batch is one write to the store.
+constexpr std::uint64_t numbers_per_batch = 100'000;
+
+Result<Sequences> open_sequences(const Invocation& invocation) {
+  auto options = invocation.options();
+  if (!options) return options.error();
+  options->sequences.prefetch = false;
+  return Sequences::open(*options);
+}
+
+Result<SequenceDefinition> definition_from(const Invocation& invocation) {
+  SequenceDefinition definition;
+  for (auto [flag, field] :
+       {std::pair{"start", &definition.start}, std::pair{"max", &definition.max},
+        std::pair{"block", &definition.block}}) {
+    const auto number = invocation.number(flag, *field);
+    if (!number) return number.error();
+    *field = *number;
+  }
+  definition.strict = invocation.has("strict");
+  if (definition.strict && invocation.has("block")) {
+    return invalid("a strict sequence has no blocks: give --strict or --block, not both");
+  }
+  definition.pattern = invocation.text("pattern");
+  definition.zone = trim(invocation.text("zone", definition.zone));
+  const auto restart = parse_restart(invocation.text("restart", "never"));
+  if (!restart) return restart.error();
+  definition.restart = *restart;
+  return definition;
+}
+
+Result<Exit> run_sequence_create(const Invocation& invocation) {
+  const auto definition = definition_from(invocation);
+  if (!definition) return definition.error();
+  auto sequences = open_sequences(invocation);
+  if (!sequences) return sequences.error();
+  const std::string& name = invocation.operands.front();
+  const auto created = sequences->create(name, *definition);
+  if (!created) return created.error();
+  return print_and_finish(
+      *created ? fmt::format("created the sequence {}\n", name)
+               : fmt::format("the sequence {} already exists, with this definition\n", name));
+}
+
+Result<Exit> run_sequence_next(const Invocation& invocation) {
+  const auto count = invocation.number("count", 1);
+  if (!count) return count.error();
+  auto sequences = open_sequences(invocation);
+  if (!sequences) return sequences.error();
+  const auto sequence = sequences->get(invocation.operands.front());
+  if (!sequence) return sequence.error();
+
+  std::vector<std::string> texts;
+  std::string lines;
+  for (std::uint64_t left = *count; left > 0; left -= texts.size()) {
+    texts.resize(std::min(left, numbers_per_batch));
+    if (auto filled = sequence->fill_text(texts); !filled) return filled.error();
+    lines.clear();
+    for (const std::string& text : texts) lines.append(text).push_back('\n');
+    if (auto printed = print(lines); !printed) return printed.error();
+  }
+  return Exit::done;
+}
+
+Result<Exit> run_sequence_advance(const Invocation& invocation) {
+  if (!invocation.has("to")) return invalid("say where to: --to N makes N the next number");
+  const auto next = invocation.number("to", 0);
+  if (!next) return next.error();
+  auto sequences = open_sequences(invocation);
+  if (!sequences) return sequences.error();
+  const std::string& name = invocation.operands.front();
+  if (auto advanced = sequences->advance(name, *next); !advanced) return advanced.error();
+  return print_and_finish(
+      fmt::format("the sequence {} goes on from {}; running processes first use up their blocks\n",
+                  name, *next));
+}
+
+std::string describe_time_left(const SequenceInfo& info) {
+  if (!info.time_left) return "-";
+  const std::chrono::seconds left = *info.time_left;
+  if (info.remaining == 0) return "used up";
+  if (left >= std::chrono::years(100)) return "over 100 years";
+  if (left >= std::chrono::days(2)) {
+    return with_commas(std::chrono::floor<std::chrono::days>(left).count()) + " days";
+  }
+  return format_duration(left);
+}
+
+std::vector<std::string> sequence_row(const SequenceInfo& info) {
+  const SequenceDefinition& definition = info.definition;
+  const bool restarts = definition.restart != Restart::never;
+  return {info.name,
+          definition.strict ? "store, strict" : info.source,
+          std::to_string(info.next),
+          definition.max == max_sequence_number ? "-" : std::to_string(definition.max),
+          describe_time_left(info),
+          definition.pattern.empty() ? "-" : definition.pattern,
+          restarts ? fmt::format("{}, {}", to_string(definition.restart), definition.zone) : "-"};
+}
+
+// A pattern is printable text, so only these two need escaping; names and zones hold neither.
+std::string pattern_as_json(std::string_view pattern) {
+  std::string escaped;
+  for (const char c : pattern) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string sequence_json(const SequenceInfo& info) {
+  const SequenceDefinition& definition = info.definition;
+  return fmt::format(
+      R"({{"name":"{}","source":"{}","next":"{}","remaining":"{}","start":"{}","max":"{}",)"
+      R"("block":"{}","strict":{},"pattern":"{}","restart":"{}","zone":"{}","seconds_left":{}}})"
+      "\n",
+      info.name, info.source, info.next, info.remaining, definition.start, definition.max,
+      definition.block, definition.strict, pattern_as_json(definition.pattern),
+      to_string(definition.restart), pattern_as_json(printable(definition.zone)),
+      info.time_left ? std::to_string(info.time_left->count()) : "null");
+}
+
+Result<Exit> run_sequence_list(const Invocation& invocation) {
+  auto sequences = open_sequences(invocation);
+  if (!sequences) return sequences.error();
+  auto infos = sequences->list();
+  if (!infos) return infos.error();
+  if (!invocation.operands.empty()) {
+    const std::string& name = invocation.operands.front();
+    if (const auto known = sequences->get(name); !known) return known.error();
+    std::erase_if(*infos, [&](const SequenceInfo& info) { return info.name != name; });
+  }
+
+  if (invocation.has("json")) {
+    std::string lines;
+    for (const SequenceInfo& info : *infos) lines += sequence_json(info);
+    return print_and_finish(lines);
+  }
+  std::vector<std::vector<std::string>> rows = {
+      {"NAME", "SOURCE", "NEXT", "MAX", "LASTS", "PATTERN", "RESTART"}};
+  for (const SequenceInfo& info : *infos) rows.push_back(sequence_row(info));
+  return print_and_finish(format_table(rows));
+}
+
+}  // namespace
+
+Command sequence_command() {
+  const Operands name{"NAME", "The sequence: 1 to 128 of A-Z a-z 0-9 _ . : -; case matters", 1, 1};
+  const std::vector settings = {SettingGroup::store, SettingGroup::sequence};
+  const Command create{
+      .name = "create",
+      .summary = "Make a sequence",
+      .examples = {"firn sequence create orders --start 1000 --max 2147483647",
+                   "firn sequence create invoices --strict --pattern 'INV-{yyyy}{MM}{dd}-{n:6}' "
+                   "--restart day --zone Europe/Oslo"},
+      .operands = name,
+      .flags = {{"--start", "N", "The first number (default 1)"},
+                {"--max", "N", "The last number, after which it refuses (default 2^63 - 1)"},
+                {"--block", "N", "The first and smallest block (default 100)"},
+                {"--strict", "", "No blocks: numbers rise across all processes, a write a call"},
+                {"--pattern", "P", "Text with {n} or {n:6}, and any of {yyyy} {yy} {MM} {dd}"},
+                {"--restart", "WHEN", "Go back to the start each", {"day", "month", "year"}},
+                {"--zone", "Z", "The time zone of the pattern's date (default UTC)"}},
+      .settings = settings,
+      .run = run_sequence_create};
+  const Command next{.name = "next",
+                     .summary = "Print a sequence's next numbers, one a line",
+                     .examples = {"firn sequence next orders -n 10"},
+                     .operands = name,
+                     .flags = {{"-n,--count", "N", "How many (default 1)"}},
+                     .settings = settings,
+                     .run = run_sequence_next};
+  const Command list{.name = "list",
+                     .summary = "Show the sequences, and how long each will last",
+                     .examples = {"firn sequence list"},
+                     .operands = {"NAME", "Only this sequence", 0, 1},
+                     .flags = {{"--json", "", "An object a line"}},
+                     .settings = settings,
+                     .run = run_sequence_list};
+  const Command advance{.name = "advance",
+                        .summary = "Move a sequence upward",
+                        .examples = {"firn sequence advance orders --to 5000000"},
+                        .operands = name,
+                        .flags = {{"--to", "N", "The next number"}},
+                        .settings = settings,
+                        .run = run_sequence_advance};
+  return {.name = "sequence",
+          .summary = "Small, dense numbers by name",
+          .examples = {"firn sequence create orders", "firn sequence next orders"},
+          .subcommands = {create, next, list, advance}};
+}
+
+}  // namespace firn::cli

@@ -1,0 +1,39 @@
+#include <csignal>
+
+#include "lib/platform/no_throw.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/parser.hpp"
+
+namespace firn::cli {
+namespace {
+
+Result<Exit> run_command_line(const std::vector<std::string>& arguments) {
+  const std::vector<Command> commands = all_commands();
+  const auto parsed = parse_arguments(commands, arguments);
+  if (!parsed) return parsed.error();
+  if (parsed->command != nullptr) return parsed->command->run(parsed->invocation);
+  return print_and_finish(parsed->text);
+}
+
+Exit report_failure(const Error& error) {
+  if (is_broken_pipe(error)) return Exit::done;
+  print_error(error);
+  if (error.retry_after()) return Exit::try_again;
+  const bool users_fault = error.code() == ErrorCode::invalid_argument ||
+                           error.code() == ErrorCode::layout_mismatch ||
+                           error.code() == ErrorCode::unknown_sequence;
+  return users_fault ? Exit::bad_usage : Exit::failed;
+}
+
+}  // namespace
+}  // namespace firn::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only reporting a failure can throw.
+int main(int argc, char** argv) {
+  // A failed write must return, so that `firn next | head` still releases its worker number.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const auto exit =
+      firn::no_throw([&] { return firn::cli::run_command_line({argv + 1, argv + argc}); });
+  return static_cast<int>(exit ? *exit : firn::cli::report_failure(exit.error()));
+}

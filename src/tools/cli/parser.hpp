@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/cli/command.hpp"
+
+namespace firn::cli {
+
+struct Parsed {
+  /// Null when the user asked for `text` instead: the help or the version.
+  const Command* command = nullptr;
+  Invocation invocation;
+  std::string text;
+};
+
+Result<Parsed> parse_arguments(const std::vector<Command>& commands,
+                               const std::vector<std::string>& arguments);
+
+/// "--rollback-tolerance"
+std::string flag_of(const Setting& setting);
+
+}  // namespace firn::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include <firn/options.hpp>
+
+#include "tools/doctor/finding.hpp"
+
+namespace firn::doctor {
+
+/// Whether a generator with these options would work here. Claims nothing and changes no record.
+Findings examine_host(const Options& options);
+
+/// The same of the `firn serve` at `url`, from its status. An Error if `url` is not a server's.
+Result<Findings> examine_server(const std::string& url, const Options& options);
+
+}  // namespace firn::doctor

@@ -1,0 +1,140 @@
+#include <curl/curl.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <memory>
+
+#include "lib/platform/system.hpp"
+#include "lib/store/store_url.hpp"
+#include "lib/text/strings.hpp"
+#include "tools/doctor/doctor.hpp"
+#include "tools/doctor/verdicts.hpp"
+
+namespace firn::doctor {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t largest_status = 16 << 20;
+constexpr long status_timeout_ms = 5000;
+
+struct Page {
+  long status = 0;
+  /// Without a status, why there is none.
+  std::string body;
+};
+
+std::size_t keep_body(char* bytes, std::size_t size, std::size_t count, void* page) {
+  std::string& body = static_cast<Page*>(page)->body;
+  body.append(bytes, size * count);
+  return body.size() > largest_status ? 0 : size * count;
+}
+
+Page fetch_status(const std::string& server, const std::string& token) {
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(),
+                                                                  curl_easy_cleanup);
+  CURL* const curl = owner.get();
+  std::string url = server.substr(0, server.find_last_not_of('/') + 1);
+  if (server.starts_with("unix:")) {
+    curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, server.substr(server.find(':') + 1).c_str());
+    url = "http://localhost";
+  }
+  if (url.find("://") == std::string::npos) url = "http://" + url;
+  if (!url.ends_with("/v1/status")) url += "/v1/status";
+
+  Page page;
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  // The point is to see the node itself.
+  curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, status_timeout_ms);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &page);
+  if (!token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
+  }
+  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
+    return {0, curl_easy_strerror(code)};
+  }
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &page.status);
+  return page;
+}
+
+std::string text_at(const Json& object, const char* name) {
+  return object.at(name).get<std::string>();
+}
+
+Finding judge_readiness(const Json& status) {
+  const std::string who =
+      fmt::format("firn {} on {}", text_at(status, "version"), text_at(status, "host"));
+  if (status.at("ready").get<bool>()) {
+    return {Verdict::ok, "server",
+            fmt::format("{} is issuing, with {}", who, text_at(status, "store"))};
+  }
+  const Json& problem = status.at("problem");
+  return {Verdict::failure, "server",
+          fmt::format("{} is not ready: {}: {}", who, text_at(problem, "code"),
+                      text_at(problem, "message"))};
+}
+
+// Throws unless it has a status's shape.
+Findings judge_status(const Json& status, const Options& options) {
+  Findings findings = {judge_readiness(status)};
+  for (const Json& alarm : status.at("alarms")) {
+    findings.push_back({Verdict::failure, "alarm",
+                        fmt::format("{} since {}: {}", text_at(alarm, "name"),
+                                    text_at(alarm, "since"), text_at(alarm, "message"))});
+  }
+  if (status.at("alarms").empty()) findings.push_back({Verdict::ok, "alarm", "none is raised"});
+  if (const Json& skew = status.at("clock_skew_ms"); !skew.is_null()) {
+    findings.push_back(
+        judge_skew(std::chrono::milliseconds(skew.get<std::int64_t>()), options.max_skew));
+  }
+  if (const Json& pool = status.at("pool"); !pool.is_null()) {
+    findings.push_back(judge_pool(parse_unsigned(text_at(pool, "free")).value(),
+                                  parse_unsigned(text_at(pool, "size")).value(), 0));
+  }
+  for (const Json& sequence : status.at("sequences")) {
+    if (sequence.at("problem").is_null()) continue;
+    findings.push_back({Verdict::failure, "sequence",
+                        fmt::format("{}: {}", text_at(sequence, "name"),
+                                    text_at(sequence.at("problem"), "message"))});
+  }
+  const Timestamp now = parse_time(text_at(status, "time")).value();
+  const std::chrono::milliseconds epoch(status.at("layout").at("epoch_ms").get<std::int64_t>());
+  const std::chrono::milliseconds left(status.at("time_left_ms").get<std::int64_t>());
+  findings.push_back(judge_time_left(now, Timestamp(epoch), now + left));
+  return findings;
+}
+
+}  // namespace
+
+Result<Findings> examine_server(const std::string& url, const Options& options) {
+  const std::string scheme = url.find("://") == std::string::npos ? "http" : scheme_of(url);
+  if (url.empty() || (scheme != "http" && scheme != "https")) {
+    return invalid("--url takes a server's address: http://10.0.0.1:8080 or unix:PATH");
+  }
+  Result<std::string> token = options.server.token;
+  if (!options.server.token_file.empty()) token = read_secret_file(options.server.token_file);
+  if (!token) return token.error().with_context("token_file");
+  if (printable(*token) != *token) return invalid("the token must be one line of printable text");
+
+  const Page page = fetch_status(url, *token);
+  const auto fails = [&](std::string_view why, std::string cure) {
+    return Findings{
+        {Verdict::failure, "server", fmt::format("{} {}", redact_url(url), why), std::move(cure)}};
+  };
+  if (page.status == 0) {
+    return fails("does not answer: " + page.body, "check that it runs, and its listen setting");
+  }
+  if (page.status == 401) return fails("wants its token", "give --token-file, or FIRN_TOKEN");
+  try {
+    return judge_status(Json::parse(page.body), options);
+  } catch (const std::exception&) {
+    return fails(fmt::format("answered {}, and not with firn's status", page.status),
+                 "give the address of a firn node");
+  }
+}
+
+}  // namespace firn::doctor

@@ -1,0 +1,84 @@
+#include "tools/doctor/verdicts.hpp"
+
+#include <fmt/core.h>
+#include <sys/timex.h>
+
+#include "lib/text/strings.hpp"
+
+namespace firn::doctor {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+Finding judge_synchronisation(const KernelClock& clock) {
+  if (clock.state == TIME_ERROR || (clock.status & STA_UNSYNC) != 0) {
+    return {Verdict::warning, "kernel clock", "not synchronised",
+            "run chrony or ntpd on the machine, set to slew and not to step once it has booted"};
+  }
+  return {Verdict::ok, "kernel clock",
+          "synchronised, to within " +
+              format_duration(std::chrono::ceil<std::chrono::milliseconds>(clock.max_error))};
+}
+
+Finding judge_leap_second(const KernelClock& clock, std::chrono::milliseconds tolerance) {
+  if ((clock.status & (STA_INS | STA_DEL)) == 0 || clock.state == TIME_WAIT) {
+    return {Verdict::ok, "leap second", "none is pending"};
+  }
+  const bool rides_it_out = (clock.status & STA_INS) == 0 || tolerance > 1s;
+  return {Verdict::warning, "leap second", "one is pending, at midnight UTC",
+          rides_it_out ? "nothing: ids go on through it"
+                       : "raise rollback_tolerance to 2s, or ids will stop for up to a second"};
+}
+
+}  // namespace
+
+Findings judge_kernel_clock(const std::optional<KernelClock>& clock,
+                            std::chrono::milliseconds rollback_tolerance) {
+  if (clock) return {judge_synchronisation(*clock), judge_leap_second(*clock, rollback_tolerance)};
+  return {{Verdict::warning, "kernel clock",
+           "this process may not ask whether it is synchronised or has a leap second pending",
+           "run `timedatectl` or `chronyc tracking` on the machine"}};
+}
+
+Finding judge_skew(std::optional<std::chrono::milliseconds> skew,
+                   std::chrono::milliseconds max_skew) {
+  if (!skew) return {Verdict::ok, "clock skew", "the store has no clock of its own"};
+  const auto distance = std::chrono::abs(*skew);
+  const std::string text =
+      distance == 0ms
+          ? "none that the store's clock can show"
+          : fmt::format("{} {} the store's clock; max_skew is {}", format_duration(distance),
+                        *skew > 0ms ? "ahead of" : "behind", format_duration(max_skew));
+  if (distance <= max_skew / 2) return {Verdict::ok, "clock skew", text};
+  return {distance > max_skew ? Verdict::failure : Verdict::warning, "clock skew", text,
+          "check time synchronisation on both hosts: beyond max_skew no generator opens"};
+}
+
+Finding judge_pool(std::uint64_t free, std::uint64_t size, std::uint64_t needed) {
+  const std::string text =
+      fmt::format("{} of {} numbers are free", with_commas(free), with_commas(size));
+  const std::string cure =
+      "see `firn workers list`; widen workers, shorten reserve, or retire hosts that are gone";
+  if (free < needed) return {Verdict::failure, "workers", text, cure};
+  if (2 * free >= size) return {Verdict::ok, "workers", text};
+  return {Verdict::warning, "workers", text + ": the fleet could not crash and return at once",
+          cure};
+}
+
+Finding judge_time_left(Timestamp now, Timestamp epoch, Timestamp end) {
+  if (now < epoch) {
+    return {Verdict::failure, "time left", "the layout does not begin until " + format_time(epoch),
+            "put the clock right, or choose an earlier epoch"};
+  }
+  const std::string cure = "move to a new namespace whose layout has a longer time field";
+  if (now >= end) {
+    return {Verdict::failure, "time left", "the layout ran out at " + format_time(end), cure};
+  }
+  const auto days = std::chrono::floor<std::chrono::days>(end - now).count();
+  const std::string text = fmt::format("{} days, until {}", with_commas(days), format_time(end));
+  if (end - now < std::chrono::years(1)) return {Verdict::warning, "time left", text, cure};
+  return {Verdict::ok, "time left", text};
+}
+
+}  // namespace firn::doctor

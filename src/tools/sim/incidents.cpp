@@ -1,0 +1,121 @@
+#include "tools/sim/incidents.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/sim/process.hpp"
+
+namespace firn::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string describe_incident(const Incident& incident) {
+  const std::string size = format_duration(to_millis(std::chrono::abs(incident.size)));
+  switch (incident.fault) {
+    case Fault::crash:
+      return "is killed";
+    case Fault::restart:
+      return "is told to restart";
+    case Fault::reopen:
+      return "reopens";
+    case Fault::process_pause:
+      return "freezes for " + size;
+    case Fault::clock_drift:
+      return fmt::format("has its clock {} {} a second", incident.size < 0s ? "lose" : "gain",
+                         size);
+    case Fault::clock_step_back:
+      return "has its clock set back by " + size;
+    case Fault::clock_step_forward:
+      return "has its clock set forward by " + size;
+    case Fault::leap_second:
+      return "every clock repeats a second";
+    case Fault::partition:
+      return "is cut off from the store for " + size;
+    case Fault::store_outage:
+      return "the store goes down for " + size;
+    case Fault::wrong_layout:
+      return "is restarted with another layout";
+    default:
+      return "is restarted with its neighbour's worker number";
+  }
+}
+
+template <typename Action>
+void tell(Host& host, Action action) {
+  if (Process* process = host.process.get()) {
+    process->later({}, [=] { (process->*action)(); });
+  }
+}
+
+void restart(Host& host, Duration delay) {
+  host.restart_delay = delay;
+  tell(host, &Process::close);
+}
+
+// However many steps add up, recovery must fit within the liveness checker's patience.
+void step_clock(Host& host, Duration now, Duration by) {
+  const Duration error = host.clock.error_at(now);
+  host.clock.step(std::clamp<Duration>(error + by, -30s, 30s) - error);
+}
+
+}  // namespace
+
+void inflict(World& world, const Incident& incident) {
+  Host& host = world.hosts[incident.node];
+  const Duration now = world.now();
+  const Duration until = std::min(now + incident.size, world.plan.length);
+  const bool everywhere =
+      incident.fault == Fault::leap_second || incident.fault == Fault::store_outage;
+  world.count(incident.fault);
+  world.trace(everywhere ? nullptr : &host, TraceLine::Kind::fault,
+              [&] { return Words{describe_incident(incident)}; });
+
+  switch (incident.fault) {
+    case Fault::crash:
+      host.restart_delay = incident.size;
+      if (host.process) host.process->end();
+      break;
+    case Fault::reopen:
+      tell(host, &Process::reopen);
+      break;
+    case Fault::process_pause:
+      host.frozen_until = std::max(host.frozen_until, until);
+      break;
+    case Fault::clock_drift:
+      host.clock.drift(now, incident.size);
+      break;
+    case Fault::clock_step_back:
+      step_clock(host, now, -incident.size);
+      break;
+    case Fault::clock_step_forward:
+      step_clock(host, now, incident.size);
+      break;
+    case Fault::leap_second:
+      world.store.clock.step(-1s);
+      for (Host& each : world.hosts) each.clock.step(-1s);
+      break;
+    case Fault::partition:
+      host.cut_off_until = std::max(host.cut_off_until, until);
+      break;
+    case Fault::store_outage:
+      world.store.down_until = std::max(world.store.down_until, until);
+      break;
+    default:
+      if (incident.fault == Fault::wrong_layout) host.other_layout = !host.other_layout;
+      if (incident.fault == Fault::wrong_worker) host.neighbours_worker = true;
+      restart(host, incident.size);
+  }
+}
+
+void heal(World& world) {
+  const Duration now = world.now();
+  world.trace(nullptr, TraceLine::Kind::process, [] { return Words{"faults stop"}; });
+  for (Host& host : world.hosts) {
+    host.clock.drift(now, {});
+    host.clock.step(world.store.clock.error_at(now) - host.clock.error_at(now));
+    if (std::exchange(host.neighbours_worker, false)) restart(host, 1ms);
+  }
+  world.witness.liveness().on_faults_stopped(now);
+}
+
+}  // namespace firn::sim

@@ -1,0 +1,149 @@
+#include "tools/sim/process.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/sim/schemes/schemes.hpp"
+
+namespace firn::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+Reply no_answer() { return {Error(ErrorCode::store_unavailable, "the store did not answer", 1s)}; }
+
+Words describe_request(const Request& request) {
+  static constexpr std::array verbs{"read", "list", "swap", "ask the time", "create", "delete"};
+  std::string text = verbs.at(std::size_t(request.kind));
+  if (!request.key.empty()) text += ' ' + request.key;
+  if (request.kind != Request::Kind::swap) return {text, request.desired};
+  return {text, fmt::format("expect: {}\nwrite: {}", request.expected.value_or("no record"),
+                            request.desired)};
+}
+
+Words describe_reply(Request::Kind kind, const Reply& reply) {
+  if (reply.error) return {kind == Request::Kind::swap ? "outcome unknown" : "no answer"};
+  switch (kind) {
+    case Request::Kind::read:
+      return {reply.value ? "found" : "no record", reply.value.value_or("")};
+    case Request::Kind::list:
+      return {fmt::format("{} records", reply.records.size())};
+    case Request::Kind::swap:
+      return {reply.won ? "swap won" : "swap lost"};
+    case Request::Kind::now:
+      if (!reply.time) return {"the store has no clock"};
+      return {"the store's time", format_time(to_timestamp(reply.time->time))};
+    default:
+      return {reply.value ? "taken" : "done", reply.value.value_or("")};
+  }
+}
+
+}  // namespace
+
+void launch(World& world, Host& host) {
+  static constexpr std::array makers{make_generator_process, make_classic_process,
+                                     make_sequence_process, make_ticket_process};
+  world.trace(&host, TraceLine::Kind::process, [] { return Words{"starts"}; });
+  host.process = makers.at(std::size_t(world.setup.scheme))(world, host);
+  host.process->later({}, [process = host.process.get()] { process->start(); });
+}
+
+void Process::end() {
+  if (!std::exchange(alive_, false)) return;
+  world_.trace(&host_, TraceLine::Kind::process, [] { return Words{"ends"}; });
+  host_.frozen_until = {};
+  host_.worker.reset();
+  world_.scheduler.after(std::exchange(host_.restart_delay, 500ms),
+                         [&world = world_, &host = host_] { launch(world, host); });
+}
+
+bool Process::can_be_heard() const {
+  return alive_ && world_.now() >= std::max(host_.frozen_until, host_.cut_off_until);
+}
+
+void Process::finish(const Job& job) {
+  if (!job.from_balancer) return;
+  ++world_.run.tally.served;
+  if (Frame::Node* frame = world_.frame_of(host_, job.arrived)) ++frame->served;
+}
+
+void Process::refuse(std::string_view why) {
+  world_.trace(&host_, TraceLine::Kind::refusal,
+               [&] { return Words{"refuses", std::string(why)}; });
+}
+
+void Process::ask(Request request, OnReply on_reply) {
+  struct Errand {
+    Request request;
+    Actor asker;
+    std::optional<CounterWrite> write;
+  };
+  world_.trace(&host_, TraceLine::Kind::request, [&] { return describe_request(request); });
+  const auto errand = std::make_shared<Errand>(Errand{std::move(request), actor_});
+  const bool is_swap = errand->request.kind == Request::Kind::swap;
+
+  const auto work = [this, errand] {
+    const Request& asked = errand->request;
+    Reply reply = world_.store.serve(asked, *this, world_.now());
+    if (reply.won) errand->write = world_.witness.applied(errand->asker, asked.key, asked.desired);
+    return reply;
+  };
+  const bool is_write = is_swap || errand->request.kind == Request::Kind::hold_node;
+  exchange(is_write, work, [this, errand, is_swap, on_reply = std::move(on_reply)](Reply reply) {
+    const Request& asked = errand->request;
+    world_.trace(&host_, TraceLine::Kind::reply, [&] { return describe_reply(asked.kind, reply); });
+    if (reply.won && errand->write) world_.witness.acknowledged(*errand->write);
+    if (reply.error && is_swap) {
+      world_.witness.unknown_outcome(errand->asker, asked.key, asked.desired);
+    }
+    on_reply(std::move(reply));
+  });
+}
+
+std::optional<Fault> Process::pick_write_fault() {
+  if (!world_.faults_are_on() || !world_.random.percent(world_.plan.write_faults)) return {};
+  const Fault fault =
+      world_.random.pick({Fault::write_lost, Fault::write_delayed, Fault::write_unanswered});
+  world_.count(fault);
+  world_.trace(&host_, TraceLine::Kind::fault, [&] { return Words{std::string(name_of(fault))}; });
+  return fault;
+}
+
+void Process::exchange(bool is_write, std::function<Reply()> work, OnReply on_reply) {
+  ++world_.run.tally.store_calls;
+  if (Frame::Node* frame = world_.frame_of(host_, world_.now())) ++frame->store_calls;
+  const Duration timeout = world_.plan.options.store_timeout;
+  const Duration deadline = world_.now() + timeout;
+  const std::optional<Fault> fault = is_write ? pick_write_fault() : std::nullopt;
+  const Duration way_there = fault == Fault::write_delayed
+                                 ? world_.random.scale_between(timeout / 4, timeout + 6s)
+                                 : world_.random.between(200us, 1ms);
+  const Duration way_back = world_.random.between(200us, 1ms);
+  // A connection that breaks tells of it at once; one that hangs, at the deadline.
+  const bool breaks = fault && world_.random.percent(50);
+
+  const auto answer = [this, on_reply = std::move(on_reply)](Duration delay, Reply reply) {
+    later(delay, [on_reply, reply = std::move(reply)]() mutable { on_reply(std::move(reply)); });
+  };
+  const bool given_up = way_there + way_back > timeout;
+  if (given_up) answer(timeout, no_answer());
+
+  // The request is on its way now, so it arrives even if its sender dies.
+  world_.scheduler.after(way_there, [=, this, self = shared_from_this(), work = std::move(work)] {
+    const Duration now = world_.now();
+    const bool refused = now < world_.store.down_until;
+    const bool arrives = !refused && now >= host_.cut_off_until && fault != Fault::write_lost;
+    Reply reply = arrives ? work() : Reply();
+    if (given_up) {
+      world_.trace(&host_, TraceLine::Kind::fault, [&] {
+        return Words{reply.won ? "a write that had timed out is applied"
+                               : "a late write is dropped"};
+      });
+    } else if (arrives && fault != Fault::write_unanswered) {
+      answer(way_back, std::move(reply));
+    } else {
+      answer(refused || breaks ? way_back : deadline - now, no_answer());
+    }
+  });
+}
+
+}  // namespace firn::sim

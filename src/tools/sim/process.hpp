@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "tools/sim/world.hpp"
+
+namespace firn::sim {
+
+/// A request for ids.
+struct Job {
+  std::uint64_t count = 1;
+  Duration arrived{};
+  /// Only the load balancer's requests count towards availability.
+  bool from_balancer = false;
+};
+
+/// One life of a program on a host. Each scheme is a subclass.
+class Process : public std::enable_shared_from_this<Process> {
+ public:
+  Process(World& world, Host& host)
+      : world_(world), host_(host), actor_{host.index, ++world.processes_started} {}
+  virtual ~Process() = default;
+
+  virtual void start() = 0;
+  /// Whether it has opened, so that the load balancer sends it requests.
+  virtual bool listening() const = 0;
+  virtual void serve(Job job) = 0;
+  /// Shuts down cleanly, and then ends.
+  virtual void close() { end(); }
+  virtual void reopen() {}
+
+  /// Ends it on the spot. The host starts another after its restart delay.
+  void end();
+  bool alive() const { return alive_; }
+  bool can_be_heard() const;
+
+  /// Runs `action` after `delay`, or once the host thaws; never if the process has ended.
+  template <typename Action>
+  void later(Duration delay, Action action) {
+    world_.scheduler.after(delay,
+                           [self = shared_from_this(), action = std::move(action)]() mutable {
+                             if (!self->alive_) return;
+                             const Duration frozen = self->host_.frozen_until - self->world_.now();
+                             if (frozen > Duration::zero()) {
+                               self->later(frozen, std::move(action));
+                             } else {
+                               action();
+                             }
+                           });
+  }
+
+ protected:
+  using OnReply = std::function<void(Reply)>;
+
+  /// Sends a request to the store. Exactly one reply follows, which may be an error.
+  void ask(Request request, OnReply on_reply);
+  /// The same for any work at the store, which is done at most once, and maybe after the error.
+  void exchange(bool is_write, std::function<Reply()> work, OnReply on_reply);
+
+  void finish(const Job& job);
+  void refuse(std::string_view why);
+  Call begin_call() { return world_.witness.begin_call(actor_, world_.now()); }
+  Now clocks() const { return host_.clock.at(world_.now()); }
+  Duration time_left_for(const Job& job) const {
+    return job.arrived + world_.plan.options.timeout - world_.now();
+  }
+  /// The layout in this host's settings.
+  const Layout& layout() const {
+    return host_.other_layout ? world_.plan.other_layout : world_.plan.options.layout;
+  }
+  std::string host_name() const { return "node-" + std::to_string(host_.index); }
+
+  World& world() const { return world_; }
+  Host& host() const { return host_; }
+  Actor& actor() { return actor_; }
+
+ private:
+  std::optional<Fault> pick_write_fault();
+
+  World& world_;
+  Host& host_;
+  Actor actor_;
+  bool alive_ = true;
+};
+
+/// Starts a process of the run's scheme on the host.
+void launch(World& world, Host& host);
+
+}  // namespace firn::sim

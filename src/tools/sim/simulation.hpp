@@ -1,0 +1,150 @@
+// One run of a cluster in virtual time. It is a pure function of its Setup.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/platform/clock.hpp"
+
+namespace firn::sim {
+
+enum class Scheme { firn, classic, sequence, tickets };
+inline constexpr std::array<std::string_view, 4> scheme_names{"firn", "classic", "sequence",
+                                                              "tickets"};
+
+enum class Scenario {
+  mixed,
+  calm,
+  crashes,
+  pauses,
+  rollback,
+  leap_second,
+  partition,
+  outage,
+  lossy
+};
+inline constexpr std::array<std::string_view, 9> scenario_names{
+    "mixed",       "calm",      "crashes", "pauses", "rollback",
+    "leap-second", "partition", "outage",  "lossy"};
+
+enum class Fault {
+  crash,
+  restart,
+  reopen,
+  process_pause,
+  thread_pause,
+  clock_drift,
+  clock_step_back,
+  clock_step_forward,
+  leap_second,
+  partition,
+  store_outage,
+  write_lost,
+  write_delayed,
+  write_unanswered,
+  wrong_layout,
+  wrong_worker,
+};
+inline constexpr std::array<std::string_view, 16> fault_names{
+    "crash",         "restart",          "reopen",          "process_pause",
+    "thread_pause",  "clock_drift",      "clock_step_back", "clock_step_forward",
+    "leap_second",   "partition",        "store_outage",    "write_lost",
+    "write_delayed", "write_unanswered", "wrong_layout",    "wrong_worker"};
+
+inline std::string_view name_of(Scheme scheme) { return scheme_names.at(std::size_t(scheme)); }
+inline std::string_view name_of(Scenario each) { return scenario_names.at(std::size_t(each)); }
+inline std::string_view name_of(Fault fault) { return fault_names.at(std::size_t(fault)); }
+
+inline constexpr std::size_t most_nodes = 1024;
+
+struct Setup {
+  Scheme scheme = Scheme::firn;
+  Scenario scenario = Scenario::mixed;
+  std::uint64_t seed = 1;
+  /// 0 leaves it to the scenario.
+  std::size_t nodes = 0;
+  /// Keep the trace and the frames. It does not change the run.
+  bool record = false;
+};
+
+/// The figures of one run, or of many.
+struct Tally {
+  std::uint64_t ids = 0;
+  std::uint64_t duplicates = 0;
+  /// Requests that reached the load balancer while faults were on, and those that got their ids.
+  std::uint64_t requests = 0;
+  std::uint64_t served = 0;
+  std::uint64_t store_calls = 0;
+  std::array<std::uint64_t, fault_names.size()> faults{};
+  /// How far an id's time was from the true time of the call that got it.
+  Duration worst_time_error{};
+  Duration simulated{};
+  /// Of every id, with its node and moment.
+  std::uint64_t fingerprint = 0;
+
+  void add(const Tally& other);
+  double availability() const;
+  friend bool operator==(const Tally&, const Tally&) = default;
+};
+
+struct Violation {
+  /// "I1" to "I6", "duplicates" or "liveness".
+  std::string checker;
+  std::string message;
+  Duration time{};
+  /// How many lines of the trace came before it.
+  std::size_t trace_size = 0;
+};
+
+struct TraceLine {
+  enum class Kind { fault, process, request, reply, ids, duplicate, refusal, log };
+  static constexpr std::array<std::string_view, 8> kind_names{
+      "fault", "process", "request", "reply", "ids", "duplicate", "refusal", "log"};
+
+  Duration time{};
+  /// Empty for what concerns the whole cluster.
+  std::optional<std::size_t> node;
+  Kind kind = Kind::log;
+  std::string text;
+  /// What was sent, stored or issued.
+  std::string payload;
+};
+
+/// The cluster over one beat of the load.
+struct Frame {
+  struct Node {
+    /// "down", "starting", "serving", "paused" or "cut off".
+    std::string_view state = "starting";
+    std::optional<std::uint64_t> worker;
+    Duration clock_error{};
+    std::uint64_t requests = 0;
+    std::uint64_t served = 0;
+    std::uint64_t duplicates = 0;
+    std::uint64_t store_calls = 0;
+  };
+
+  std::vector<Node> nodes;
+  std::uint64_t requests = 0;
+  bool store_up = true;
+};
+
+inline constexpr Duration beat = std::chrono::milliseconds(100);
+
+struct Run {
+  Tally tally;
+  /// The first from each checker, in the order of time.
+  std::vector<Violation> violations;
+  /// The layout and the like, as the seed chose them.
+  std::string settings;
+  std::vector<TraceLine> trace;
+  std::vector<Frame> frames;
+};
+
+/// Runs on the calling thread, and shares nothing with other runs.
+Run simulate(const Setup& setup);
+
+}  // namespace firn::sim

@@ -1,0 +1,60 @@
+#include "tools/sim/store.hpp"
+
+#include "tools/sim/process.hpp"
+
+namespace firn::sim {
+
+Reply VirtualStore::serve(const Request& request, const Process& asker, Duration now) {
+  Reply reply;
+  const auto found = records_.find(request.key);
+  const bool exists = found != records_.end();
+  switch (request.kind) {
+    case Request::Kind::read:
+      if (exists) reply.value = found->second;
+      break;
+    case Request::Kind::list:
+      for (auto record = records_.lower_bound(request.key + '/');
+           record != records_.end() && record->first.starts_with(request.key); ++record) {
+        reply.records.push_back({record->first, record->second});
+      }
+      break;
+    case Request::Kind::swap:
+      reply.won = exists ? request.expected == found->second : !request.expected;
+      if (reply.won) put(request.key, request.desired);
+      break;
+    case Request::Kind::now:
+      if (has_clock_) reply.time = StoreTime{clock.at(now).wall};
+      break;
+    case Request::Kind::hold_node:
+      if (exists) {
+        reply.value = found->second;
+      } else {
+        put(request.key, request.desired);
+        sessions_[request.key] = {asker.shared_from_this(), now};
+      }
+      break;
+    case Request::Kind::drop_node:
+      if (exists && sessions_.at(request.key).holder.get() == &asker) {
+        records_.erase(found);
+        sessions_.erase(request.key);
+      }
+      break;
+  }
+  return reply;
+}
+
+void VirtualStore::expire_sessions(Duration now) {
+  for (auto each = sessions_.begin(); each != sessions_.end();) {
+    Session& session = each->second;
+    // A store that has been down gives every session its full time again.
+    if (now < down_until || session.holder->can_be_heard()) session.last_heard = now;
+    if (now - session.last_heard < session_timeout) {
+      ++each;
+      continue;
+    }
+    records_.erase(each->first);
+    each = sessions_.erase(each);
+  }
+}
+
+}  // namespace firn::sim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "lib/driver/machine.hpp"
+#include "tools/sim/host.hpp"
+
+namespace firn::sim {
+
+/// A store that keeps its promises: it forgets nothing, and a swap is atomic. What goes wrong
+/// happens on the way to it and back.
+class VirtualStore {
+ public:
+  /// How long an ephemeral node outlasts its holder's silence.
+  static constexpr Duration session_timeout = std::chrono::seconds(2);
+
+  explicit VirtualStore(bool has_clock) : has_clock_(has_clock) {}
+
+  Reply serve(const Request& request, const Process& asker, Duration now);
+  /// An auto-increment column: gives the first of `count` new values.
+  std::uint64_t take_tickets(std::uint64_t count) { return (tickets_ += count) - count + 1; }
+  void put(const std::string& key, std::string value) { records_[key] = std::move(value); }
+
+  /// Removes the ephemeral nodes of those who have been silent for too long.
+  void expire_sessions(Duration now);
+
+  HostClock clock;
+  Duration down_until{};
+
+ private:
+  struct Session {
+    std::shared_ptr<const Process> holder;
+    Duration last_heard;
+  };
+
+  bool has_clock_;
+  std::map<std::string, std::string> records_;
+  std::map<std::string, Session> sessions_;
+  std::uint64_t tickets_ = 0;
+};
+
+}  // namespace firn::sim

@@ -1,0 +1,81 @@
+#include "tools/sim/world.hpp"
+
+#include <fmt/core.h>
+
+namespace firn::sim {
+namespace {
+
+std::optional<OrderPromise> promise_of(Scheme scheme, const Plan& plan) {
+  if (scheme == Scheme::firn) return OrderPromise{.one_number_a_tick = plan.options.lanes == 1};
+  if (scheme == Scheme::sequence) return OrderPromise{.across_processes = plan.sequence.strict};
+  return std::nullopt;
+}
+
+Words describe_ids(const Issue& issue) {
+  const std::string ids = issue.count == 1 ? std::to_string(issue.first)
+                                           : fmt::format("{} to {}", issue.first, issue.last());
+  return {fmt::format("issues {} id{}", issue.count, issue.count == 1 ? "" : "s"), ids};
+}
+
+}  // namespace
+
+World::World(const Setup& given)
+    : setup(given),
+      plan(make_plan(given)),
+      random(given.seed, Random::Stream::world),
+      witness(plan.nodes, promise_of(given.scheme, plan),
+              [this](auto checker, auto message) { complain(checker, std::move(message)); }),
+      store(plan.store_has_clock),
+      hosts(plan.nodes) {
+  for (std::size_t i = 0; i < hosts.size(); ++i) hosts[i].index = i;
+}
+
+void World::complain(std::string_view checker, std::string message) {
+  for (const Violation& earlier : run.violations) {
+    if (earlier.checker == checker) return;
+  }
+  run.violations.push_back({std::string(checker), std::move(message), now(), run.trace.size()});
+}
+
+Frame::Node* World::frame_of(const Host& host, Duration time) {
+  const auto index = static_cast<std::size_t>(time / beat);
+  return index < run.frames.size() ? &run.frames[index].nodes[host.index] : nullptr;
+}
+
+void World::issued(Host& host, const Issue& issue) {
+  trace(&host, TraceLine::Kind::ids, [&] { return describe_ids(issue); });
+  const SeenIds::Repeats repeats = witness.issued(issue);
+  Tally& tally = run.tally;
+  // The probes for liveness are checked, but they are no part of the load.
+  if (issue.call.began < plan.length) tally.ids += issue.count;
+  tally.duplicates += repeats.count;
+  for (const std::uint64_t part : {issue.first, issue.count, std::uint64_t{host.index},
+                                   static_cast<std::uint64_t>(now().count())}) {
+    tally.fingerprint = scramble(tally.fingerprint + part);
+  }
+  if (repeats.count == 0) return;
+  trace(&host, TraceLine::Kind::duplicate, [&] {
+    return Words{fmt::format("repeats {} id{}", repeats.count, repeats.count == 1 ? "" : "s"),
+                 std::to_string(repeats.lowest)};
+  });
+  if (Frame::Node* frame = frame_of(host, now())) frame->duplicates += repeats.count;
+}
+
+void World::issued(Host& host, const Call& call, std::uint64_t first, std::uint64_t count,
+                   const Geometry& geometry, std::string_view spec) {
+  const std::uint64_t tick = geometry.tick_of(first);
+  const Duration tick_start = geometry.time_of(tick) - true_start;
+  run.tally.worst_time_error = std::max(
+      {run.tally.worst_time_error, tick_start - now(), call.began - tick_start - geometry.tick()});
+  host.worker = geometry.worker_of(first);
+  issued(host, {.call = call,
+                .first = first,
+                .count = count,
+                .step = geometry.step(),
+                .counter = *host.worker,
+                .position = geometry.start_of(tick) + geometry.sequence_of(first),
+                .layout = spec,
+                .tick = tick});
+}
+
+}  // namespace firn::sim
