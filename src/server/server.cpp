@@ -10,6 +10,7 @@
 #include <firn/version.hpp>
 
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 #include "server/http/api.hpp"
@@ -156,13 +157,12 @@ Result<Server> Server::open(const Options& options) {
 
   Result<StopRequests> stop = StopRequests::open();
   if (!stop) return stop.error();
-  auto node =
-      Node::open(options, options.server.threads > 0 ? options.server.threads : usable_cores());
-  if (!node) return node.error();
+  auto node = FIRN_TRY(
+      Node::open(options, options.server.threads > 0 ? options.server.threads : usable_cores()));
   Result<Listener> listener = Listener::open(*address);
   if (!listener) return listener.error();
   return Server(
-      std::make_unique<Impl>(options, std::move(*stop), std::move(*listener), std::move(*node)));
+      std::make_unique<Impl>(options, std::move(*stop), std::move(*listener), std::move(node)));
 }
 
 Server::Server(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

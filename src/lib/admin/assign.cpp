@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "lib/admin/operations.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/lasting_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
@@ -21,10 +22,9 @@ WorkerSet replace_within(const WorkerSet& assigned, WorkerSet::Range scope,
 }
 
 Result<WorkerSet> numbers_in_use(const Registry& registry) {
-  const auto info = describe_pool(registry);
-  if (!info) return info.error();
+  const auto info = FIRN_TRY(describe_pool(registry));
   Ranges ranges;
-  for (const WorkerInfo& worker : info->workers) {
+  for (const WorkerInfo& worker : info.workers) {
     if (worker.state != WorkerInfo::State::free) ranges.push_back({worker.number, worker.number});
   }
   return WorkerSet(std::move(ranges));
@@ -43,21 +43,19 @@ Result<void> hold_all(const Registry& registry, const WorkerSet& numbers) {
     return {};
   }
   const LastingNodes nodes(registry);
-  const auto before = nodes.holders(numbers);
-  if (!before) return before.error();
-  for (const auto& [number, node] : *before) {
+  const auto before = FIRN_TRY(nodes.holders(numbers));
+  for (const auto& [number, node] : before) {
     if (!LastingNodes::is_firns(node)) return held_by_generator(number, node.data);
   }
   std::vector<std::uint64_t> made;
   for (const WorkerSet::Range& range : numbers.ranges()) {
     for (std::uint64_t number = range.first; number <= range.last; ++number) {
-      if (before->contains(number)) continue;
-      const auto rival = nodes.hold(number, "assigned");
-      if (!rival) return rival.error();
-      if (*rival) {
+      if (before.contains(number)) continue;
+      const auto rival = FIRN_TRY(nodes.hold(number, "assigned"));
+      if (rival) {
         // Any that stay are swept by the next assignment.
         for (const std::uint64_t each : made) static_cast<void>(nodes.let_go(each));
-        return held_by_generator(number, **rival);
+        return held_by_generator(number, *rival);
       }
       made.push_back(number);
     }
@@ -70,10 +68,10 @@ Result<void> hold_all(const Registry& registry, const WorkerSet& numbers) {
 Result<WorkerSet> sweep_nodes(const Registry& registry, const WorkerSet& assigned,
                               const WorkerSet& in_use) {
   const LastingNodes nodes(registry);
-  const auto held = nodes.holders(WorkerSet({{0, registry.options().layout.worker_count() - 1}}));
-  if (!held) return held.error();
+  const auto held =
+      FIRN_TRY(nodes.holders(WorkerSet({{0, registry.options().layout.worker_count() - 1}})));
   Ranges kept;
-  for (const auto& [number, node] : *held) {
+  for (const auto& [number, node] : held) {
     if (!LastingNodes::is_firns(node) || assigned.contains(number)) continue;
     if (in_use.contains(number)) {
       kept.push_back({number, number});
@@ -113,28 +111,23 @@ Result<void> assign(const Registry& registry, const WorkerSet& numbers) {
   Options unlimited = registry.options();
   unlimited.worker = Worker::automatic();
   unlimited.workers = {};
-  const auto scope = worker_pool(unlimited);
-  if (!scope) return scope.error();
-  const auto given = whole_numbers(unlimited, numbers);
-  if (!given) return given.error();
-  if (auto expected = registry.expect(); !expected) return expected.error();
+  const auto scope = FIRN_TRY(worker_pool(unlimited));
+  const auto given = FIRN_TRY(whole_numbers(unlimited, numbers));
+  FIRN_TRY(registry.expect());
 
   // Nodes first: once the record is written, generators claim these numbers without taking any.
-  if (auto held = hold_all(registry, *given); !held) return held;
+  FIRN_TRY(hold_all(registry, given));
   WorkerSet assigned;
-  const auto written = registry.edit_namespace([&](NamespaceRecord& record) -> Result<bool> {
-    if (!given->empty()) assigned = replace_within(record.assigned, scope->ranges()[0], *given);
+  FIRN_TRY(registry.edit_namespace([&](NamespaceRecord& record) -> Result<bool> {
+    if (!given.empty()) assigned = replace_within(record.assigned, scope.ranges()[0], given);
     record.assigned = assigned;
     if (record.encode().size() < 8000) return true;
     return invalid("that many separate ranges do not fit the namespace's record: assign fewer");
-  });
-  if (!written) return written.error();
+  }));
 
-  const auto in_use = numbers_in_use(registry);
-  if (!in_use) return in_use.error();
-  const auto still_held = sweep_nodes(registry, assigned, *in_use);
-  if (!still_held) return still_held.error();
-  warn_of_stragglers(registry.options(), assigned, *in_use, *still_held);
+  const auto in_use = FIRN_TRY(numbers_in_use(registry));
+  const auto still_held = FIRN_TRY(sweep_nodes(registry, assigned, in_use));
+  warn_of_stragglers(registry.options(), assigned, in_use, still_held);
   return {};
 }
 

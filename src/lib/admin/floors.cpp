@@ -3,6 +3,7 @@
 
 #include "lib/admin/operations.hpp"
 #include "lib/generator/keeper/clock_watch.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/lasting_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -17,12 +18,11 @@ using namespace std::chrono_literals;
 Result<std::uint64_t> tick_above_all_windows(const Registry& registry) {
   const Options& options = registry.options();
   // A floor from a wrong clock would be too low to be safe, or too high ever to take back.
-  if (auto clock = registry.check_clock(); !clock) return clock.error();
-  const auto workers = registry.workers();
-  if (!workers) return workers.error();
+  FIRN_TRY(registry.check_clock());
+  const auto workers = FIRN_TRY(registry.workers());
   std::chrono::milliseconds reserve =
       options.reserve.value_or(is_embedded(options.store) ? 3s : 5min);
-  for (const auto& [number, worker] : *workers) reserve = std::max(reserve, worker.record.reserve);
+  for (const auto& [number, worker] : workers) reserve = std::max(reserve, worker.record.reserve);
 
   const Geometry geometry(options.layout);
   const WallTime now = wall_now();
@@ -32,7 +32,7 @@ Result<std::uint64_t> tick_above_all_windows(const Registry& registry) {
 }
 
 Result<std::uint64_t> tick_above_id(const Options& options, Id id) {
-  if (auto decoded = options.layout.decode(id); !decoded) return decoded.error();
+  FIRN_TRY(options.layout.decode(id));
   const Geometry geometry(options.layout);
   const std::uint64_t tick = geometry.tick_of(id.bits());
   const Timestamp time = geometry.timestamp_of(tick);
@@ -55,11 +55,10 @@ Error not_permanent(std::uint64_t number) {
 Result<void> remove_hosts_nodes(const Registry& registry, std::uint64_t number,
                                 const std::string& token, const WorkerSet& assigned) {
   const LastingNodes nodes(registry);
-  const auto hosts = nodes.hosts();
-  if (!hosts) return hosts.error();
-  for (const HostNode& node : *hosts) {
+  const auto hosts = FIRN_TRY(nodes.hosts());
+  for (const HostNode& node : hosts) {
     if (node.token != token) continue;
-    if (auto removed = nodes.remove_host(node); !removed) return removed;
+    FIRN_TRY(nodes.remove_host(node));
   }
   return assigned.contains(number) ? Result<void>() : nodes.let_go(number);
 }
@@ -67,49 +66,41 @@ Result<void> remove_hosts_nodes(const Registry& registry, std::uint64_t number,
 }  // namespace
 
 Result<Timestamp> fence(const Registry& registry, std::optional<Id> above) {
-  if (auto expected = registry.expect(); !expected) return expected.error();
-  const auto wanted =
-      above ? tick_above_id(registry.options(), *above) : tick_above_all_windows(registry);
-  if (!wanted) return wanted.error();
+  FIRN_TRY(registry.expect());
+  const auto wanted = FIRN_TRY(above ? tick_above_id(registry.options(), *above)
+                                     : tick_above_all_windows(registry));
   std::uint64_t tick = 0;
-  const auto written = registry.edit_namespace([&](NamespaceRecord& record) {
-    tick = record.fence_tick = std::max(record.fence_tick, *wanted);
+  FIRN_TRY(registry.edit_namespace([&](NamespaceRecord& record) {
+    tick = record.fence_tick = std::max(record.fence_tick, wanted);
     return true;
-  });
-  if (!written) return written.error();
+  }));
   return Geometry(registry.options().layout).timestamp_of(tick);
 }
 
 Result<Timestamp> retire(const Registry& registry, std::uint64_t number) {
-  const auto registered = registry.expect();
-  if (!registered) return registered.error();
-  const auto numbers = whole_numbers(registry.options(), WorkerSet({{number, number}}));
-  if (!numbers) return numbers.error();
-  const std::uint64_t whole = numbers->ranges().front().first;
-  const auto stored = registry.worker(whole);
-  if (!stored) return stored.error();
-  const WorkerRecord& claim = stored->record;
+  const auto registered = FIRN_TRY(registry.expect());
+  const auto numbers = FIRN_TRY(whole_numbers(registry.options(), WorkerSet({{number, number}})));
+  const std::uint64_t whole = numbers.ranges().front().first;
+  const auto stored = FIRN_TRY(registry.worker(whole));
+  const WorkerRecord& claim = stored.record;
   if (claim.ceiling != permanent_ceiling) return not_permanent(whole);
-  const auto tick = tick_above_all_windows(registry);
-  if (!tick) return tick.error();
+  const auto tick = FIRN_TRY(tick_above_all_windows(registry));
 
   // The nodes go first: until the swap, a command that failed can be run again.
-  auto removed = remove_hosts_nodes(registry, whole, claim.token, registered->assigned);
-  if (!removed) return removed.error();
+  FIRN_TRY(remove_hosts_nodes(registry, whole, claim.token, registered.assigned));
 
   const Geometry geometry(registry.options().layout);
-  const Position ceiling = std::max(geometry.start_of(*tick), claim.start);
+  const Position ceiling = std::max(geometry.start_of(tick), claim.start);
   const std::string token = make_token(system_random);  // I4
-  const auto written = registry.edit_worker(whole, [&](WorkerRecord& record) {
+  const auto written = FIRN_TRY(registry.edit_worker(whole, [&](WorkerRecord& record) {
     // I2: this lowers the claim that the operator meant, and never a later one.
     if (record.token != claim.token && record.token != token) return false;
     record.start = record.ceiling = ceiling;
     record.token = token;
     record.seen = to_timestamp(wall_now());
     return true;
-  });
-  if (!written) return written.error();
-  if (!*written) return not_permanent(whole);
+  }));
+  if (!written) return not_permanent(whole);
   return geometry.timestamp_of(geometry.tick_at(ceiling));
 }
 

@@ -2,6 +2,7 @@
 
 #include "lib/admin/operations.hpp"
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 
 namespace firn {
@@ -21,7 +22,7 @@ class Namespace::Impl {
   template <typename Operation>
   auto write(const Operation& operation) const noexcept {
     return no_throw([&]() -> std::invoke_result_t<Operation, const Registry&> {
-      if (auto fit = check_generator_options(registry_.options()); !fit) return fit.error();
+      FIRN_TRY(check_generator_options(registry_.options()));
       return operation(registry_);
     });
   }
@@ -32,9 +33,8 @@ class Namespace::Impl {
 
 Result<Namespace> Namespace::open(const Options& options) noexcept {
   return no_throw([&]() -> Result<Namespace> {
-    auto registry = Registry::open(options);
-    if (!registry) return registry.error();
-    return Namespace(std::make_unique<Impl>(std::move(*registry)));
+    auto registry = FIRN_TRY(Registry::open(options));
+    return Namespace(std::make_unique<Impl>(std::move(registry)));
   });
 }
 

@@ -1,4 +1,5 @@
 #include "lib/admin/operations.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 
 namespace firn::admin {
@@ -18,25 +19,22 @@ WorkerInfo describe_worker(std::uint64_t number, const WorkerRecord& record,
 
 Result<PoolInfo> describe_pool(const Registry& registry) {
   Options seen = registry.options();
-  const auto found = registry.find();
-  if (!found) return found.error();
-  if (!*found && !seen.create) return namespace_missing(seen.namespace_name);
-  const NamespaceRecord record = found->value_or(NamespaceRecord{seen.layout});
-  const auto table = registry.workers();
-  if (!table) return table.error();
+  const auto found = FIRN_TRY(registry.find());
+  if (!found && !seen.create) return namespace_missing(seen.namespace_name);
+  const NamespaceRecord record = found.value_or(NamespaceRecord{seen.layout});
+  const auto table = FIRN_TRY(registry.workers());
 
   if (!record.layout.compatible_with(seen.layout)) seen.layout = record.layout;
   seen.worker = Worker::automatic();
-  const auto pool = worker_pool(seen);
-  if (!pool) return pool.error();
+  const auto pool = FIRN_TRY(worker_pool(seen));
 
   const Geometry geometry(seen.layout);
   const Timestamp now = to_timestamp(wall_now());
-  PoolInfo info{seen.layout, record.assigned.empty() ? *pool : pool->intersection(record.assigned),
+  PoolInfo info{seen.layout, record.assigned.empty() ? pool : pool.intersection(record.assigned),
                 record.assigned};
   if (record.fence_tick != 0) info.fence = geometry.timestamp_of(record.fence_tick);
   info.free = info.pool.size();
-  for (const auto& [number, worker] : *table) {
+  for (const auto& [number, worker] : table) {
     info.workers.push_back(describe_worker(number, worker.record, geometry, now));
     if (info.workers.back().state != WorkerInfo::State::free && info.pool.contains(number)) {
       --info.free;

@@ -5,6 +5,7 @@
 #include "lib/backfill/claimer.hpp"
 #include "lib/backfill/schedule.hpp"
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 
 namespace firn {
@@ -12,7 +13,7 @@ namespace firn {
 Result<std::vector<Id>> backfill(const Options& options,
                                  std::span<const Timestamp> times) noexcept {
   return no_throw([&]() -> Result<std::vector<Id>> {
-    if (auto checked = check_generator_options(options); !checked) return checked.error();
+    FIRN_TRY(check_generator_options(options));
     const Timestamp now = to_timestamp(wall_now());
     for (std::size_t row = 0; row < times.size(); ++row) {
       if (auto checked = check_backfill_time(options.layout, times[row], now); !checked) {
@@ -21,9 +22,8 @@ Result<std::vector<Id>> backfill(const Options& options,
     }
 
     const BackfillSchedule schedule(options.layout, times, options.spread);
-    const auto workers = claim_windows(options, schedule.windows());
-    if (!workers) return workers.error();
-    return schedule.ids(*workers);
+    const auto workers = FIRN_TRY(claim_windows(options, schedule.windows()));
+    return schedule.ids(workers);
   });
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "lib/platform/random.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/lasting_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/registry/registry.hpp"
@@ -27,20 +28,18 @@ class WindowClaimer {
         pool_(std::move(pool)) {}
 
   Result<Numbers> claim_all(std::span<const BackfillWindow> windows) {
-    if (auto opened = open_namespace(windows.front()); !opened) return opened.error();
-    if (auto avoided = avoid_classic_numbers(); !avoided) return avoided.error();
+    FIRN_TRY(open_namespace(windows.front()));
+    FIRN_TRY(avoid_classic_numbers());
 
     // Every pass claims a window or finds a number taken, so the pool bounds the passes.
     Numbers claimed;
     while (claimed.size() < windows.size()) {
       // A number for every window first, so that a refusal uses up none.
-      const auto planned = plan(windows, claimed.size());
-      if (!planned) return planned.error();
-      for (const std::uint64_t number : *planned) {
-        const auto won = claim(number, windows[claimed.size()]);
-        if (!won) return won.error();
+      const auto planned = FIRN_TRY(plan(windows, claimed.size()));
+      for (const std::uint64_t number : planned) {
+        const auto won = FIRN_TRY(claim(number, windows[claimed.size()]));
         excluded_.insert(number);
-        if (!*won) break;
+        if (!won) break;
         claimed.push_back(number);
       }
     }
@@ -50,7 +49,7 @@ class WindowClaimer {
  private:
   Result<void> open_namespace(const BackfillWindow& first) {
     if (options_.create) {
-      if (auto registered = registry_.register_layout(); !registered) return registered.error();
+      FIRN_TRY(registry_.register_layout());
     }
     const auto record = registry_.expect();  // I6
     if (!record) return record.error();
@@ -71,21 +70,19 @@ class WindowClaimer {
   /// assigned numbers are firn's own.
   Result<void> avoid_classic_numbers() {
     if (confined_) return {};
-    const auto holders = LastingNodes(registry_).holders(pool_);
-    if (!holders) return holders.error();
-    for (const auto& [number, node] : *holders) excluded_.insert(number);
+    const auto holders = FIRN_TRY(LastingNodes(registry_).holders(pool_));
+    for (const auto& [number, node] : holders) excluded_.insert(number);
     return {};
   }
 
   /// A number for each window from the `done`-th on.
   Result<Numbers> plan(std::span<const BackfillWindow> windows, std::size_t done) const {
-    const auto table = registry_.workers();
-    if (!table) return table.error();
+    const auto table = FIRN_TRY(registry_.workers());
 
     std::set<std::uint64_t> taken = excluded_;
     Numbers numbers;
     for (const BackfillWindow& window : windows.subspan(done)) {
-      const auto number = highest_unused(*table, taken, window);
+      const auto number = highest_unused(table, taken, window);
       if (!number) return too_few_numbers(window, done + numbers.size());
       taken.insert(*number);
       numbers.push_back(*number);
@@ -160,11 +157,9 @@ class WindowClaimer {
 
 Result<Numbers> claim_windows(const Options& options, std::span<const BackfillWindow> windows) {
   if (windows.empty()) return Numbers{};
-  auto pool = worker_pool(options);
-  if (!pool) return pool.error();
-  const auto registry = Registry::open(options);
-  if (!registry) return registry.error();
-  return WindowClaimer(*registry, std::move(*pool)).claim_all(windows);
+  auto pool = FIRN_TRY(worker_pool(options));
+  const auto registry = FIRN_TRY(Registry::open(options));
+  return WindowClaimer(registry, std::move(pool)).claim_all(windows);
 }
 
 }  // namespace firn

@@ -1,5 +1,6 @@
 #include "lib/capi/errors.hpp"
 #include "lib/capi/handles.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::capi {
@@ -16,9 +17,8 @@ Result<SequenceDefinition> definition_from(const firn_sequence_definition& given
   if (given.pattern != nullptr) definition.pattern = given.pattern;
   if (given.zone != nullptr) definition.zone = given.zone;
   if (given.restart != nullptr) {
-    const auto restart = parse_restart(given.restart);
-    if (!restart) return restart.error();
-    definition.restart = *restart;
+    const auto restart = FIRN_TRY(parse_restart(given.restart));
+    definition.restart = restart;
   }
   return definition;
 }

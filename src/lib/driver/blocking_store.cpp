@@ -4,15 +4,14 @@
 
 #include "lib/driver/backoff.hpp"
 #include "lib/platform/random.hpp"
+#include "lib/platform/try.hpp"
 
 namespace firn {
 
 Result<BlockingStore> BlockingStore::open(const Options& options) {
-  const auto address = StoreAddress::from(options);
-  if (!address) return address.error();
-  auto connection = Connection::open(*address);
-  if (!connection) return connection.error();
-  return BlockingStore(std::move(*connection), options.store_timeout);
+  const auto address = FIRN_TRY(StoreAddress::from(options));
+  auto connection = FIRN_TRY(Connection::open(address));
+  return BlockingStore(std::move(connection), options.store_timeout);
 }
 
 BlockingStore::BlockingStore(std::shared_ptr<Connection> connection, Duration timeout)

@@ -6,6 +6,7 @@
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/per_process.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/store/built_in_stores.hpp"
 #include "lib/text/strings.hpp"
 
@@ -40,9 +41,8 @@ Result<StoreAddress> StoreAddress::from(const Options& options) {
       options.store_factory,
       {options.store, {}, options.store_ca, options.store_cert, options.store_key}};
   if (address.factory == nullptr) {
-    const auto factory = built_in_store_factory(options.store);
-    if (!factory) return factory.error();
-    address.factory = *factory;
+    const auto factory = FIRN_TRY(built_in_store_factory(options.store));
+    address.factory = factory;
   }
   if (!options.store_password_file.empty()) {
     auto password = read_secret_file(options.store_password_file);
@@ -60,9 +60,8 @@ Result<std::shared_ptr<Connection>> Connection::open(const StoreAddress& address
     if (known != address) continue;
     if (auto connection = weak.lock()) return connection;
   }
-  auto store = address.factory(address.config);
-  if (!store) return store.error();
-  auto connection = std::make_shared<Connection>(std::move(*store));
+  auto store = FIRN_TRY(address.factory(address.config));
+  auto connection = std::make_shared<Connection>(std::move(store));
   open.entries.emplace_back(address, connection);
   return connection;
 }

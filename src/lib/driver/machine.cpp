@@ -2,6 +2,7 @@
 
 #include "lib/platform/assign.hpp"
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 
 namespace firn {
 namespace {
@@ -22,9 +23,9 @@ Result<void> fill_reply(Store& store, const Request& request, Deadline deadline,
     case Request::Kind::swap:
       break;
   }
-  const auto outcome = store.swap(request.key, request.expected, request.desired, deadline);
-  if (!outcome) return outcome.error();
-  reply.won = *outcome == Swap::won;
+  const auto outcome =
+      FIRN_TRY(store.swap(request.key, request.expected, request.desired, deadline));
+  reply.won = outcome == Swap::won;
   return {};
 }
 

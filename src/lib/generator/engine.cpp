@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -83,9 +84,8 @@ Result<std::size_t> Engine::fill(std::span<Id> ids, Patience patience) {
         if (run.refusal == Refusal::no_window) ++store_waits_;
         return explain(run);
       }
-      const auto waited = issue_patiently(ids.size() - filled);
-      if (!waited) return waited.error();
-      run = *waited;
+      const auto waited = FIRN_TRY(issue_patiently(ids.size() - filled));
+      run = waited;
     }
     write_run(&ids[filled], run, issuer_.geometry().step());
     filled += run.count;

@@ -7,6 +7,7 @@
 #include "lib/generator/host/host_claim.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/per_process.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 
 namespace firn {
@@ -25,8 +26,7 @@ class Generator::Impl {
 
   [[gnu::noinline]] Result<Id> next_slowly(Engine::Patience patience) noexcept {
     Id id;
-    const auto filled = fill({&id, 1}, patience);
-    if (!filled) return filled.error();
+    FIRN_TRY(fill({&id, 1}, patience));
     return id;
   }
 
@@ -39,9 +39,8 @@ class Generator::Impl {
     return no_throw([&]() -> decltype(use(std::declval<Engine&>())) {
       if (Engine* engine = engine_.find()) [[likely]]
         return use(*engine);
-      const auto made = make_engine();
-      if (!made) return made.error();
-      return use(**made);
+      const auto made = FIRN_TRY(make_engine());
+      return use(*made);
     });
   }
 
@@ -56,12 +55,11 @@ class Generator::Impl {
  private:
   Result<Engine*> make_engine() {
     if (closed_) return Error(ErrorCode::closed, "the generator is closed");
-    const auto connection = Connection::open(address_);
-    if (!connection) return connection.error();
+    const auto connection = FIRN_TRY(Connection::open(address_));
     Engine& engine = engine_.get([&] {
       // I5: a child's ids rise above those that its parent had issued.
       const Engine* const parent = engine_.newest();
-      return std::make_unique<Engine>(options_, *connection,
+      return std::make_unique<Engine>(options_, connection,
                                       parent != nullptr ? parent->last_id() : 0);
     });
     // close() may have looked for the engine just before it was there.
@@ -77,16 +75,13 @@ class Generator::Impl {
 
 Result<Generator> Generator::open(const Options& options) noexcept {
   return no_throw([&]() -> Result<Generator> {
-    if (auto checked = check_generator_options(options); !checked) return checked.error();
-    auto resolved =
-        options.worker.mode() == Worker::Mode::host ? resolve_host_worker(options) : options;
-    if (!resolved) return resolved.error();
-    auto address = StoreAddress::from(*resolved);
-    if (!address) return address.error();
+    FIRN_TRY(check_generator_options(options));
+    auto resolved = FIRN_TRY(
+        options.worker.mode() == Worker::Mode::host ? resolve_host_worker(options) : options);
+    auto address = FIRN_TRY(StoreAddress::from(resolved));
 
-    Generator generator(std::make_unique<Impl>(std::move(*resolved), std::move(*address)));
-    auto opened = generator.impl_->with_engine([](Engine& engine) { return engine.open(); });
-    if (!opened) return opened.error();
+    Generator generator(std::make_unique<Impl>(std::move(resolved), std::move(address)));
+    FIRN_TRY(generator.impl_->with_engine([](Engine& engine) { return engine.open(); }));
     return generator;
   });
 }

@@ -6,6 +6,7 @@
 
 #include <firn/layout.hpp>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -128,10 +129,10 @@ Result<Layout> Layout::parse_fields(std::string_view text) {
   LayoutParts parts;
   for (std::string_view part : split(text, ',')) {
     if (trim(part).empty()) continue;
-    if (auto added = add_part(parts, trim(part)); !added) return added.error();
+    FIRN_TRY(add_part(parts, trim(part)));
   }
   parts.tick = parts.tick.value_or(std::chrono::milliseconds(1));
-  if (auto checked = check_parts(parts); !checked) return checked.error();
+  FIRN_TRY(check_parts(parts));
   return Layout(std::move(parts.fields), *parts.tick, *parts.epoch);
 }
 

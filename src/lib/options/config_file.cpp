@@ -9,6 +9,7 @@
 
 #include "lib/options/settings.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -65,15 +66,14 @@ Result<void> apply_setting(Options& options, std::string_view name, const toml::
         "there is no section {}: settings stand at the top, before any [sequences.NAME]",
         quote(name)));
   }
-  const auto setting = find_setting(name);
-  if (!setting) return setting.error();
+  const auto setting = FIRN_TRY(find_setting(name));
   const auto texts = scalar_texts(node);
   if (!texts || (node.is_array() && name != "workers")) {
     return invalid(fmt::format("{} takes a string, a whole number, true or false", name));
   }
   std::string joined;
   for (const std::string& text : *texts) joined += (joined.empty() ? "" : ",") + text;
-  return options.set(name, anchored_value(**setting, trim(joined), directory));
+  return options.set(name, anchored_value(*setting, trim(joined), directory));
 }
 
 Result<void> apply_table_key(SequenceTable& table, std::string_view name, const toml::node& node,
@@ -147,13 +147,10 @@ Result<toml::table> parse_toml(const std::string& text) {
 }
 
 Result<void> apply_text(Options& options, std::string text, const Directory& directory) {
-  const auto document = parse_toml(with_plain_spacing(std::move(text)));
-  if (!document) return document.error();
-  for (const auto& [key, node] : *document) {
+  const auto document = FIRN_TRY(parse_toml(with_plain_spacing(std::move(text))));
+  for (const auto& [key, node] : document) {
     if (key.str() == "sequences" && node.is_table()) {
-      if (auto applied = apply_sequences(options, *node.as_table(), directory); !applied) {
-        return applied;
-      }
+      FIRN_TRY(apply_sequences(options, *node.as_table(), directory));
     } else if (auto applied = apply_setting(options, key.str(), node, directory); !applied) {
       return at_line(key, applied.error());
     }

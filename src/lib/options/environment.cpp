@@ -5,9 +5,9 @@
 
 #include "lib/options/config_file.hpp"
 #include "lib/options/settings.hpp"
-#include "lib/platform/assign.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -60,11 +60,11 @@ Result<Options> Options::from_environment(const SettingValues& overrides,
   return no_throw([&]() -> Result<Options> {
     Options options;
     if (const std::string path = choose_config_file(config_file); !path.empty()) {
-      if (auto read = assign(options, read_config_file(path)); !read) return read.error();
+      options = FIRN_TRY(read_config_file(path));
     }
-    if (auto applied = apply_variables(options); !applied) return applied.error();
+    FIRN_TRY(apply_variables(options));
     for (const auto& [name, value] : overrides) {
-      if (auto applied = options.set(name, value); !applied) return applied.error();
+      FIRN_TRY(options.set(name, value));
     }
 
     if (options.state_dir.empty()) options.state_dir = default_state_dir();

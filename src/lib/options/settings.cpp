@@ -8,6 +8,7 @@
 
 #include "lib/platform/assign.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -228,11 +229,10 @@ Result<void> check_namespace_name(std::string_view name) {
 }
 
 Result<void> Options::set(std::string_view name, std::string_view value) {
-  const auto setting = find_setting(name);
-  if (!setting) return setting.error();
+  const auto setting = FIRN_TRY(find_setting(name));
   const bool has_nul = value.find('\0') != std::string_view::npos;
-  auto applied = has_nul ? invalid("it holds a NUL byte") : (*setting)->apply(*this, trim(value));
-  if (!applied) return applied.error().with_context((*setting)->name);
+  auto applied = has_nul ? invalid("it holds a NUL byte") : setting->apply(*this, trim(value));
+  if (!applied) return applied.error().with_context(setting->name);
   return {};
 }
 

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "lib/text/text_reader.hpp"
 
@@ -61,10 +62,9 @@ Result<std::string> read_text_file(const std::string& path, std::size_t max_size
 }
 
 Result<std::string> read_secret_file(const std::string& path) {
-  const auto text = read_text_file(path, 64 * 1024);
-  if (!text) return text.error();
-  if (trim(*text).empty()) return invalid(printable(path) + " is empty");
-  return std::string(trim(*text));
+  const auto text = FIRN_TRY(read_text_file(path, 64 * 1024));
+  if (trim(text).empty()) return invalid(printable(path) + " is empty");
+  return std::string(trim(text));
 }
 
 std::thread start_thread(const char* name, std::function<void()> body) {

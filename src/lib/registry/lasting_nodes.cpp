@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/record_fields.hpp"
 #include "lib/text/strings.hpp"
@@ -84,9 +85,8 @@ Result<LastingNodes::Holders> LastingNodes::holders(const WorkerSet& numbers) co
         numbers.intersection(WorkerSet({{first, first + classic_workers - 1}}));
     if (wanted.empty()) continue;
     const std::string path = classic_node_path(first);
-    auto children = list_nodes(*registry_, path.substr(0, path.rfind('/')));
-    if (!children) return children.error();
-    for (NodeTree::Node& child : *children) {
+    auto children = FIRN_TRY(list_nodes(*registry_, path.substr(0, path.rfind('/'))));
+    for (NodeTree::Node& child : children) {
       const std::uint64_t worker = parse_unsigned(child.name).value_or(classic_workers);
       if (worker < classic_workers && wanted.contains(first + worker)) {
         found.emplace(first + worker, std::move(child));
@@ -100,31 +100,27 @@ Result<std::optional<std::string>> LastingNodes::hold(std::uint64_t number,
                                                       std::string_view reason) const {
   if (!in_classic_pool()) return std::nullopt;
   const std::string data = fmt::format("{}{}", lasting_mark, reason);
-  const auto made = call_nodes(*registry_, [&](NodeTree& tree, Deadline end) {
+  const auto made = FIRN_TRY(call_nodes(*registry_, [&](NodeTree& tree, Deadline end) {
     return tree.create(classic_node_path(number), data, end);
-  });
-  if (!made) return made.error();
-  if (*made) return std::nullopt;
-  const auto found = holders(WorkerSet({{number, number}}));
-  if (!found) return found.error();
-  if (found->empty()) return "a generator that has just left";
-  const NodeTree::Node& node = found->begin()->second;
+  }));
+  if (made) return std::nullopt;
+  const auto found = FIRN_TRY(holders(WorkerSet({{number, number}})));
+  if (found.empty()) return "a generator that has just left";
+  const NodeTree::Node& node = found.begin()->second;
   return is_firns(node) ? std::nullopt : std::optional(node.data);
 }
 
 Result<void> LastingNodes::let_go(std::uint64_t number) const {
-  const auto found = holders(WorkerSet({{number, number}}));
-  if (!found) return found.error();
-  if (found->empty() || !is_firns(found->begin()->second)) return {};
-  return remove_node(*registry_, classic_node_path(number), found->begin()->second.data);
+  const auto found = FIRN_TRY(holders(WorkerSet({{number, number}})));
+  if (found.empty() || !is_firns(found.begin()->second)) return {};
+  return remove_node(*registry_, classic_node_path(number), found.begin()->second.data);
 }
 
 Result<std::vector<HostNode>> LastingNodes::hosts() const {
   std::vector<HostNode> found;
   if (!registry_->store().connection().has_nodes()) return found;
-  const auto children = list_nodes(*registry_, hosts_directory);
-  if (!children) return children.error();
-  for (const NodeTree::Node& child : *children) {
+  const auto children = FIRN_TRY(list_nodes(*registry_, hosts_directory));
+  for (const NodeTree::Node& child : children) {
     if (auto host = as_host_node(child)) found.push_back(std::move(*host));
   }
   std::sort(found.begin(), found.end(),
@@ -138,11 +134,10 @@ Result<void> LastingNodes::add_host(const std::string& host, const std::string& 
                                .add("token", token)
                                .add("namespace", registry_->options().namespace_name)
                                .finish();
-  const auto made = call_nodes_once(*registry_, [&](NodeTree& tree, Deadline end) {
+  FIRN_TRY(call_nodes_once(*registry_, [&](NodeTree& tree, Deadline end) {
     return tree.create_sequential(fmt::format("{}/{}-", hosts_directory, percent_encode(host)),
                                   data, end);
-  });
-  if (!made) return made.error();
+  }));
   return {};
 }
 

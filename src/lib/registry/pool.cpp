@@ -4,6 +4,7 @@
 
 #include "lib/options/settings.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -82,22 +83,20 @@ Result<void> check_generator_options(const Options& options) {
                                options.layout.name()));
   }
   if (options.host_name.size() > 255) return invalid("host_name is longer than 255 bytes");
-  if (auto checked = check_namespace_name(options.namespace_name); !checked) return checked;
-  if (auto checked = check_durations(options); !checked) return checked;
-  const auto pool = worker_pool(options);
-  if (!pool) return pool.error();
-  return check_lanes(options, *pool);
+  FIRN_TRY(check_namespace_name(options.namespace_name));
+  FIRN_TRY(check_durations(options));
+  const auto pool = FIRN_TRY(worker_pool(options));
+  return check_lanes(options, pool);
 }
 
 Result<WorkerSet> whole_numbers(const Options& options, const WorkerSet& numbers) {
-  const auto count = local_count(options);
-  if (!count) return count.error();
-  const std::uint64_t base = options.datacenter.value_or(0) * *count;
+  const auto count = FIRN_TRY(local_count(options));
+  const std::uint64_t base = options.datacenter.value_or(0) * count;
   std::vector<WorkerSet::Range> ranges;
   for (const WorkerSet::Range& range : numbers.ranges()) {
-    if (range.last >= *count) {
+    if (range.last >= count) {
       return invalid(fmt::format(
-          "worker {} is outside 0..{}, the numbers of {}", range.last, *count - 1,
+          "worker {} is outside 0..{}, the numbers of {}", range.last, count - 1,
           options.datacenter ? "a datacenter" : "the layout " + options.layout.to_string()));
     }
     ranges.push_back({base + range.first, base + range.last});
@@ -106,14 +105,13 @@ Result<WorkerSet> whole_numbers(const Options& options, const WorkerSet& numbers
 }
 
 Result<WorkerSet> worker_pool(const Options& options) {
-  const auto count = local_count(options);
-  if (!count) return count.error();
+  const auto count = FIRN_TRY(local_count(options));
   if (options.worker.mode() != Worker::Mode::fixed) {
     return whole_numbers(options,
-                         options.workers.empty() ? WorkerSet({{0, *count - 1}}) : options.workers);
+                         options.workers.empty() ? WorkerSet({{0, count - 1}}) : options.workers);
   }
   const std::uint64_t first = options.worker.number();
-  const std::uint64_t last = first < *count ? first + std::max(options.lanes, 1U) - 1 : first;
+  const std::uint64_t last = first < count ? first + std::max(options.lanes, 1U) - 1 : first;
   const WorkerSet fixed({{first, last}});
   if (!options.workers.empty() && options.workers.intersection(fixed) != fixed) {
     return invalid(fmt::format("worker {} is outside workers = {}", fixed.to_string(),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lib/platform/try.hpp"
 #include "lib/store/record_fields.hpp"
 #include "lib/text/strings.hpp"
 
@@ -57,7 +58,7 @@ Result<NamespaceRecord> NamespaceRecord::decode(std::string_view key, std::strin
   if (record.fence_tick > record.layout.tick_count()) fields.reject("its fence is out of range");
   record.clock_era = fields.number("clock_era");
   record.revision = fields.number("revision");
-  if (auto finished = fields.finish(); !finished) return finished.error();
+  FIRN_TRY(fields.finish());
   return record;
 }
 
@@ -110,15 +111,14 @@ Result<WorkerRecord> WorkerRecord::decode(std::string_view key, std::string_view
                       .reserve = read_milliseconds(fields, "reserve_ms"),
                       .seen = Timestamp(read_milliseconds(fields, "seen_ms")),
                       .clock_era = fields.number("clock_era")};
-  if (auto finished = fields.finish(); !finished) return finished.error();
+  FIRN_TRY(fields.finish());
   return record;
 }
 
 Result<StoredWorker> StoredWorker::decode(std::string_view key, std::optional<std::string> value) {
   if (!value) return StoredWorker{};
-  auto record = WorkerRecord::decode(key, *value);
-  if (!record) return record.error();
-  return StoredWorker{std::move(*record), std::move(value)};
+  auto record = FIRN_TRY(WorkerRecord::decode(key, *value));
+  return StoredWorker{std::move(record), std::move(value)};
 }
 
 Result<WorkerTable> decode_workers(const std::vector<Record>& records) {
@@ -127,9 +127,8 @@ Result<WorkerTable> decode_workers(const std::vector<Record>& records) {
     const auto number =
         parse_unsigned(std::string_view(record.key).substr(record.key.rfind('/') + 1));
     if (!number) continue;
-    auto worker = StoredWorker::decode(record.key, record.value);
-    if (!worker) return worker.error();
-    table.emplace(*number, std::move(*worker));
+    auto worker = FIRN_TRY(StoredWorker::decode(record.key, record.value));
+    table.emplace(*number, std::move(worker));
   }
   return table;
 }

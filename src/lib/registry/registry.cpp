@@ -7,6 +7,7 @@
 #include "lib/driver/backoff.hpp"
 #include "lib/options/settings.hpp"
 #include "lib/platform/random.hpp"
+#include "lib/platform/try.hpp"
 
 namespace firn {
 
@@ -17,10 +18,9 @@ bool pause_for_retry(const Error& error, int failures) {
 }
 
 Result<Registry> Registry::open(const Options& options) {
-  if (auto named = check_namespace_name(options.namespace_name); !named) return named.error();
-  auto store = BlockingStore::open(options);
-  if (!store) return store.error();
-  return Registry(options, std::move(*store));
+  FIRN_TRY(check_namespace_name(options.namespace_name));
+  auto store = FIRN_TRY(BlockingStore::open(options));
+  return Registry(options, std::move(store));
 }
 
 Registry::Registry(Options options, BlockingStore store)
@@ -29,18 +29,15 @@ Registry::Registry(Options options, BlockingStore store)
       key_(namespace_key(options_.namespace_name)) {}
 
 Result<std::optional<NamespaceRecord>> Registry::find() const {
-  const auto value = store_.read(key_);
-  if (!value) return value.error();
-  if (!*value) return std::nullopt;
-  auto record = NamespaceRecord::decode(key_, **value);
-  if (!record) return record.error();
-  return std::move(*record);
+  const auto value = FIRN_TRY(store_.read(key_));
+  if (!value) return std::nullopt;
+  auto record = FIRN_TRY(NamespaceRecord::decode(key_, *value));
+  return record;
 }
 
 Result<NamespaceRecord> Registry::expect() const {
-  const auto value = store_.read(key_);
-  if (!value) return value.error();
-  return checked(*value);
+  const auto value = FIRN_TRY(store_.read(key_));
+  return checked(value);
 }
 
 Result<NamespaceRecord> Registry::checked(const Value& value) const {
@@ -62,48 +59,41 @@ Result<bool> Registry::register_layout() const {
       was_missing = true;
       return NamespaceRecord{options_.layout}.encode();
     }
-    auto record = checked(value);
-    if (!record) return record.error();
+    auto record = FIRN_TRY(checked(value));
     if (!was_missing) return std::nullopt;
     // It may be this call's own write, whose outcome was unknown (I4).
-    ++record->revision;
-    return record->encode();
+    ++record.revision;
+    return record.encode();
   });
 }
 
 Result<WorkerTable> Registry::workers() const {
-  const auto listing = store_.list(workers_directory(options_.namespace_name));
-  if (!listing) return listing.error();
-  return decode_workers(*listing);
+  const auto listing = FIRN_TRY(store_.list(workers_directory(options_.namespace_name)));
+  return decode_workers(listing);
 }
 
 Result<StoredWorker> Registry::worker(std::uint64_t number) const {
   const std::string key = worker_key(options_.namespace_name, number);
-  auto value = store_.read(key);
-  if (!value) return value.error();
-  return StoredWorker::decode(key, std::move(*value));
+  auto value = FIRN_TRY(store_.read(key));
+  return StoredWorker::decode(key, std::move(value));
 }
 
 Result<bool> Registry::edit_namespace(const Edit<NamespaceRecord>& edit) const {
   return rewrite(key_, [&](const Value& value) -> Result<Value> {
-    auto record = checked(value);
-    if (!record) return record.error();
-    const auto changed = edit(*record);
-    if (!changed) return changed.error();
-    ++record->revision;
-    return *changed ? Value(record->encode()) : std::nullopt;
+    auto record = FIRN_TRY(checked(value));
+    const auto changed = FIRN_TRY(edit(record));
+    ++record.revision;
+    return changed ? Value(record.encode()) : std::nullopt;
   });
 }
 
 Result<bool> Registry::edit_worker(std::uint64_t number, const Edit<WorkerRecord>& edit) const {
   const std::string key = worker_key(options_.namespace_name, number);
   return rewrite(key, [&](const Value& value) -> Result<Value> {
-    auto stored = StoredWorker::decode(key, value);
-    if (!stored) return stored.error();
-    const auto changed = edit(stored->record);
-    if (!changed) return changed.error();
-    ++stored->record.revision;
-    return *changed ? Value(stored->record.encode()) : std::nullopt;
+    auto stored = FIRN_TRY(StoredWorker::decode(key, value));
+    const auto changed = FIRN_TRY(edit(stored.record));
+    ++stored.record.revision;
+    return changed ? Value(stored.record.encode()) : std::nullopt;
   });
 }
 
@@ -112,12 +102,10 @@ Result<bool> Registry::rewrite(
     const std::string& key, const std::function<Result<Value>(const Value&)>& desired_for) const {
   constexpr int most_swaps = 100;
   for (int swaps = 0, failures = 0; swaps < most_swaps; ++swaps) {
-    const auto value = store_.read(key);
-    if (!value) return value.error();
-    const auto desired = desired_for(*value);
-    if (!desired) return desired.error();
-    if (!*desired) return false;
-    const auto swapped = store_.swap(key, *value, **desired);
+    const auto value = FIRN_TRY(store_.read(key));
+    const auto desired = FIRN_TRY(desired_for(value));
+    if (!desired) return false;
+    const auto swapped = store_.swap(key, value, *desired);
     if (swapped && *swapped == Swap::won) return true;
     if (!swapped && !pause_for_retry(swapped.error(), ++failures)) return swapped.error();
   }
@@ -142,16 +130,15 @@ Result<std::optional<Duration>> Registry::clock_skew() const {
 }
 
 Result<void> Registry::check_clock() const {
-  const auto skew = clock_skew();
-  if (!skew) return skew.error();
-  if (!*skew || std::chrono::abs(**skew) <= options_.max_skew) return {};
+  const auto skew = FIRN_TRY(clock_skew());
+  if (!skew || std::chrono::abs(*skew) <= options_.max_skew) return {};
   const WallTime now = wall_now();
   return Error(
       ErrorCode::clock_skewed,
       fmt::format("this host's clock, {}, is more than max_skew ({}) from the store's, {}: "
                   "check time synchronisation on both",
                   format_time(to_timestamp(now)), format_duration(options_.max_skew),
-                  format_time(to_timestamp(now - **skew))),
+                  format_time(to_timestamp(now - *skew))),
       std::chrono::seconds(5));
 }
 

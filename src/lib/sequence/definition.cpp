@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/platform/try.hpp"
 #include "lib/sequence/pattern.hpp"
 #include "lib/text/strings.hpp"
 
@@ -52,10 +53,8 @@ Result<void> check_definition(const SequenceDefinition& definition) {
                                definition.max));
   }
   if (definition.block == 0) return invalid("a block must hold 1 number or more");
-  if (auto restart = parse_restart(to_string(definition.restart)); !restart) return restart.error();
-  if (auto pattern = Pattern::parse(definition.pattern, definition.restart); !pattern) {
-    return pattern.error();
-  }
+  FIRN_TRY(parse_restart(to_string(definition.restart)));
+  FIRN_TRY(Pattern::parse(definition.pattern, definition.restart));
   return {};
 }
 

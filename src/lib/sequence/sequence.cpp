@@ -1,6 +1,7 @@
 #include <firn/sequence.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/sequence_impl.hpp"
 
@@ -11,9 +12,8 @@ namespace {
 
 template <typename Impl>
 [[gnu::noinline]] Result<std::uint64_t> next_after_refill(Impl& impl, bool may_wait) noexcept {
-  const auto run = impl.take_run(1, may_wait);
-  if (!run) return run.error();
-  return run->first;
+  const auto run = FIRN_TRY(impl.take_run(1, may_wait));
+  return run.first;
 }
 
 template <typename Impl>
@@ -26,7 +26,7 @@ Result<std::uint64_t> next_number(Impl& impl, bool may_wait) noexcept {
 template <typename Impl>
 Result<std::string> next_as_text(Impl& impl, bool may_wait) noexcept {
   std::string text;
-  if (auto taken = impl.take_texts({&text, 1}, may_wait); !taken) return taken.error();
+  FIRN_TRY(impl.take_texts({&text, 1}, may_wait));
   return text;
 }
 
@@ -35,9 +35,8 @@ Result<std::string> next_as_text(Impl& impl, bool may_wait) noexcept {
 Sequence::Sequence(std::shared_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
 
 Result<Sequence> Sequence::open(const Options& options, std::string_view name) noexcept {
-  auto sequences = Sequences::open(options);
-  if (!sequences) return sequences.error();
-  return sequences->get(name);
+  auto sequences = FIRN_TRY(Sequences::open(options));
+  return sequences.get(name);
 }
 
 Result<std::uint64_t> Sequence::next() const noexcept { return next_number(*impl_, true); }

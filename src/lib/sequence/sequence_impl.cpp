@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/text/strings.hpp"
 
@@ -35,10 +36,9 @@ Sequence::Impl::~Impl() {
 
 Result<Sequence::Impl::Running*> Sequence::Impl::running() {
   if (Running* own = running_.find()) return own;
-  auto connection = recipe_.connect();
-  if (!connection) return connection.error();
+  auto connection = FIRN_TRY(recipe_.connect());
   return &running_.get([&] {
-    return std::make_unique<Running>(recipe_.make_machine(*counter_), std::move(*connection),
+    return std::make_unique<Running>(recipe_.make_machine(*counter_), std::move(connection),
                                      store_timeout_, on_event_);
   });
 }
@@ -47,10 +47,9 @@ Result<Order> Sequence::Impl::take(std::uint64_t count, Order::Shape shape, bool
   if (const Block block = counter_->take(count); block.size() > 0) {
     return Order{.blocks = {block}};
   }
-  const auto own = running();
-  if (!own) return own.error();
-  SequenceMachine& machine = *(*own)->machine;
-  Driver& driver = (*own)->driver;
+  const auto own = FIRN_TRY(running());
+  SequenceMachine& machine = *own->machine;
+  Driver& driver = own->driver;
 
   const auto order = std::make_shared<Order>(Order{count, shape, may_wait});
   std::uint64_t gathered = 0;
@@ -79,27 +78,26 @@ Result<void> Sequence::Impl::check_bare_numbers() const {
 
 Result<NumberRange> Sequence::Impl::take_run(std::uint64_t count, bool may_wait) noexcept {
   return no_throw([&]() -> Result<NumberRange> {
-    if (auto checked = check_bare_numbers(); !checked) return checked.error();
+    FIRN_TRY(check_bare_numbers());
     if (count == 0 || count > recipe_.longest_run) {
       return invalid(fmt::format("a range of the sequence {} holds 1 to {} numbers, not {}",
                                  quote(info().name), with_commas(recipe_.longest_run),
                                  with_commas(count)));
     }
-    const auto order = take(count, count == 1 ? Order::Shape::all : Order::Shape::run, may_wait);
-    if (!order) return order.error();
-    return NumberRange{order->blocks.front().first, order->blocks.front().end - 1};
+    const auto order =
+        FIRN_TRY(take(count, count == 1 ? Order::Shape::all : Order::Shape::run, may_wait));
+    return NumberRange{order.blocks.front().first, order.blocks.front().end - 1};
   });
 }
 
 Result<std::size_t> Sequence::Impl::take_numbers(std::span<std::uint64_t> numbers,
                                                  bool may_wait) noexcept {
   return no_throw([&]() -> Result<std::size_t> {
-    if (auto checked = check_bare_numbers(); !checked) return checked.error();
+    FIRN_TRY(check_bare_numbers());
     if (numbers.empty()) return 0U;
-    const auto order = take(numbers.size(), shape_of_fill(may_wait), may_wait);
-    if (!order) return order.error();
+    const auto order = FIRN_TRY(take(numbers.size(), shape_of_fill(may_wait), may_wait));
     std::size_t written = 0;
-    for (const Block& block : order->blocks) {
+    for (const Block& block : order.blocks) {
       const auto part = numbers.subspan(written, block.size());
       std::iota(part.begin(), part.end(), block.first);
       written += part.size();
@@ -112,18 +110,16 @@ Result<std::size_t> Sequence::Impl::take_texts(std::span<std::string> texts,
                                                bool may_wait) noexcept {
   return no_throw([&]() -> Result<std::size_t> {
     if (texts.empty()) return 0U;
-    const auto order = take(texts.size(), shape_of_fill(may_wait), may_wait);
-    if (!order) return order.error();
+    const auto order = FIRN_TRY(take(texts.size(), shape_of_fill(may_wait), may_wait));
     // With a restart the date is part of what was reserved; without, it is only today's.
     const Calendar& calendar = recipe_.calendar;
     const auto dated =
-        !pattern_.has_date()
-            ? pattern_.on(Day{})
-            : pattern_.on(calendar.restarts() ? order->day : calendar.day_at(wall_now()));
-    if (!dated) return dated.error();
+        FIRN_TRY(!pattern_.has_date()
+                     ? pattern_.on(Day{})
+                     : pattern_.on(calendar.restarts() ? order.day : calendar.day_at(wall_now())));
     std::size_t written = 0;
-    for (const Block& block : order->blocks) {
-      for (std::uint64_t n = block.first; n < block.end; ++n) dated->write(n, texts[written++]);
+    for (const Block& block : order.blocks) {
+      for (std::uint64_t n = block.first; n < block.end; ++n) dated.write(n, texts[written++]);
     }
     return written;
   });

@@ -7,6 +7,7 @@
 #include <firn/sequence.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/lookup_gate.hpp"
 #include "lib/sequence/sequence_impl.hpp"
@@ -33,7 +34,7 @@ class Sequences::Impl {
     const std::lock_guard lock(opened.mutex);
     const auto found = opened.sequences.find(name);
     if (found != opened.sequences.end() && !found->second.impl_->is_closed()) return found->second;
-    if (auto usable = check_usable(name); !usable) return usable.error();
+    FIRN_TRY(check_usable(name));
     const BootTime now = boot_now();
     if (opened.gate.has_credit(now) || !opened.gate.has_fresh_listing(now)) return std::nullopt;
     return opened.gate.refusal(name);
@@ -45,11 +46,10 @@ class Sequences::Impl {
     if (!paid) {
       if (auto refusal = ask_listing(opened, name)) return *refusal;
     }
-    auto recipe = sources_.find(name);
-    if (!recipe) return recipe.error();
+    auto recipe = FIRN_TRY(sources_.find(name));
 
     // Declared before the lock: a sequence that loses its place here is destroyed outside it.
-    Sequence made(std::make_shared<Sequence::Impl>(std::move(*recipe), options_));
+    Sequence made(std::make_shared<Sequence::Impl>(std::move(recipe), options_));
     const std::lock_guard lock(opened.mutex);
     if (closed_) return sequence_closed(name);
     if (paid) opened.gate.refund();
@@ -136,9 +136,8 @@ class Sequences::Impl {
 
 Result<Sequences> Sequences::open(const Options& options) noexcept {
   return no_throw([&]() -> Result<Sequences> {
-    auto sources = SequenceSources::open(options);
-    if (!sources) return sources.error();
-    return Sequences(std::make_unique<Impl>(options, std::move(*sources)));
+    auto sources = FIRN_TRY(SequenceSources::open(options));
+    return Sequences(std::make_unique<Impl>(options, std::move(sources)));
   });
 }
 
@@ -152,7 +151,7 @@ Sequences::~Sequences() {
 Result<bool> Sequences::create(std::string_view name,
                                const SequenceDefinition& definition) noexcept {
   return no_throw([&]() -> Result<bool> {
-    if (auto usable = impl_->check_usable(name); !usable) return usable.error();
+    FIRN_TRY(impl_->check_usable(name));
     return impl_->sources().create(std::string(name), definition);
   });
 }
@@ -162,8 +161,8 @@ Result<std::vector<SequenceInfo>> Sequences::list() noexcept {
 }
 
 Result<void> Sequences::advance(std::string_view name, std::uint64_t next) noexcept {
-  return no_throw([&] {
-    if (auto usable = impl_->check_usable(name); !usable) return usable;
+  return no_throw([&]() -> Result<void> {
+    FIRN_TRY(impl_->check_usable(name));
     return impl_->sources().advance(std::string(name), next);
   });
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/options/settings.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/text/strings.hpp"
 
@@ -20,7 +21,7 @@ Result<void> check_table_name(const std::string& name, const SequenceTable& tabl
 }  // namespace
 
 Result<SequenceSources> SequenceSources::open(const Options& options) {
-  if (auto checked = check_namespace_name(options.namespace_name); !checked) return checked.error();
+  FIRN_TRY(check_namespace_name(options.namespace_name));
   if (options.timeout.count() <= 0) return invalid("timeout must be more than 0");
   if (options.sequences.max_block == 0) return invalid("sequence_max_block must be 1 or more");
 
@@ -36,10 +37,9 @@ Result<SequenceSources> SequenceSources::open(const Options& options) {
   }
   if (options.store.empty() && !options.sequences.tables.empty()) return sources;
 
-  auto address = StoreAddress::from(options);
-  if (!address) return address.error();
-  sources.store_ = std::make_unique<StoreSource>(options, std::move(*address));
-  if (auto checked = sources.store_->check(); !checked) return checked.error();
+  auto address = FIRN_TRY(StoreAddress::from(options));
+  sources.store_ = std::make_unique<StoreSource>(options, std::move(address));
+  FIRN_TRY(sources.store_->check());
   return sources;
 }
 
@@ -72,14 +72,12 @@ Result<std::set<std::string, std::less<>>> SequenceSources::names() const {
   std::set<std::string, std::less<>> names;
   for (const auto& [name, table] : named_) names.insert(name);
   if (every_row_) {
-    const auto rows = every_row_->list(std::nullopt);
-    if (!rows) return rows.error();
-    for (const SequenceInfo& row : *rows) names.insert(row.name);
+    const auto rows = FIRN_TRY(every_row_->list(std::nullopt));
+    for (const SequenceInfo& row : rows) names.insert(row.name);
   }
   if (store_) {
-    const auto stored = store_->names();
-    if (!stored) return stored.error();
-    names.insert(stored->begin(), stored->end());
+    const auto stored = FIRN_TRY(store_->names());
+    names.insert(stored.begin(), stored.end());
   }
   return names;
 }
@@ -106,9 +104,8 @@ Result<std::vector<SequenceInfo>> SequenceSources::list() const {
 Result<void> SequenceSources::check_is_for_store(const std::string& name) const {
   bool in_table = named_.contains(name);
   if (!in_table && every_row_) {
-    const auto rows = every_row_->list(name);
-    if (!rows) return rows.error();
-    in_table = !rows->empty();
+    const auto rows = FIRN_TRY(every_row_->list(name));
+    in_table = !rows.empty();
   }
   if (in_table) {
     return invalid(fmt::format(
@@ -122,14 +119,14 @@ Result<void> SequenceSources::check_is_for_store(const std::string& name) const 
 
 Result<bool> SequenceSources::create(const std::string& name,
                                      const SequenceDefinition& definition) const {
-  if (auto checked = check_definition(definition); !checked) return checked.error();
-  if (auto calendar = Calendar::load(definition); !calendar) return calendar.error();
-  if (auto checked = check_is_for_store(name); !checked) return checked.error();
+  FIRN_TRY(check_definition(definition));
+  FIRN_TRY(Calendar::load(definition));
+  FIRN_TRY(check_is_for_store(name));
   return store_->create(name, definition);
 }
 
 Result<void> SequenceSources::advance(const std::string& name, std::uint64_t next) const {
-  if (auto checked = check_is_for_store(name); !checked) return checked;
+  FIRN_TRY(check_is_for_store(name));
   return store_->advance(name, next);
 }
 

@@ -6,6 +6,7 @@
 
 #include <firn/options.hpp>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -64,26 +65,24 @@ Result<StoreUrl> parse_url(std::string_view text) {
     std::string_view user = text.substr(0, at);
     if (to_lower(user).find("password=") != nowhere) return invalid("write an '@' in it as %40");
     const std::string_view password = cut_at(user, ':');
-    if (auto decoded = decode_into(url.user, user); !decoded) return decoded.error();
-    if (auto decoded = decode_into(url.password, password); !decoded) return decoded.error();
+    FIRN_TRY(decode_into(url.user, user));
+    FIRN_TRY(decode_into(url.password, password));
     text.remove_prefix(at + 1);
   }
   const std::string_view query = cut_at(text, '?');
   std::string_view path = cut_at(text, '/');
   while (path.starts_with('/')) path.remove_prefix(1);
   while (path.ends_with('/')) path.remove_suffix(1);
-  if (auto decoded = decode_into(url.path, path); !decoded) return decoded.error();
+  FIRN_TRY(decode_into(url.path, path));
 
   for (std::string_view piece : split(text, ',')) {
-    auto endpoint = parse_endpoint(piece);
-    if (!endpoint) return endpoint.error();
-    url.endpoints.push_back(std::move(*endpoint));
+    auto endpoint = FIRN_TRY(parse_endpoint(piece));
+    url.endpoints.push_back(std::move(endpoint));
   }
   for (std::string_view name : split(query, '&')) {
     if (name.empty()) continue;
     const std::string_view value = cut_at(name, '=');
-    auto decoded = decode_into(url.parameters[std::string(name)], value);
-    if (!decoded) return decoded.error();
+    FIRN_TRY(decode_into(url.parameters[std::string(name)], value));
   }
   return url;
 }

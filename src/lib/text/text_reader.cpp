@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -50,7 +51,7 @@ TextReader::TextReader(ByteSource source) : source_(std::move(source)), buffer_(
 
 Result<std::string_view> TextReader::next_chunk() {
   while (!ended_) {
-    if (auto read = read_more(); !read) return read.error();
+    FIRN_TRY(read_more());
     std::size_t mark = 0;
     if (encoding_ == Encoding::unknown) {
       if (filled_ < 3 && !ended_) continue;
@@ -73,11 +74,10 @@ Result<std::string_view> TextReader::next_chunk() {
 }
 
 Result<void> TextReader::read_more() {
-  const auto count = source_(std::span(buffer_).subspan(filled_));
-  if (!count) return count.error();
-  filled_ += *count;
-  bytes_read_ += *count;
-  ended_ = *count == 0;
+  const auto count = FIRN_TRY(source_(std::span(buffer_).subspan(filled_)));
+  filled_ += count;
+  bytes_read_ += count;
+  ended_ = count == 0;
   return {};
 }
 
@@ -124,9 +124,8 @@ Result<std::optional<std::string_view>> LineReader::next_line() {
   line_.clear();
   for (;;) {
     if (chunk_.empty()) {
-      const auto chunk = reader_.next_chunk();
-      if (!chunk) return chunk.error();
-      chunk_ = *chunk;
+      const auto chunk = FIRN_TRY(reader_.next_chunk());
+      chunk_ = chunk;
       if (chunk_.empty() && line_.empty()) return std::nullopt;
       if (chunk_.empty()) break;
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lib/platform/try.hpp"
 #include "server/http/documents.hpp"
 
 namespace firn::server {
@@ -21,13 +22,11 @@ Result<void> draw(const Sequence& sequence, const Call& call, Waiting waiting,
                   std::vector<std::string>& numbers) {
   const bool wait = waiting == Waiting::allowed;
   if (call.route == Route::sequence_range) {
-    const auto range = wait ? sequence.range(call.count) : sequence.try_range(call.count);
-    if (!range) return range.error();
-    numbers = {std::to_string(range->first), std::to_string(range->last)};
+    const auto range = FIRN_TRY(wait ? sequence.range(call.count) : sequence.try_range(call.count));
+    numbers = {std::to_string(range.first), std::to_string(range.last)};
   } else if (call.route == Route::leaf_segment) {
-    const auto number = wait ? sequence.next() : sequence.try_next();
-    if (!number) return number.error();
-    numbers = {std::to_string(*number)};
+    const auto number = FIRN_TRY(wait ? sequence.next() : sequence.try_next());
+    numbers = {std::to_string(number)};
   } else {
     while (numbers.size() < call.count) {
       const std::size_t drawn = numbers.size();

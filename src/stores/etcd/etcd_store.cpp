@@ -1,6 +1,7 @@
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "stores/etcd/gateway.hpp"
 #include "stores/net/key_range.hpp"
 
@@ -14,37 +15,33 @@ class EtcdStore final : public Store {
         gateway_(config, prefix_) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto reply = gateway_.call(etcd::range_request(prefix_ + std::string(key)), deadline);
-    if (!reply) return reply.error();
-    if (reply->records.empty()) return std::nullopt;
-    return std::move(reply->records.front().value);
+    auto reply = FIRN_TRY(gateway_.call(etcd::range_request(prefix_ + std::string(key)), deadline));
+    if (reply.records.empty()) return std::nullopt;
+    return std::move(reply.records.front().value);
   }
 
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
     const std::string path = prefix_ + std::string(directory);
-    auto reply = gateway_.call(etcd::range_request(path + '/', path + after_slash), deadline);
-    if (!reply) return reply.error();
-    for (auto& record : reply->records) record.key.erase(0, prefix_.size());
-    return directly_in(directory, std::move(reply->records));
+    auto reply =
+        FIRN_TRY(gateway_.call(etcd::range_request(path + '/', path + after_slash), deadline));
+    for (auto& record : reply.records) record.key.erase(0, prefix_.size());
+    return directly_in(directory, std::move(reply.records));
   }
 
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     // Even a lost transaction waits for the disk, and a crowd of starters loses thousands.
-    const auto current = read(key, deadline);
-    if (!current) return current.error();
-    if (*current != expected) return Swap::lost;
-    const auto reply =
-        gateway_.call(etcd::swap_request(prefix_ + std::string(key), expected, desired), deadline);
-    if (!reply) return reply.error();
-    return reply->succeeded ? Swap::won : Swap::lost;
+    const auto current = FIRN_TRY(read(key, deadline));
+    if (current != expected) return Swap::lost;
+    const auto reply = FIRN_TRY(
+        gateway_.call(etcd::swap_request(prefix_ + std::string(key), expected, desired), deadline));
+    return reply.succeeded ? Swap::won : Swap::lost;
   }
 
   Result<std::optional<StoreTime>> now(Deadline deadline) override {
-    const auto reply = gateway_.call(etcd::range_request(prefix_), deadline);
-    if (!reply) return reply.error();
-    if (!reply->date) return std::nullopt;
-    return StoreTime{*reply->date, std::chrono::seconds(1)};
+    const auto reply = FIRN_TRY(gateway_.call(etcd::range_request(prefix_), deadline));
+    if (!reply.date) return std::nullopt;
+    return StoreTime{*reply.date, std::chrono::seconds(1)};
   }
 
  private:
@@ -56,9 +53,9 @@ class EtcdStore final : public Store {
 
 Result<std::unique_ptr<Store>> etcd_store(const StoreConfig& config) {
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
-    const auto checked = NetworkConfig::from(config, {"etcd", {"etcd", "etcds"}, 2379, {"tls"}});
-    if (!checked) return checked.error();
-    return std::make_unique<EtcdStore>(*checked);
+    const auto checked =
+        FIRN_TRY(NetworkConfig::from(config, {"etcd", {"etcd", "etcds"}, 2379, {"tls"}}));
+    return std::make_unique<EtcdStore>(checked);
   });
 }
 

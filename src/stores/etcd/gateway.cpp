@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -36,7 +37,7 @@ Gateway::Gateway(NetworkConfig config, std::string probe_key)
 
 Result<Reply> Gateway::call(const Request& request, Deadline deadline) {
   for (int tries_left = 2;; --tries_left) {
-    if (auto connected = connect(deadline); !connected) return connected.error();
+    FIRN_TRY(connect(deadline));
     auto reply = exchange(request, deadline);
     if (reply && reply->code == 0) return reply;
 
@@ -56,10 +57,9 @@ Result<void> Gateway::connect(Deadline deadline) {
   auto connected = hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         client_.emplace(config_, endpoint, address);
-        if (auto logged_in = log_in(share); !logged_in) return logged_in;
-        const auto probed = exchange(range_request(probe_key_), share);
-        if (!probed) return probed.error();
-        if (probed->code != 0) return refusal(*probed);
+        FIRN_TRY(log_in(share));
+        const auto probed = FIRN_TRY(exchange(range_request(probe_key_), share));
+        if (probed.code != 0) return refusal(probed);
         return {};
       },
       deadline);
@@ -71,32 +71,30 @@ Result<void> Gateway::log_in(Deadline deadline) {
   token_.clear();
   if (config_.url.user.empty()) return {};
   const auto reply =
-      exchange(authenticate_request(config_.url.user, config_.url.password), deadline);
-  if (!reply) return reply.error();
+      FIRN_TRY(exchange(authenticate_request(config_.url.user, config_.url.password), deadline));
   // Clients get their passwords first when authentication is being rolled out.
-  if (reply->code != 0 && !mentions(reply->message, {"authentication is not enabled"})) {
-    return refusal(*reply);
+  if (reply.code != 0 && !mentions(reply.message, {"authentication is not enabled"})) {
+    return refusal(reply);
   }
-  token_ = printable(reply->token);
+  token_ = printable(reply.token);
   return {};
 }
 
 Result<Reply> Gateway::exchange(const Request& request, Deadline deadline) {
-  const auto http = client_->post(request.path, request.body, token_, deadline);
-  if (!http) return http.error();
-  auto reply = parse_reply(http->body);
-  if (reply && (reply->code != 0 || http->status == 200)) {
-    reply->date = http->date;
+  const auto http = FIRN_TRY(client_->post(request.path, request.body, token_, deadline));
+  auto reply = parse_reply(http.body);
+  if (reply && (reply->code != 0 || http.status == 200)) {
+    reply->date = http.date;
     return std::move(*reply);
   }
-  if (mentions(http->body, {"CommonName"})) {
+  if (mentions(http.body, {"CommonName"})) {
     return lasting_failure(
         "with authentication on, etcd's gateway refuses a client certificate that has a common "
         "name: issue one without");
   }
-  auto message = fmt::format("its answer (HTTP {}) is not that of etcd's v3 gateway", http->status);
-  return http->status >= 500 ? passing_failure(std::move(message))
-                             : lasting_failure(std::move(message));
+  auto message = fmt::format("its answer (HTTP {}) is not that of etcd's v3 gateway", http.status);
+  return http.status >= 500 ? passing_failure(std::move(message))
+                            : lasting_failure(std::move(message));
 }
 
 }  // namespace firn::etcd

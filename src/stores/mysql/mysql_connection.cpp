@@ -3,6 +3,7 @@
 #include <mysqld_error.h>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "stores/mysql/mysql_link.hpp"
 #include "stores/net/hosts.hpp"
 #include "stores/net/waiting.hpp"
@@ -50,12 +51,12 @@ class MysqlSession final : public MysqlConnection {
 
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline) override {
-    if (auto connected = connect(deadline); !connected) return connected.error();
+    FIRN_TRY(connect(deadline));
     return settle(link_->execute(sql, parameters, deadline));
   }
 
   Result<void> transaction(const std::function<Result<void>()>& body, Deadline deadline) override {
-    if (auto begun = command("START TRANSACTION", deadline); !begun) return begun;
+    FIRN_TRY(command("START TRANSACTION", deadline));
     in_transaction_ = true;
     auto outcome = no_throw(body);
     if (outcome) outcome = command("COMMIT", deadline);
@@ -70,33 +71,30 @@ class MysqlSession final : public MysqlConnection {
 
  private:
   Result<void> command(std::string_view sql, Deadline deadline) {
-    if (auto connected = connect(deadline); !connected) return connected;
+    FIRN_TRY(connect(deadline));
     return settle(link_->command(sql, deadline));
   }
 
   Result<void> connect_to(const Endpoint& endpoint, const std::string& address, Deadline deadline) {
-    auto link = MysqlLink::connect(config_, endpoint, address, deadline);
-    if (!link) return link.error();
+    auto link = FIRN_TRY(MysqlLink::connect(config_, endpoint, address, deadline));
     // With autocommit off, an acknowledged write would not be committed (I1). The server goes on
     // waiting for a lock after its client has left, so those waits are kept short.
-    auto set = (*link)->command(
+    FIRN_TRY(link->command(
         "SET SESSION autocommit = 1, completion_type = 0, innodb_lock_wait_timeout = 5, "
         "lock_wait_timeout = 5",
-        deadline);
-    if (!set) return set;
-    if (auto fit = check_fitness(**link, deadline); !fit) return fit;
-    link_ = std::move(*link);
+        deadline));
+    FIRN_TRY(check_fitness(*link, deadline));
+    link_ = std::move(link);
     ++session_;
     return {};
   }
 
   Result<void> check_fitness(MysqlLink& link, Deadline deadline) const {
-    const auto found = link.execute(
-        "SELECT CONCAT(@@global.read_only), @@global.innodb_flush_log_at_trx_commit, "
-        "CONCAT(@@global.log_bin), @@global.sync_binlog",
-        {}, deadline);
-    if (!found) return found.error();
-    const auto value = [&](std::size_t i) { return found->rows.at(0).at(i).value_or(""); };
+    const auto found = FIRN_TRY(
+        link.execute("SELECT CONCAT(@@global.read_only), @@global.innodb_flush_log_at_trx_commit, "
+                     "CONCAT(@@global.log_bin), @@global.sync_binlog",
+                     {}, deadline));
+    const auto value = [&](std::size_t i) { return found.rows.at(0).at(i).value_or(""); };
     const auto is_off = [&](std::size_t i) { return value(i) == "0" || value(i) == "OFF"; };
     if (!is_off(0)) return read_only_server();
 
@@ -138,9 +136,8 @@ class MysqlSession final : public MysqlConnection {
 }  // namespace
 
 Result<std::unique_ptr<MysqlConnection>> MysqlConnection::open(const StoreConfig& config) {
-  auto checked = SqlConfig::from(config, {"MySQL", {"mysql", "mariadb"}, 3306});
-  if (!checked) return checked.error();
-  return std::make_unique<MysqlSession>(std::move(*checked));
+  auto checked = FIRN_TRY(SqlConfig::from(config, {"MySQL", {"mysql", "mariadb"}, 3306}));
+  return std::make_unique<MysqlSession>(std::move(checked));
 }
 
 }  // namespace firn

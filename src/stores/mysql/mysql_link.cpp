@@ -11,6 +11,7 @@
 #include <mutex>
 #include <new>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -127,9 +128,7 @@ Result<std::unique_ptr<MysqlLink>> MysqlLink::connect(const SqlConfig& config,
                                                       Deadline deadline) {
   auto link = finish_by(deadline, [=]() -> Result<std::unique_ptr<MysqlLink>> {
     auto made = std::make_unique<MysqlLink>();
-    const auto opened =
-        made->open(config, config.tls ? endpoint.host : address, endpoint.port, deadline);
-    if (!opened) return opened.error();
+    FIRN_TRY(made->open(config, config.tls ? endpoint.host : address, endpoint.port, deadline));
     return made;
   });
   if (!link) return no_answer();

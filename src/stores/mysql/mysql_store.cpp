@@ -1,6 +1,7 @@
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/store/sql_schema.hpp"
 #include "stores/mysql/mysql_connection.hpp"
 #include "stores/sql/sql_store.hpp"
@@ -20,9 +21,8 @@ Result<std::unique_ptr<Store>> mysql_store(const StoreConfig& config) {
       // Not UNIX_TIMESTAMP(NOW()), which is ambiguous in the hour that summer time ends.
       .now = "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6))"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
-    auto connection = MysqlConnection::open(config);
-    if (!connection) return connection.error();
-    return make_sql_store(std::move(*connection), dialect);
+    auto connection = FIRN_TRY(MysqlConnection::open(config));
+    return make_sql_store(std::move(connection), dialect);
   });
 }
 

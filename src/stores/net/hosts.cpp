@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -26,10 +27,9 @@ Result<AddressList> address_list(const std::string& host, const char* port, int 
 }
 
 Result<std::vector<std::string>> look_up(const std::string& host, int flags) {
-  const auto found = address_list(host, nullptr, flags);
-  if (!found) return found.error();
+  const auto found = FIRN_TRY(address_list(host, nullptr, flags));
   std::vector<std::string> addresses;
-  for (const addrinfo* entry = found->get(); entry != nullptr; entry = entry->ai_next) {
+  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
     std::array<char, NI_MAXHOST> text{};
     if (getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
                     NI_NUMERICHOST) == 0) {
@@ -41,11 +41,10 @@ Result<std::vector<std::string>> look_up(const std::string& host, int flags) {
 }
 
 Result<void> try_host(const Endpoint& endpoint, const Hosts::Attempt& attempt, Deadline deadline) {
-  const auto addresses = resolve(endpoint.host, deadline);
-  if (!addresses) return addresses.error();
+  const auto addresses = FIRN_TRY(resolve(endpoint.host, deadline));
   Result<void> failure;
-  std::size_t left = addresses->size();
-  for (const auto& address : *addresses) {
+  std::size_t left = addresses.size();
+  for (const auto& address : addresses) {
     auto outcome = attempt(endpoint, address, first_share(deadline, left--));
     if (outcome) return {};
     // A refusal says more than another address's silence.
@@ -64,9 +63,8 @@ Result<std::vector<std::string>> resolve(const std::string& host, Deadline deadl
 }
 
 Result<void> knock(const std::string& address, std::uint16_t port, Deadline deadline) {
-  const auto found = address_list(address, std::to_string(port).c_str(), AI_NUMERICHOST);
-  if (!found) return found.error();
-  const addrinfo& target = **found;
+  const auto found = FIRN_TRY(address_list(address, std::to_string(port).c_str(), AI_NUMERICHOST));
+  const addrinfo& target = *found;
   const Descriptor socket(
       ::socket(target.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!socket) return passing_failure(describe_errno(errno));

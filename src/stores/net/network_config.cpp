@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -65,11 +66,10 @@ Result<void> translate_sslmode(StoreUrl& url) {
 }
 
 Result<void> settle_tls(NetworkConfig& config) {
-  if (auto translated = translate_sslmode(config.url); !translated) return translated;
+  FIRN_TRY(translate_sslmode(config.url));
   const bool has_files = !(config.ca_file + config.cert_file + config.key_file).empty();
-  const auto tls = config.flag("tls", has_files || config.url.scheme == "etcds");
-  if (!tls) return tls.error();
-  config.tls = *tls;
+  const auto tls = FIRN_TRY(config.flag("tls", has_files || config.url.scheme == "etcds"));
+  config.tls = tls;
   if (!config.tls) {
     if (!has_files) return {};
     return invalid("the store's URL turns TLS off, yet store_ca, store_cert or store_key is set");
@@ -79,27 +79,26 @@ Result<void> settle_tls(NetworkConfig& config) {
   }
   if (config.ca_file.empty()) config.ca_file = system_ca_bundle();
   if (config.ca_file.empty()) return invalid("this system has no CA certificates: set store_ca");
-  if (auto readable = check_readable("store_ca", config.ca_file); !readable) return readable;
-  if (auto readable = check_readable("store_cert", config.cert_file); !readable) return readable;
+  FIRN_TRY(check_readable("store_ca", config.ca_file));
+  FIRN_TRY(check_readable("store_cert", config.cert_file));
   return check_readable("store_key", config.key_file);
 }
 
 }  // namespace
 
 Result<NetworkConfig> NetworkConfig::from(const StoreConfig& config, const UrlRules& rules) {
-  auto url = StoreUrl::parse(config.url);
-  if (!url) return url.error();
-  if (!config.password.empty()) url->password = config.password;
-  if (auto checked = check_url(*url, rules); !checked) return checked.error();
-  for (auto& endpoint : url->endpoints) {
+  auto url = FIRN_TRY(StoreUrl::parse(config.url));
+  if (!config.password.empty()) url.password = config.password;
+  FIRN_TRY(check_url(url, rules));
+  for (auto& endpoint : url.endpoints) {
     if (endpoint.port == 0) endpoint.port = rules.default_port;
   }
   NetworkConfig result{.product = rules.product,
-                       .url = std::move(*url),
+                       .url = std::move(url),
                        .ca_file = config.ca_file,
                        .cert_file = config.cert_file,
                        .key_file = config.key_file};
-  if (auto settled = settle_tls(result); !settled) return settled.error();
+  FIRN_TRY(settle_tls(result));
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "stores/postgresql/postgresql_connection.hpp"
 
+#include "lib/platform/try.hpp"
 #include "stores/net/hosts.hpp"
 #include "stores/net/waiting.hpp"
 #include "stores/postgresql/postgresql_link.hpp"
@@ -21,7 +22,7 @@ class PostgresqlSession final : public SqlConnection {
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline) override {
     failure_ = SqlFailure::not_sent;
-    if (auto connected = connect(deadline); !connected) return connected.error();
+    FIRN_TRY(connect(deadline));
     failure_ = SqlFailure::none;
     auto result = link_->execute(sql, parameters, deadline);
     if (result) return result;
@@ -52,10 +53,9 @@ class PostgresqlSession final : public SqlConnection {
   }
 
   Result<void> check_fitness(PostgresqlLink& link, Deadline deadline) const {
-    const auto found = link.execute(
-        "SELECT current_setting('transaction_read_only'), current_setting('fsync')", {}, deadline);
-    if (!found) return found.error();
-    const auto& row = found->rows.at(0);
+    const auto found = FIRN_TRY(link.execute(
+        "SELECT current_setting('transaction_read_only'), current_setting('fsync')", {}, deadline));
+    const auto& row = found.rows.at(0);
     if (row[0] != "off") return read_only_server();
     if (row[1] != "on") return config_.tolerate_lossy("fsync = off", "turn it on");
     return {};
@@ -70,10 +70,9 @@ class PostgresqlSession final : public SqlConnection {
 }  // namespace
 
 Result<std::unique_ptr<SqlConnection>> open_postgresql(const StoreConfig& config) {
-  auto checked =
-      SqlConfig::from(config, {"PostgreSQL", {"postgresql", "postgres"}, 5432, {"sslmode"}});
-  if (!checked) return checked.error();
-  return std::make_unique<PostgresqlSession>(std::move(*checked));
+  auto checked = FIRN_TRY(
+      SqlConfig::from(config, {"PostgreSQL", {"postgresql", "postgres"}, 5432, {"sslmode"}}));
+  return std::make_unique<PostgresqlSession>(std::move(checked));
 }
 
 }  // namespace firn

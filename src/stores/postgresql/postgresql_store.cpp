@@ -1,6 +1,7 @@
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/store/sql_schema.hpp"
 #include "stores/postgresql/postgresql_connection.hpp"
 #include "stores/sql/sql_store.hpp"
@@ -21,9 +22,8 @@ Result<std::unique_ptr<Store>> postgresql_store(const StoreConfig& config) {
           "UPDATE firn_records SET record_value = $1 WHERE record_key = $2 AND record_value = $3",
       .now = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
-    auto connection = open_postgresql(config);
-    if (!connection) return connection.error();
-    return make_sql_store(std::move(*connection), dialect);
+    auto connection = FIRN_TRY(open_postgresql(config));
+    return make_sql_store(std::move(connection), dialect);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -9,15 +10,13 @@ namespace firn {
 
 Result<SqlConfig> SqlConfig::from(const StoreConfig& config, UrlRules rules) {
   rules.parameters.insert(rules.parameters.end(), {"tls", "require_durable"});
-  auto network = NetworkConfig::from(config, rules);
-  if (!network) return network.error();
-  if (network->url.user.empty() || network->url.path.empty()) {
+  auto network = FIRN_TRY(NetworkConfig::from(config, rules));
+  if (network.url.user.empty() || network.url.path.empty()) {
     return invalid(fmt::format("a URL for {} needs a user and a database: {}://USER@HOST/DATABASE",
                                rules.product, rules.schemes.front()));
   }
-  const auto durable = network->flag("require_durable", true);
-  if (!durable) return durable.error();
-  return SqlConfig{std::move(*network), *durable};
+  const auto durable = FIRN_TRY(network.flag("require_durable", true));
+  return SqlConfig{std::move(network), durable};
 }
 
 Result<void> SqlConfig::tolerate_lossy(std::string_view setting, std::string_view cure) const {

@@ -1,5 +1,6 @@
 #include "stores/sql/sql_store.hpp"
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/key_range.hpp"
 #include "stores/net/waiting.hpp"
@@ -13,20 +14,18 @@ class SqlStore final : public Store {
       : connection_(std::move(connection)), dialect_(dialect) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto found = query(dialect_.read, {key}, deadline);
-    if (!found) return found.error();
-    if (found->rows.empty()) return std::nullopt;
-    return std::move(found->rows[0][0]);
+    auto found = FIRN_TRY(query(dialect_.read, {key}, deadline));
+    if (found.rows.empty()) return std::nullopt;
+    return std::move(found.rows[0][0]);
   }
 
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
     const std::string after = std::string(directory) + '/';
     const std::string before = std::string(directory) + after_slash;
-    auto found = query(dialect_.range, {after, before}, deadline);
-    if (!found) return found.error();
+    auto found = FIRN_TRY(query(dialect_.range, {after, before}, deadline));
     std::vector<Record> records;
-    records.reserve(found->rows.size());
-    for (const auto& row : found->rows)
+    records.reserve(found.rows.size());
+    for (const auto& row : found.rows)
       records.push_back({row[0].value_or(""), row[1].value_or("")});
     return directly_in(directory, std::move(records));
   }
@@ -44,9 +43,8 @@ class SqlStore final : public Store {
   }
 
   Result<std::optional<StoreTime>> now(Deadline deadline) override {
-    const auto found = query(dialect_.now, {}, deadline);
-    if (!found) return found.error();
-    const auto count = parse_unsigned(found->rows.empty() ? "" : found->rows[0][0].value_or(""));
+    const auto found = FIRN_TRY(query(dialect_.now, {}, deadline));
+    const auto count = parse_unsigned(found.rows.empty() ? "" : found.rows[0][0].value_or(""));
     if (!count) return lasting_failure("the database did not tell its time");
     const std::chrono::microseconds since_epoch(*count);
     return StoreTime{std::chrono::sys_time<std::chrono::microseconds>(since_epoch),

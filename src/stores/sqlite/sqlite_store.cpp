@@ -13,6 +13,7 @@
 #include "lib/platform/descriptor.hpp"
 #include "lib/platform/random.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/store/group_commit.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -30,58 +31,52 @@ class SqliteStore final : public Store, public GroupCommit {
   explicit SqliteStore(std::string path) : path_(std::move(path)) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto rows = select("SELECT value FROM records WHERE key = ?", key, deadline);
-    if (!rows) return rows.error();
-    if (rows->empty()) return std::nullopt;
-    return std::move(rows->front()[0]);
+    auto rows = FIRN_TRY(select("SELECT value FROM records WHERE key = ?", key, deadline));
+    if (rows.empty()) return std::nullopt;
+    return std::move(rows.front()[0]);
   }
 
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
     // '0' is the character after '/'.
-    auto rows = select(
-        "SELECT key, value FROM records WHERE key > ?1 || '/' AND key < ?1 || '0' "
-        "AND instr(substr(key, length(?1) + 2), '/') = 0",
-        directory, deadline);
-    if (!rows) return rows.error();
+    auto rows =
+        FIRN_TRY(select("SELECT key, value FROM records WHERE key > ?1 || '/' AND key < ?1 || '0' "
+                        "AND instr(substr(key, length(?1) + 2), '/') = 0",
+                        directory, deadline));
     std::vector<Record> records;
-    records.reserve(rows->size());
-    for (auto& row : *rows) records.push_back({std::move(row[0]), std::move(row[1])});
+    records.reserve(rows.size());
+    for (auto& row : rows) records.push_back({std::move(row[0]), std::move(row[1])});
     return records;
   }
 
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     const Change change{key, expected, desired};
-    const auto outcomes = swap_all({&change, 1}, deadline);
-    if (!outcomes) return outcomes.error();
-    return outcomes->front();
+    const auto outcomes = FIRN_TRY(swap_all({&change, 1}, deadline));
+    return outcomes.front();
   }
 
   Result<std::vector<Swap>> swap_all(std::span<const Change> changes, Deadline deadline) override {
     std::vector<Swap> outcomes(changes.size(), Swap::lost);
-    const auto there = exists();
-    if (!there) return there.error();
-    if (!*there) {
+    const auto there = FIRN_TRY(exists());
+    if (!there) {
       const auto expects_record = [](const Change& change) { return change.expected.has_value(); };
       if (std::all_of(changes.begin(), changes.end(), expects_record)) return outcomes;
-      if (auto made = create(deadline); !made) return made.error();
+      FIRN_TRY(create(deadline));
     }
 
     Database database(path_, deadline);
     // I1: EXTRA syncs the directory after the journal is removed, which is the commit.
-    auto begun = begin(database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
-    if (!begun) return begun.error();
+    FIRN_TRY(begin(database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"));
     for (std::size_t i = 0; i < changes.size(); ++i) {
       const auto& [key, expected, desired] = changes[i];
       // I2: the comparison is on the whole value.
-      const auto written =
-          expected ? database.query("UPDATE records SET value = ? WHERE key = ? AND value = ?",
+      FIRN_TRY(expected
+                   ? database.query("UPDATE records SET value = ? WHERE key = ? AND value = ?",
                                     {desired, key, *expected})
-                   : database.query("INSERT OR IGNORE INTO records VALUES (?, ?)", {key, desired});
-      if (!written) return written.error();
+                   : database.query("INSERT OR IGNORE INTO records VALUES (?, ?)", {key, desired}));
       if (database.changes() != 0) outcomes[i] = Swap::won;
     }
-    if (auto committed = database.execute("COMMIT"); !committed) return committed.error();
+    FIRN_TRY(database.execute("COMMIT"));
     return outcomes;
   }
 
@@ -89,11 +84,10 @@ class SqliteStore final : public Store, public GroupCommit {
 
  private:
   Result<Database::Rows> select(const char* sql, std::string_view parameter, Deadline deadline) {
-    const auto there = exists();
-    if (!there) return there.error();
-    if (!*there) return Database::Rows();
+    const auto there = FIRN_TRY(exists());
+    if (!there) return Database::Rows();
     Database database(path_, deadline);
-    if (auto begun = begin(database, "BEGIN"); !begun) return begun.error();
+    FIRN_TRY(begin(database, "BEGIN"));
     return database.query(sql, {parameter});
   }
 
@@ -110,17 +104,15 @@ class SqliteStore final : public Store, public GroupCommit {
   }
 
   Result<void> begin(Database& database, const char* statements) const {
-    if (auto opened = database.open(path_, false); !opened) return opened;
-    if (auto begun = database.execute(statements); !begun) return begun;
-    const auto application = database.query("PRAGMA application_id");
-    if (!application) return application.error();
-    if (application->at(0).at(0) != application_id) {
+    FIRN_TRY(database.open(path_, false));
+    FIRN_TRY(database.execute(statements));
+    const auto application = FIRN_TRY(database.query("PRAGMA application_id"));
+    if (application.at(0).at(0) != application_id) {
       return unusable(path_,
                       "is damaged or another program's database: give firn a file of its own");
     }
-    const auto version = database.query("PRAGMA user_version");
-    if (!version) return version.error();
-    const std::uint64_t format = parse_unsigned(version->at(0).at(0)).value_or(0);
+    const auto version = FIRN_TRY(database.query("PRAGMA user_version"));
+    const std::uint64_t format = parse_unsigned(version.at(0).at(0)).value_or(0);
     if (format == 0) return damaged(path_, "it has no format version");
     if (format > file_format) {
       return unusable(path_, fmt::format("has the newer format version {}, and this firn reads up "
@@ -154,7 +146,7 @@ class SqliteStore final : public Store, public GroupCommit {
 
   Result<void> write_empty_store(const std::string& draft, Deadline deadline) const {
     Database database(path_, deadline);
-    if (auto opened = database.open(draft, true); !opened) return opened;
+    FIRN_TRY(database.open(draft, true));
     const std::string schema = fmt::format(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = EXTRA; BEGIN;"
         "PRAGMA application_id = {}; PRAGMA user_version = {};"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -53,7 +54,7 @@ Result<void> Client::start_session(Deadline deadline) {
   return hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         // The library does not tell why it cannot connect.
-        if (auto listening = knock(address, endpoint.port, share); !listening) return listening;
+        FIRN_TRY(knock(address, endpoint.port, share));
         const std::string first = server_text(address, endpoint);
         std::erase(servers, first);
         servers.insert(servers.begin(), first);
@@ -83,7 +84,7 @@ template <typename Send>
 Result<Reply> Client::read(std::string_view path, Deadline deadline,
                            std::initializer_list<int> expected, Send send) {
   for (int tries_left = 2;; --tries_left) {
-    if (auto connected = connect(deadline); !connected) return connected.error();
+    FIRN_TRY(connect(deadline));
     Pending synced = session_->sync(full(path));
     Pending pending = send(full(path));
     auto reply = await(std::move(synced), path, deadline, {});
@@ -100,30 +101,29 @@ Result<Reply> Client::get(std::string_view path, Deadline deadline) {
 }
 
 Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadline deadline) {
-  const auto listing = read(path, deadline, {ZNONODE},
-                            [&](const std::string& node) { return session_->children(node); });
-  if (!listing) return listing.error();
+  const auto listing = FIRN_TRY(read(path, deadline, {ZNONODE}, [&](const std::string& node) {
+    return session_->children(node);
+  }));
   const std::string directory = path == "/" ? "/" : std::string(path) + '/';
   std::vector<Pending> gets;
-  gets.reserve(listing->children.size());
-  for (const auto& name : listing->children) gets.push_back(session_->get(full(directory + name)));
+  gets.reserve(listing.children.size());
+  for (const auto& name : listing.children) gets.push_back(session_->get(full(directory + name)));
   std::vector<Child> found;
   for (std::size_t i = 0; i < gets.size(); ++i) {
-    auto reply = await(std::move(gets[i]), path, deadline, {ZNONODE, ZNOAUTH});
-    if (!reply) return reply.error();
-    if (reply->code != ZNONODE) found.push_back({listing->children[i], std::move(*reply)});
+    auto reply = FIRN_TRY(await(std::move(gets[i]), path, deadline, {ZNONODE, ZNOAUTH}));
+    if (reply.code != ZNONODE) found.push_back({listing.children[i], std::move(reply)});
   }
   return found;
 }
 
 Result<Reply> Client::create(std::string_view path, std::string_view data, int mode,
                              Deadline deadline) {
-  if (auto connected = connect(deadline); !connected) return connected.error();
+  FIRN_TRY(connect(deadline));
   const Access access = is_among_records(path) ? Access::owner_only : Access::others_read;
   const auto send = [&] { return session_->create(full(path), data, mode, access); };
   auto reply = await(send(), path, deadline, {ZNODEEXISTS, ZNONODE});
   if (reply && reply->code == ZNONODE) {
-    if (auto made = create_parents(path, deadline); !made) return made.error();
+    FIRN_TRY(create_parents(path, deadline));
     reply = await(send(), path, deadline, {ZNODEEXISTS});
   }
   if (reply) reply->text.erase(0, root_.size());
@@ -150,12 +150,12 @@ Result<void> Client::create_parents(std::string_view path, Deadline deadline) {
 
 Result<Reply> Client::set(std::string_view path, std::string_view data, int version,
                           Deadline deadline) {
-  if (auto connected = connect(deadline); !connected) return connected.error();
+  FIRN_TRY(connect(deadline));
   return await(session_->set(full(path), data, version), path, deadline, {ZNONODE, ZBADVERSION});
 }
 
 Result<Reply> Client::remove(std::string_view path, int version, Deadline deadline) {
-  if (auto connected = connect(deadline); !connected) return connected.error();
+  FIRN_TRY(connect(deadline));
   return await(session_->remove(full(path), version), path, deadline, {ZNONODE, ZBADVERSION});
 }
 

@@ -1,5 +1,6 @@
 #include "stores/zookeeper/node_tree.hpp"
 
+#include "lib/platform/try.hpp"
 #include "stores/net/waiting.hpp"
 
 namespace firn::zookeeper {
@@ -13,28 +14,25 @@ bool SharedNodes::may_use(std::string_view path, std::string_view owner, const R
 
 Result<void> SharedNodes::remove_version(std::string_view path, const Reply& node,
                                          Deadline deadline) {
-  const auto removed = client_.remove(path, node.stat.version, deadline);
-  if (!removed) return removed.error();
+  FIRN_TRY(client_.remove(path, node.stat.version, deadline));
   return {};
 }
 
 Result<std::optional<std::string>> SharedNodes::hold(std::string_view path, std::string_view data,
                                                      std::string_view owner, Deadline deadline) {
   do {
-    auto node = client_.get(path, deadline);
-    if (!node) return node.error();
-    if (node->code != ZNONODE) {
-      if (!may_use(path, owner, *node)) return std::move(node->text);
-      if (client_.is_live_session(node->stat.ephemeralOwner) && node->text == data) {
+    auto node = FIRN_TRY(client_.get(path, deadline));
+    if (node.code != ZNONODE) {
+      if (!may_use(path, owner, node)) return std::move(node.text);
+      if (client_.is_live_session(node.stat.ephemeralOwner) && node.text == data) {
         owners_[std::string(path)] = owner;
         return std::nullopt;
       }
-      if (auto removed = remove_version(path, *node, deadline); !removed) return removed.error();
+      FIRN_TRY(remove_version(path, node, deadline));
     }
     owners_.erase(std::string(path));
-    const auto made = client_.create(path, data, ZOO_EPHEMERAL, deadline);
-    if (!made) return made.error();
-    if (made->code == ZOK) {
+    const auto made = FIRN_TRY(client_.create(path, data, ZOO_EPHEMERAL, deadline));
+    if (made.code == ZOK) {
       owners_.emplace(path, owner);
       return std::nullopt;
     }
@@ -47,43 +45,38 @@ Result<void> SharedNodes::drop(std::string_view path, std::string_view owner, De
     if (known->second != owner) return {};
     owners_.erase(known);
   }
-  const auto node = client_.get(path, deadline);
-  if (!node) return node.error();
-  if (node->code != ZOK || !may_use(path, owner, *node)) return {};
-  return remove_version(path, *node, deadline);
+  const auto node = FIRN_TRY(client_.get(path, deadline));
+  if (node.code != ZOK || !may_use(path, owner, node)) return {};
+  return remove_version(path, node, deadline);
 }
 
 Result<std::vector<NodeTree::Node>> SharedNodes::children(std::string_view path,
                                                           Deadline deadline) {
-  auto found = client_.children(path, deadline);
-  if (!found) return found.error();
+  auto found = FIRN_TRY(client_.children(path, deadline));
   std::vector<Node> nodes;
-  nodes.reserve(found->size());
-  for (auto& [name, reply] : *found) {
+  nodes.reserve(found.size());
+  for (auto& [name, reply] : found) {
     nodes.push_back({std::move(name), std::move(reply.text), reply.stat.ephemeralOwner != 0});
   }
   return nodes;
 }
 
 Result<bool> SharedNodes::create(std::string_view path, std::string_view data, Deadline deadline) {
-  const auto made = client_.create(path, data, ZOO_PERSISTENT, deadline);
-  if (!made) return made.error();
-  return made->code == ZOK;
+  const auto made = FIRN_TRY(client_.create(path, data, ZOO_PERSISTENT, deadline));
+  return made.code == ZOK;
 }
 
 Result<std::string> SharedNodes::create_sequential(std::string_view prefix, std::string_view data,
                                                    Deadline deadline) {
-  auto made = client_.create(prefix, data, ZOO_PERSISTENT_SEQUENTIAL, deadline);
-  if (!made) return made.error();
-  if (made->code != ZOK) return client_.failure(made->code, prefix);
-  return std::move(made->text);
+  auto made = FIRN_TRY(client_.create(prefix, data, ZOO_PERSISTENT_SEQUENTIAL, deadline));
+  if (made.code != ZOK) return client_.failure(made.code, prefix);
+  return std::move(made.text);
 }
 
 Result<void> SharedNodes::remove(std::string_view path, std::string_view data, Deadline deadline) {
-  const auto node = client_.get(path, deadline);
-  if (!node) return node.error();
-  if (node->code != ZOK || node->stat.ephemeralOwner != 0 || node->text != data) return {};
-  return remove_version(path, *node, deadline);
+  const auto node = FIRN_TRY(client_.get(path, deadline));
+  if (node.code != ZOK || node.stat.ephemeralOwner != 0 || node.text != data) return {};
+  return remove_version(path, node, deadline);
 }
 
 }  // namespace firn::zookeeper

@@ -4,6 +4,7 @@
 #include <firn/time.hpp>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/zookeeper/client.hpp"
 #include "stores/zookeeper/node_tree.hpp"
@@ -19,17 +20,15 @@ class ZooKeeperStore final : public Store {
       : client_(std::move(config), session_timeout) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto node = get(key, deadline);
-    if (!node) return node.error();
-    if (node->text.empty()) return std::nullopt;
-    return std::move(node->text);
+    auto node = FIRN_TRY(get(key, deadline));
+    if (node.text.empty()) return std::nullopt;
+    return std::move(node.text);
   }
 
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
-    auto children = client_.children(path_of(directory), deadline);
-    if (!children) return children.error();
+    auto children = FIRN_TRY(client_.children(path_of(directory), deadline));
     std::vector<Record> records;
-    for (auto& [name, reply] : *children) {
+    for (auto& [name, reply] : children) {
       std::string key = fmt::format("{}/{}", directory, name);
       if (reply.code != ZOK) return client_.failure(reply.code, path_of(key));
       // A node without data is a directory.
@@ -41,14 +40,13 @@ class ZooKeeperStore final : public Store {
   // A version alone would not do: it starts again when a store is wiped or restored (I2).
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
-    const auto node = get(key, deadline);
-    if (!node) return node.error();
+    const auto node = FIRN_TRY(get(key, deadline));
     // Even a create that fails waits for the disk, and a crowd of starters loses thousands.
-    if (!expected && node->code == ZNONODE) {
+    if (!expected && node.code == ZNONODE) {
       return outcome(client_.create(path_of(key), desired, ZOO_PERSISTENT, deadline));
     }
-    if (node->code != ZOK || node->text != expected) return Swap::lost;
-    return outcome(client_.set(path_of(key), desired, node->stat.version, deadline));
+    if (node.code != ZOK || node.text != expected) return Swap::lost;
+    return outcome(client_.set(path_of(key), desired, node.stat.version, deadline));
   }
 
   // The server's clock shows only in the time that it stamps on a write.
@@ -119,16 +117,14 @@ Result<std::chrono::milliseconds> session_timeout_in(const StoreUrl& url) {
 
 Result<std::unique_ptr<Store>> zookeeper_store(const StoreConfig& config) {
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
-    auto checked =
-        NetworkConfig::from(config, {"ZooKeeper", {"zookeeper"}, 2181, {"session_timeout"}});
-    if (!checked) return checked.error();
-    if (checked->tls) {
+    auto checked = FIRN_TRY(
+        NetworkConfig::from(config, {"ZooKeeper", {"zookeeper"}, 2181, {"session_timeout"}}));
+    if (checked.tls) {
       return invalid("ZooKeeper's C client has no TLS: unset store_ca, store_cert and store_key");
     }
-    if (auto root = check_root(checked->url.path); !root) return root.error();
-    const auto timeout = session_timeout_in(checked->url);
-    if (!timeout) return timeout.error();
-    return std::make_unique<ZooKeeperStore>(std::move(*checked), *timeout);
+    FIRN_TRY(check_root(checked.url.path));
+    const auto timeout = FIRN_TRY(session_timeout_in(checked.url));
+    return std::make_unique<ZooKeeperStore>(std::move(checked), timeout);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -37,7 +38,7 @@ TextForm text_form_named(std::string_view name) {
 }
 
 Result<Exit> print_and_finish(std::string_view text) {
-  if (auto printed = print(text); !printed) return printed.error();
+  FIRN_TRY(print(text));
   return Exit::done;
 }
 

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/parser.hpp"
 
@@ -9,10 +10,9 @@ namespace {
 
 Result<Exit> run_command_line(const std::vector<std::string>& arguments) {
   const std::vector<Command> commands = all_commands();
-  const auto parsed = parse_arguments(commands, arguments);
-  if (!parsed) return parsed.error();
-  if (parsed->command != nullptr) return parsed->command->run(parsed->invocation);
-  return print_and_finish(parsed->text);
+  const auto parsed = FIRN_TRY(parse_arguments(commands, arguments));
+  if (parsed.command != nullptr) return parsed.command->run(parsed.invocation);
+  return print_and_finish(parsed.text);
 }
 
 Exit report_failure(const Error& error) {

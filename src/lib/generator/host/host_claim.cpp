@@ -10,6 +10,7 @@
 #include "lib/generator/host/permanent_claim.hpp"
 #include "lib/generator/keeper/clock_watch.hpp"
 #include "lib/platform/random.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/built_in_stores.hpp"
 #include "lib/store/store_url.hpp"
@@ -40,26 +41,22 @@ Result<Options> on_local_store(Options options, const HostFiles& files) {
 
 // It only raises, in case files of an earlier claim are left.
 Result<void> seed_local_ceiling(const Options& local_options, const PermanentClaim& claim) {
-  const auto local = Registry::open(local_options);
-  if (!local) return local.error();
-  if (auto registered = local->register_layout(); !registered) return registered.error();
-  const auto seeded = local->edit_worker(claim.number, [&](WorkerRecord& record) {
+  const auto local = FIRN_TRY(Registry::open(local_options));
+  FIRN_TRY(local.register_layout());
+  FIRN_TRY(local.edit_worker(claim.number, [&](WorkerRecord& record) {
     record.start = record.ceiling = std::max(record.ceiling, claim.start);
     record.token = make_token(system_random);  // I4
     record.host = effective_host_name(local_options);
     return true;
-  });
-  if (!seeded) return seeded.error();
+  }));
   return {};
 }
 
 Result<void> check_local_ceiling(const Options& local_options, const HostFiles& files,
                                  std::uint64_t number) {
-  const auto local = Registry::open(local_options);
-  if (!local) return local.error();
-  const auto stored = local->worker(number);
-  if (!stored) return stored.error();
-  if (stored->value) return {};
+  const auto local = FIRN_TRY(Registry::open(local_options));
+  const auto stored = FIRN_TRY(local.worker(number));
+  if (stored.value) return {};
   return Error(
       ErrorCode::store_regressed,
       fmt::format("this host is worker {0}, but its ceiling in {1} is gone, and ids could "
@@ -73,24 +70,20 @@ Result<void> claim_first_time(const Options& options, const Options& local,
   if (const WallTime now = wall_now(); !Geometry(options.layout).covers(now)) {
     return outside_layout_error(options.layout, now);
   }
-  const auto shared = Registry::open(options);
-  if (!shared) return shared.error();
-  if (!shared->store().connection().has_nodes()) return host_needs_zookeeper();
+  const auto shared = FIRN_TRY(Registry::open(options));
+  if (!shared.store().connection().has_nodes()) return host_needs_zookeeper();
   const Deadline deadline = Deadline::clock::now() + options.open_timeout;
-  const auto lock = files.lock(deadline);
-  if (!lock) return lock.error();
-  const auto found = files.read();
-  if (!found) return found.error();
+  FIRN_TRY(files.lock(deadline));
+  const auto found = FIRN_TRY(files.read());
 
   HostIdentity identity =
-      found->value_or(HostIdentity{effective_host_name(options), make_token(system_random)});
+      found.value_or(HostIdentity{effective_host_name(options), make_token(system_random)});
   if (identity.number) return {};
   identity.store = redact_url(options.store);
-  if (auto written = files.write(identity); !written) return written;
-  const auto claim = claim_for_good(*shared, identity, deadline);
-  if (!claim) return claim.error();
-  if (auto seeded = seed_local_ceiling(local, *claim); !seeded) return seeded;
-  identity.number = claim->number;
+  FIRN_TRY(files.write(identity));
+  const auto claim = FIRN_TRY(claim_for_good(shared, identity, deadline));
+  FIRN_TRY(seed_local_ceiling(local, claim));
+  identity.number = claim.number;
   return files.write(identity);
 }
 
@@ -98,11 +91,10 @@ Result<void> claim_first_time(const Options& options, const Options& local,
 // host. It is asked once and briefly, since a host must start while ZooKeeper is down.
 Result<void> check_new_url(const Options& options, const HostFiles& files, HostIdentity identity,
                            std::uint64_t number) {
-  const auto shared = BlockingStore::open(options);
-  if (!shared) return shared.error();
+  const auto shared = FIRN_TRY(BlockingStore::open(options));
   const std::string key = worker_key(options.namespace_name, number);
   const Duration patience = std::min<Duration>(options.store_timeout, std::chrono::seconds(1));
-  const Reply reply = shared->connection().call({Request::Kind::read, key}, patience);
+  const Reply reply = shared.connection().call({Request::Kind::read, key}, patience);
   if (reply.error) {
     if (!options.on_event) return {};
     options.on_event({Severity::warning,
@@ -110,11 +102,9 @@ Result<void> check_new_url(const Options& options, const HostFiles& files, HostI
                                   printable(identity.store), reply.error->message())});
     return {};
   }
-  const auto stored = StoredWorker::decode(key, reply.value);
-  if (!stored) return stored.error();
-  if (auto claimed = check_still_claimed(identity, stored->record); !claimed) return claimed;
-  const auto lock = files.lock(Deadline::clock::now() + options.open_timeout);
-  if (!lock) return lock.error();
+  const auto stored = FIRN_TRY(StoredWorker::decode(key, reply.value));
+  FIRN_TRY(check_still_claimed(identity, stored.record));
+  FIRN_TRY(files.lock(Deadline::clock::now() + options.open_timeout));
   identity.store = redact_url(options.store);
   return files.write(identity);
 }
@@ -135,24 +125,21 @@ Result<std::optional<HostIdentity>> find_host_claim(const Options& options) {
   if (options.store_factory == nullptr && scheme_of(options.store) != "zookeeper") {
     return host_needs_zookeeper();
   }
-  const auto files = HostFiles::locate(options);
-  if (!files) return files.error();
-  const auto local = on_local_store(options, *files);
-  if (!local) return local.error();
-  auto identity = files->read();
+  const auto files = FIRN_TRY(HostFiles::locate(options));
+  const auto local = FIRN_TRY(on_local_store(options, files));
+  auto identity = files.read();
   if (!identity) return identity;
   if (!*identity || !(*identity)->number) return std::nullopt;
 
   const std::uint64_t number = *(*identity)->number;
-  if (auto kept = check_local_ceiling(*local, *files, number); !kept) return kept.error();
-  if (auto same = Registry::open(*local).value().expect(); !same) return same.error();  // I6
-  const auto pool = worker_pool(options);
-  if (!pool) return pool.error();
-  if (pool->contains(number)) return identity;
+  FIRN_TRY(check_local_ceiling(local, files, number));
+  if (auto same = Registry::open(local).value().expect(); !same) return same.error();  // I6
+  const auto pool = FIRN_TRY(worker_pool(options));
+  if (pool.contains(number)) return identity;
   return invalid(fmt::format(
       "this host is worker {0} for good, and datacenter and workers allow only {1}: change them "
       "back, or delete {2} and run `firn workers retire {0}` without them",
-      number, pool->to_string(), printable(files->identity_path())));
+      number, pool.to_string(), printable(files.identity_path())));
 }
 
 Result<Options> resolve_host_worker(const Options& options) {
@@ -161,7 +148,7 @@ Result<Options> resolve_host_worker(const Options& options) {
   const HostFiles files = HostFiles::locate(options).value();
   Options local = on_local_store(options, files).value();
   if (!*identity) {
-    if (auto claimed = claim_first_time(options, local, files); !claimed) return claimed.error();
+    FIRN_TRY(claim_first_time(options, local, files));
     identity = find_host_claim(options);
     if (!identity) return identity.error();
   }
@@ -169,7 +156,7 @@ Result<Options> resolve_host_worker(const Options& options) {
   const HostIdentity& found = identity->value();
   const std::uint64_t number = found.number.value();
   if (found.store != redact_url(options.store)) {
-    if (auto known = check_new_url(options, files, found, number); !known) return known.error();
+    FIRN_TRY(check_new_url(options, files, found, number));
   }
   local.worker = number;
   return local;

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "lib/platform/try.hpp"
 #include "lib/registry/lasting_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
@@ -26,13 +27,12 @@ class PermanentClaimer {
         deadline_(deadline) {}
 
   Result<PermanentClaim> run() {
-    if (auto expected = shared_.expect(); !expected) return expected.error();
-    if (auto clock = shared_.check_clock(); !clock) return clock.error();
-    if (auto registered = shared_.register_layout(); !registered) return registered.error();
+    FIRN_TRY(shared_.expect());
+    FIRN_TRY(shared_.check_clock());
+    FIRN_TRY(shared_.register_layout());
     do {
-      const auto claimed = try_once();
-      if (!claimed) return claimed.error();
-      if (*claimed) return **claimed;
+      const auto claimed = FIRN_TRY(try_once());
+      if (claimed) return *claimed;
     } while (Deadline::clock::now() < deadline_);
     return Error(ErrorCode::store_unavailable,
                  "open_timeout has passed, and this host has no worker number yet", 1s);
@@ -43,7 +43,7 @@ class PermanentClaimer {
   using Attempt = Result<std::optional<PermanentClaim>>;
 
   Attempt try_once() {
-    if (auto surveyed = survey(); !surveyed) return surveyed.error();
+    FIRN_TRY(survey());
     for (const auto& [number, worker] : workers_) {
       if (is_own(worker.record)) return take(number);
     }
@@ -63,17 +63,14 @@ class PermanentClaimer {
   }
 
   Result<void> survey() {
-    auto record = shared_.expect();
-    if (!record) return record.error();
-    namespace_ = std::move(*record);
+    auto record = FIRN_TRY(shared_.expect());
+    namespace_ = std::move(record);
     pool_ = worker_pool(options_).value();
     if (!namespace_.assigned.empty()) pool_ = pool_.intersection(namespace_.assigned);
-    auto hosts = nodes_.hosts();
-    if (!hosts) return hosts.error();
-    hosts_ = std::move(*hosts);
-    auto workers = shared_.workers();
-    if (!workers) return workers.error();
-    workers_ = std::move(*workers);
+    auto hosts = FIRN_TRY(nodes_.hosts());
+    hosts_ = std::move(hosts);
+    auto workers = FIRN_TRY(shared_.workers());
+    workers_ = std::move(workers);
     return {};
   }
 
@@ -192,28 +189,26 @@ class PermanentClaimer {
   }
 
   Attempt take(std::uint64_t number) {
-    const auto rival = nodes_.hold(number, "host " + identity_.host);
-    if (!rival) return rival.error();
-    if (*rival) {
+    const auto rival = FIRN_TRY(nodes_.hold(number, "host " + identity_.host));
+    if (rival) {
       held_by_nodes_.insert(number);
       if (!is_own(workers_[number].record)) return std::nullopt;
       return Error(ErrorCode::worker_taken,
                    fmt::format("this host's worker number, {}, is held by {} through the node {}: "
                                "stop that generator",
-                               number, printable(**rival), classic_node_path(number)),
+                               number, printable(*rival), classic_node_path(number)),
                    5s);
     }
 
     WorkerRecord latest;
-    const auto won = shared_.edit_worker(number, [&](WorkerRecord& record) {
+    const auto won = FIRN_TRY(shared_.edit_worker(number, [&](WorkerRecord& record) {
       const bool mine = stamp(record);
       latest = record;
       return mine;
-    });
-    if (!won) return won.error();
-    if (*won) return PermanentClaim{number, latest.start};
+    }));
+    if (won) return PermanentClaim{number, latest.start};
     if (latest.ceiling != permanent_ceiling && !namespace_.assigned.contains(number)) {
-      if (auto freed = nodes_.let_go(number); !freed) return freed.error();
+      FIRN_TRY(nodes_.let_go(number));
     }
     return std::nullopt;
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "lib/platform/try.hpp"
+
 namespace firn {
 
 Request Survey::next_request() {
@@ -40,9 +42,8 @@ Result<void> Survey::advance(const Reply& reply) {
       if (auto error = clock_.skew_error(); error && context_.counters.claims == 0) return *error;
       return {};
     case Stage::list_workers: {
-      auto workers = decode_workers(reply.records);
-      if (!workers) return workers.error();
-      workers_ = std::move(*workers);
+      auto workers = FIRN_TRY(decode_workers(reply.records));
+      workers_ = std::move(workers);
       stage_ = Stage::done;
       return context_.counters.claims == 0 ? check_time_last_seen() : Result<void>();
     }
@@ -60,11 +61,10 @@ Result<void> Survey::on_namespace(const std::optional<std::string>& value) {
     stage_ = Stage::register_layout;
     return {};
   }
-  auto record = NamespaceRecord::decode(key(), *value);
-  if (!record) return record.error();
-  auto same = check_layout(options.namespace_name, record->layout, options.layout);  // I6
+  auto record = FIRN_TRY(NamespaceRecord::decode(key(), *value));
+  auto same = check_layout(options.namespace_name, record.layout, options.layout);  // I6
   if (!same) return same;
-  namespace_ = std::move(*record);
+  namespace_ = std::move(record);
   namespace_value_ = value;
   context_.clock_era = namespace_.clock_era;
   stage_ = Stage::ask_clock;

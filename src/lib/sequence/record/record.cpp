@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/store/record_fields.hpp"
 
@@ -79,7 +80,7 @@ Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_
   if (period > (record.definition.restart == Restart::never ? 0 : last_period)) {
     fields.reject("its period is out of range");
   }
-  if (auto read = fields.finish(); !read) return read.error();
+  FIRN_TRY(fields.finish());
   record.ceiling.period = Period(std::chrono::days(period));
   return record;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -97,9 +98,9 @@ void RecordMachine::receive_outcome(Now now, bool won) {
 }
 
 Result<void> RecordMachine::receive_record(Now now, const std::optional<std::string>& value) {
-  auto found = value ? SequenceRecord::decode(key_, *value) : Result<SequenceRecord>(record_);
-  if (!found) return found.error();
-  if (found->definition != record_.definition) {
+  auto found =
+      FIRN_TRY(value ? SequenceRecord::decode(key_, *value) : Result<SequenceRecord>(record_));
+  if (found.definition != record_.definition) {
     if (!must_lift_) note_regression(now, true);
     return Error(ErrorCode::store_regressed,
                  fmt::format("the sequence {} was made anew with another definition while it was "
@@ -107,20 +108,20 @@ Result<void> RecordMachine::receive_record(Now now, const std::optional<std::str
                              quote(name()), record_.ceiling.number));
   }
 
-  if (!must_lift_ && (!value || has_regressed(*found))) note_regression(now, !value);
+  if (!must_lift_ && (!value || has_regressed(found))) note_regression(now, !value);
   if (must_lift_) {
-    found->jump_to(std::max(found->ceiling, record_.ceiling), now.wall);
-    found->revision = std::max(found->revision, record_.revision);
+    found.jump_to(std::max(found.ceiling, record_.ceiling), now.wall);
+    found.revision = std::max(found.revision, record_.revision);
   }
-  if (found->ceiling.period > record_.ceiling.period &&
-      found->ceiling.period > dispenser().calendar().period_at(now.wall)) {
+  if (found.ceiling.period > record_.ceiling.period &&
+      found.ceiling.period > dispenser().calendar().period_at(now.wall)) {
     reporter().log(Severity::warning,
                    fmt::format("the sequence {} has gone on to {}, which this host's clock has not "
                                "reached; its numbers bear that date",
-                               quote(name()), format_day(found->ceiling.period)));
+                               quote(name()), format_day(found.ceiling.period)));
   }
   if (value != value_) claim_start_.reset();
-  record_ = std::move(*found);
+  record_ = std::move(found);
   value_ = value;
   seen_at_ = now.boot;
   return {};
@@ -142,9 +143,7 @@ void RecordMachine::note_regression(Now now, bool missing) {
 }
 
 Result<void> RecordMachine::receive_time(const std::optional<StoreTime>& time) {
-  if (auto allowed = dispenser().calendar().check_start(doubted_period_, time); !allowed) {
-    return allowed;
-  }
+  FIRN_TRY(dispenser().calendar().check_start(doubted_period_, time));
   allowed_period_ = doubted_period_;
   return {};
 }

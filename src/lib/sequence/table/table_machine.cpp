@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -18,14 +19,13 @@ class TableGateway final : public Store {
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
     const std::vector<std::string_view> parts = split(directory, '/');
     const auto reserved =
-        table_->reserve(parts.at(0), parse_unsigned(parts.at(1)).value(), deadline);
-    if (!reserved) return reserved.error();
+        FIRN_TRY(table_->reserve(parts.at(0), parse_unsigned(parts.at(1)).value(), deadline));
     std::vector<Record> records;
-    records.reserve(reserved->blocks.size() + 1);
-    if (const auto& regression = reserved->regression) {
+    records.reserve(reserved.blocks.size() + 1);
+    if (const auto& regression = reserved.regression) {
       records.push_back({std::string(regression_key), *regression});
     }
-    for (const Block& block : reserved->blocks) {
+    for (const Block& block : reserved.blocks) {
       records.push_back({std::to_string(block.first), std::to_string(block.end)});
     }
     return records;

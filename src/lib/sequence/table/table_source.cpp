@@ -1,5 +1,6 @@
 #include "lib/sequence/table/table_source.hpp"
 
+#include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/retry.hpp"
 #include "lib/sequence/table/table_machine.hpp"
@@ -10,9 +11,8 @@ namespace firn {
 Result<std::shared_ptr<TableSource>> TableSource::open(SequenceTable table,
                                                        const Options& options) {
   auto source = std::make_shared<TableSource>(std::move(table), options);
-  const auto link = source->link();
-  if (!link) return link.error();
-  source->traits_ = (*link)->table->traits();
+  const auto link = FIRN_TRY(source->link());
+  source->traits_ = link->table->traits();
   return source;
 }
 
@@ -22,25 +22,22 @@ TableSource::TableSource(SequenceTable table, Options options)
 Result<TableSource::Link*> TableSource::link() {
   if (Link* own = link_.find()) return own;
   const TableFactory chosen = options_.sequences.table_factory;
-  const auto factory = chosen != nullptr ? Result<TableFactory>(chosen) : built_in_table_factory();
-  if (!factory) return factory.error();
-  const auto table = (*factory)(table_, options_.on_event);
-  if (!table) return table.error();
+  const auto factory =
+      FIRN_TRY(chosen != nullptr ? Result<TableFactory>(chosen) : built_in_table_factory());
+  const auto table = FIRN_TRY(factory(table_, options_.on_event));
   return &link_.get([&] {
-    return std::make_unique<Link>(
-        Link{*table, std::make_shared<Connection>(table_gateway(*table))});
+    return std::make_unique<Link>(Link{table, std::make_shared<Connection>(table_gateway(table))});
   });
 }
 
 Result<std::vector<SequenceInfo>> TableSource::list(std::optional<std::string_view> name) {
-  const auto own = link();
-  if (!own) return own.error();
+  const auto own = FIRN_TRY(link());
   using Rows = Result<std::vector<BlockTable::Row>>;
   const Rows rows = retry_for(options_.timeout, [&] {
     // Counted from before the queue, so that look-ups do not pile up behind a hung database.
     const Deadline deadline = Deadline::clock::now() + options_.store_timeout;
     std::optional<Rows> found;
-    (*own)->connection->with_store([&](Store&) { found = (*own)->table->rows(name, deadline); });
+    own->connection->with_store([&](Store&) { found = own->table->rows(name, deadline); });
     return std::move(*found);
   });
   if (!rows) return rows.error();
@@ -58,11 +55,10 @@ Result<std::vector<SequenceInfo>> TableSource::list(std::optional<std::string_vi
 }
 
 Result<std::optional<SequenceRecipe>> TableSource::find(const std::string& name) {
-  const auto infos = list(name);
-  if (!infos) return infos.error();
-  if (infos->empty()) return std::nullopt;
+  const auto infos = FIRN_TRY(list(name));
+  if (infos.empty()) return std::nullopt;
 
-  const SequenceInfo& info = infos->front();
+  const SequenceInfo& info = infos.front();
   BlockPolicy policy = BlockPolicy::of(info.definition, options_.sequences);
   policy.largest = std::min(policy.largest, traits_.largest);
   policy.prefetch = policy.prefetch && traits_.prefetch;
@@ -70,9 +66,8 @@ Result<std::optional<SequenceRecipe>> TableSource::find(const std::string& name)
       .info = info,
       .longest_run = traits_.longest_run,
       .connect = [self = shared_from_this()]() -> Result<std::shared_ptr<Connection>> {
-        const auto own = self->link();
-        if (!own) return own.error();
-        return (*own)->connection;
+        const auto own = FIRN_TRY(self->link());
+        return own->connection;
       },
       .make_machine =
           [info, policy](HotCounter& counter) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/platform/assign.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -19,15 +20,14 @@ Result<std::vector<CounterTable::Counter>> CounterTable::select(
   if (name) sql += fmt::format(" WHERE `{}` = ?", columns_.name);
   if (lock) sql += " FOR UPDATE";
   const auto found =
-      database.sql->execute(sql, name ? SqlParameters{*name} : SqlParameters{}, deadline);
-  if (!found) return found.error();
-  if (name && found->rows.size() > 1) {
+      FIRN_TRY(database.sql->execute(sql, name ? SqlParameters{*name} : SqlParameters{}, deadline));
+  if (name && found.rows.size() > 1) {
     return invalid(fmt::format("the table `{}` in {} has several rows for {}: keep the highest",
                                table_, database.label, quote(*name)));
   }
 
   std::vector<Counter> counters;
-  for (const auto& row : found->rows) {
+  for (const auto& row : found.rows) {
     // The column's collation may ignore case and trailing spaces; firn's names do not.
     if (!row.at(0) || (name && *row[0] != *name)) continue;
     const auto value = parse_unsigned(row.at(1).value_or(""));
@@ -48,9 +48,8 @@ Result<std::vector<BlockTable::Row>> CounterTable::rows(std::optional<std::strin
   std::map<std::string, std::uint64_t> next;
   const auto read =
       databases_.on_each(deadline, [&](Database& database, Deadline by) -> Result<void> {
-        const auto counters = select(database, name, false, by);
-        if (!counters) return counters.error();
-        for (const Counter& counter : *counters) {
+        const auto counters = FIRN_TRY(select(database, name, false, by));
+        for (const Counter& counter : counters) {
           const auto rise = plan(database, counter, 1);
           if (!rise && name) return rise.error();
           const std::uint64_t first = rise ? rise->blocks.front().first : counter.value;
@@ -69,17 +68,15 @@ Result<std::vector<BlockTable::Row>> CounterTable::rows(std::optional<std::strin
 Result<BlockTable::Reservation> CounterTable::reserve(std::string_view name, std::uint64_t count,
                                                       Deadline deadline) {
   Reservation reserved;
-  const auto done =
-      databases_.in_turn(deadline, [&](Database& database, Deadline by) -> Result<void> {
-        // Near the end of the column, a smaller block may still fit.
-        for (std::uint64_t asked = std::min<std::uint64_t>(count, 1ULL << 62);; asked /= 2) {
-          auto raised = assign(reserved, raise(database, name, asked, by));
-          if (raised || asked == 1 || raised.error().code() != ErrorCode::sequence_exhausted) {
-            return raised;
-          }
-        }
-      });
-  if (!done) return done.error();
+  FIRN_TRY(databases_.in_turn(deadline, [&](Database& database, Deadline by) -> Result<void> {
+    // Near the end of the column, a smaller block may still fit.
+    for (std::uint64_t asked = std::min<std::uint64_t>(count, 1ULL << 62);; asked /= 2) {
+      auto raised = assign(reserved, raise(database, name, asked, by));
+      if (raised || asked == 1 || raised.error().code() != ErrorCode::sequence_exhausted) {
+        return raised;
+      }
+    }
+  }));
   return reserved;
 }
 
@@ -90,23 +87,21 @@ Result<BlockTable::Reservation> CounterTable::raise(Database& database, std::str
   Rise rise;
   const auto committed = database.sql->transaction(
       [&]() -> Result<void> {
-        const auto counters = select(database, name, true, deadline);
-        if (!counters) return counters.error();
-        if (counters->empty()) {
+        const auto counters = FIRN_TRY(select(database, name, true, deadline));
+        if (counters.empty()) {
           return Error(ErrorCode::unknown_sequence,
                        fmt::format("the table `{}` in {} has no row {}: insert one", table_,
                                    database.label, quote(name)));
         }
-        Counter lifted = counters->front();
+        Counter lifted = counters.front();
         regressed = lifted.value < written;
         lifted.value = std::max(lifted.value, written);
-        auto planned = plan(database, lifted, count);
-        if (!planned) return planned.error();
-        rise = std::move(*planned);
+        auto planned = FIRN_TRY(plan(database, lifted, count));
+        rise = std::move(planned);
         if (rise.value > max_sequence_number || rise.blocks.back().end - 1 > max_sequence_number) {
           return column_is_full(database, table_);
         }
-        return update(database, counters->front(), rise.value, deadline);
+        return update(database, counters.front(), rise.value, deadline);
       },
       deadline);
   // I1, I4: the blocks count only once the commit is acknowledged.
@@ -134,9 +129,8 @@ Result<void> CounterTable::update(Database& database, const Counter& from, std::
                  std::chrono::milliseconds(1));
   }
   // Outside strict mode, a server cuts a value down to its column without an error.
-  const auto stored = select(database, from.name, false, deadline);
-  if (!stored) return stored.error();
-  if (stored->empty() || stored->front().value < to) return column_is_full(database, table_);
+  const auto stored = FIRN_TRY(select(database, from.name, false, deadline));
+  if (stored.empty() || stored.front().value < to) return column_is_full(database, table_);
   return {};
 }
 

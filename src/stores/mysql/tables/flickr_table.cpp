@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/mysql/tables/tables.hpp"
 
@@ -44,10 +45,9 @@ class FlickrTable final : public BlockTable {
     Row row{std::string(name.value_or(table_))};
     const auto read =
         databases_.on_each(deadline, [&](Database& database, Deadline by) -> Result<void> {
-          if (auto checked = check_series(database, by); !checked) return checked;
-          const auto latest = latest_ticket(database, by);
-          if (!latest) return latest.error();
-          row.next = std::max(row.next, std::min(*latest, max_sequence_number) + 1);
+          FIRN_TRY(check_series(database, by));
+          const auto latest = FIRN_TRY(latest_ticket(database, by));
+          row.next = std::max(row.next, std::min(latest, max_sequence_number) + 1);
           return {};
         });
     if (!read) return read.error();
@@ -64,10 +64,10 @@ class FlickrTable final : public BlockTable {
             if (checked.error().code() != ErrorCode::invalid_argument) return checked;
             return Error(ErrorCode::store_unavailable, checked.error().message());
           }
-          auto drawn = draw_above_seen(database, name, std::min(count, most_in_a_statement), by);
-          if (!drawn) return drawn.error();
+          auto drawn =
+              FIRN_TRY(draw_above_seen(database, name, std::min(count, most_in_a_statement), by));
           const std::uint64_t increment = servers_[database.index].series->increment;
-          for (std::uint64_t ticket = drawn->first; ticket <= drawn->last; ticket += increment) {
+          for (std::uint64_t ticket = drawn.first; ticket <= drawn.last; ticket += increment) {
             tickets.push_back({ticket, ticket + 1});
           }
           return {};
@@ -92,17 +92,17 @@ class FlickrTable final : public BlockTable {
   // A session keeps the settings that it started with, so they are read once for each connection.
   Result<void> check_series(Database& database, Deadline deadline) {
     Server& server = servers_[database.index];
-    if (auto connected = database.sql->connect(deadline); !connected) return connected;
+    FIRN_TRY(database.sql->connect(deadline));
     if (server.session == database.sql->session()) return {};
     server.session.reset();
-    const auto found = database.sql->execute(
-        "SELECT @@session.auto_increment_increment, @@session.auto_increment_offset", {}, deadline);
-    if (!found) return found.error();
+    const auto found = FIRN_TRY(database.sql->execute(
+        "SELECT @@session.auto_increment_increment, @@session.auto_increment_offset", {},
+        deadline));
     const auto column = [&](std::size_t i) {
-      return parse_unsigned(found->rows.at(0).at(i).value_or("")).value_or(0);
+      return parse_unsigned(found.rows.at(0).at(i).value_or("")).value_or(0);
     };
     const TicketSeries series{column(0), column(1)};
-    if (auto apart = check_apart(database, series); !apart) return apart;
+    FIRN_TRY(check_apart(database, series));
     server.series = series;
     server.session = database.sql->session();
     return {};
@@ -131,10 +131,9 @@ class FlickrTable final : public BlockTable {
   }
 
   Result<std::uint64_t> latest_ticket(Database& database, Deadline deadline) const {
-    const auto found = database.sql->execute(
-        fmt::format("SELECT MAX(`id`) FROM `{}` WHERE `stub` = 'a'", table_), {}, deadline);
-    if (!found) return found.error();
-    return parse_unsigned(found->rows.at(0).at(0).value_or("")).value_or(0);
+    const auto found = FIRN_TRY(database.sql->execute(
+        fmt::format("SELECT MAX(`id`) FROM `{}` WHERE `stub` = 'a'", table_), {}, deadline));
+    return parse_unsigned(found.rows.at(0).at(0).value_or("")).value_or(0);
   }
 
   Result<NumberRange> draw_above_seen(Database& database, std::string_view name,
@@ -143,10 +142,9 @@ class FlickrTable final : public BlockTable {
     auto drawn = draw(database, count, deadline);
     if (drawn && drawn->first <= highest) {
       // Writing a ticket moves the server's counter past it.
-      const auto lifted = database.sql->execute(
+      FIRN_TRY(database.sql->execute(
           fmt::format("REPLACE INTO `{}` (`id`, `stub`) VALUES (?, 'a')", table_),
-          {static_cast<std::int64_t>(highest)}, deadline);
-      if (!lifted) return lifted.error();
+          {static_cast<std::int64_t>(highest)}, deadline));
       drawn = draw(database, count, deadline);
       // Some servers give a full column's last value again and again.
       if (drawn && drawn->first <= highest) return column_is_full(database, table_);
@@ -170,13 +168,11 @@ class FlickrTable final : public BlockTable {
       if (count == 1) return {};
       // The server reports only the first. The rest are taken if the row shows that no other
       // client's came between.
-      const auto last = latest_ticket(database, deadline);
-      if (!last) return last.error();
-      if (*last - tickets.first == (count - 1) * server.series->increment) tickets.last = *last;
+      const auto last = FIRN_TRY(latest_ticket(database, deadline));
+      if (last - tickets.first == (count - 1) * server.series->increment) tickets.last = last;
       return {};
     };
-    const auto done = count == 1 ? replace() : database.sql->transaction(replace, deadline);
-    if (!done) return done.error();
+    FIRN_TRY(count == 1 ? replace() : database.sql->transaction(replace, deadline));
 
     if (tickets.first == 0) {
       return invalid(fmt::format("the table `{}` in {} gives no tickets: make `id` AUTO_INCREMENT",

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/mysql/tables/tables.hpp"
 
@@ -60,10 +61,9 @@ Result<std::shared_ptr<BlockTable>> mysql_tables(const SequenceTable& table,
     }
     SequenceTable settings = table;
     if (settings.table.empty()) settings.table = kind->usual_table;
-    if (auto checked = check_table_settings(settings); !checked) return checked.error();
-    auto databases = DatabaseGroup::open(settings, on_event);
-    if (!databases) return databases.error();
-    return kind->make(settings, std::move(*databases));
+    FIRN_TRY(check_table_settings(settings));
+    auto databases = FIRN_TRY(DatabaseGroup::open(settings, on_event));
+    return kind->make(settings, std::move(databases));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/input/json_reader.hpp"
 #include "tools/audit/input/table_reader.hpp"
@@ -29,8 +30,8 @@ Result<void> check_is_text(std::string_view sample) {
 
 Result<Reading> read_column(ByteSource source, const ColumnQuery& query, CellSink& sink) {
   TextWindow window(std::move(source));
-  if (auto filled = window.fill(sample_size); !filled) return filled.error();
-  if (auto text = check_is_text(window.text()); !text) return text.error();
+  FIRN_TRY(window.fill(sample_size));
+  FIRN_TRY(check_is_text(window.text()));
   return starts_like_json(window.text()) ? read_json(window, query, sink)
                                          : read_table(window, query, sink);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/input/column_choice.hpp"
 #include "tools/audit/input/json_scanner.hpp"
@@ -115,21 +116,19 @@ Result<Reading> read_json(TextWindow& window, const ColumnQuery& query, CellSink
   using Kind = JsonToken::Kind;
   Reading reading{.format = "JSON", .column = query.column};
   if (const auto columns = sample_json(window.text(), query); !columns.empty()) {
-    const auto chosen = choose_column(columns, query);
-    if (!chosen) return chosen.error();
-    reading.column = columns[*chosen].name;
+    const auto chosen = FIRN_TRY(choose_column(columns, query));
+    reading.column = columns[chosen].name;
   }
 
   JsonScanner scanner(window);
   JsonPath path;
   for (;;) {
-    const auto token = scanner.next();
-    if (!token) return token.error();
-    if (token->kind == Kind::end) return reading;
-    path.advance(*token, scanner.line());
+    const auto token = FIRN_TRY(scanner.next());
+    if (token.kind == Kind::end) return reading;
+    path.advance(token, scanner.line());
 
-    if (token->kind == Kind::scalar && leads_to(path.text(), reading.column)) {
-      const std::string_view cell = unwrap(token->text);
+    if (token.kind == Kind::scalar && leads_to(path.text(), reading.column)) {
+      const std::string_view cell = unwrap(token.text);
       path.mark_reported();
       if (path.text() == reading.column && sink.take(cell, scanner.line())) continue;
       if (is_null(cell)) {
@@ -139,7 +138,7 @@ Result<Reading> read_json(TextWindow& window, const ColumnQuery& query, CellSink
       } else {
         sink.malformed(cell, "stands where other rows have an object", scanner.line());
       }
-    } else if (token->kind == Kind::end_object || token->kind == Kind::end_array) {
+    } else if (token.kind == Kind::end_object || token.kind == Kind::end_array) {
       const JsonPath::Level& closed = path.closed();
       if (closed.is_record && !closed.reported && leads_to(path.text(), reading.column)) {
         path.mark_reported();

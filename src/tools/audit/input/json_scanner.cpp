@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::audit {
@@ -43,7 +44,7 @@ Result<JsonToken> JsonScanner::next() {
     const std::size_t size = text.empty() ? 0 : measure(text);
     if (size == 0) {
       if (window_.full()) return fault("a value is over 16 MiB; export fewer fields");
-      if (auto grown = window_.grow(); !grown) return grown.error();
+      FIRN_TRY(window_.grow());
       continue;
     }
 

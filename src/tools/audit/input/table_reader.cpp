@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/input/table_shape.hpp"
 
@@ -85,22 +86,21 @@ Reading describe_shape(const TableShape& shape) {
 }  // namespace
 
 Result<Reading> read_table(TextWindow& window, const ColumnQuery& query, CellSink& sink) {
-  const auto shape = find_table_shape(window.text(), window.ended(), query);
-  if (!shape) return shape.error();
-  window.consume(shape->header_size);
+  const auto shape = FIRN_TRY(find_table_shape(window.text(), window.ended(), query));
+  window.consume(shape.header_size);
 
-  const bool bare_list = shape->dialect.delimiter == '\n' && !shape->dialect.drawing;
-  RowHandler handler(*shape, sink);
+  const bool bare_list = shape.dialect.delimiter == '\n' && !shape.dialect.drawing;
+  RowHandler handler(shape, sink);
   Row row;
-  for (std::uint64_t line = shape->header_lines + 1;;) {
+  for (std::uint64_t line = shape.header_lines + 1;;) {
     if (bare_list) {
       const auto taken = sink.take_lines(window.text(), line);
       window.consume(taken.bytes);
       line += taken.lines;
     }
-    if (window.text().empty() && window.ended()) return describe_shape(*shape);
+    if (window.text().empty() && window.ended()) return describe_shape(shape);
 
-    if (split_row(window.text(), window.ended(), shape->dialect, row)) {
+    if (split_row(window.text(), window.ended(), shape.dialect, row)) {
       handler.handle(row, line);
       window.consume(row.size);
       line += row.lines;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/input/column_choice.hpp"
 #include "tools/audit/input/text_window.hpp"
@@ -49,11 +50,10 @@ class ShapeFinder {
       }
     }
 
-    const auto column = choose_column(columns, query_);
-    if (!column) return column.error();
+    const auto column = FIRN_TRY(choose_column(columns, query_));
     shape.width = columns.size();
-    shape.column = *column;
-    shape.heading = columns[*column].name;
+    shape.column = column;
+    shape.heading = columns[column].name;
     return with_header_up_to(body, origin, shape);
   }
 

@@ -1,15 +1,16 @@
 #include "tools/audit/input/text_window.hpp"
 
+#include "lib/platform/try.hpp"
+
 namespace firn::audit {
 
 Result<void> TextWindow::fill(std::size_t size) {
   buffer_.erase(0, start_);
   start_ = 0;
   while (buffer_.size() < size && !ended_) {
-    const auto chunk = reader_.next_chunk();
-    if (!chunk) return chunk.error();
-    ended_ = chunk->empty();
-    buffer_ += *chunk;
+    const auto chunk = FIRN_TRY(reader_.next_chunk());
+    ended_ = chunk.empty();
+    buffer_ += chunk;
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lib/platform/clock.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/auditor.hpp"
 #include "tools/audit/input/input_file.hpp"
@@ -13,19 +14,17 @@ namespace {
 
 Result<audit::AuditOptions> audit_options(const Invocation& invocation) {
   constexpr std::uint64_t highest_limit = 100'000;
-  const auto options = invocation.options();
-  if (!options) return options.error();
-  const auto limit = invocation.number("limit", audit::AuditOptions().limit);
-  if (!limit) return limit.error();
-  if (*limit > highest_limit) return invalid("--limit is at most " + with_commas(highest_limit));
+  const auto options = FIRN_TRY(invocation.options());
+  const auto limit = FIRN_TRY(invocation.number("limit", audit::AuditOptions().limit));
+  if (limit > highest_limit) return invalid("--limit is at most " + with_commas(highest_limit));
 
   const std::string from = invocation.text("from");
-  return audit::AuditOptions{.layout = options->layout,
+  return audit::AuditOptions{.layout = options.layout,
                              .form = from == "hex"      ? TextForm::hex
                                      : from == "base32" ? TextForm::base32
                                                         : TextForm::decimal,
                              .column = invocation.text("column"),
-                             .limit = *limit,
+                             .limit = limit,
                              .exact = invocation.has("exact")};
 }
 
@@ -34,37 +33,33 @@ Result<std::optional<std::uint64_t>> total_size(const std::vector<std::string>& 
   std::uint64_t total = 0;
   bool known = true;
   for (const std::string& path : paths) {
-    const auto size = audit::InputFile(path).size();
-    if (!size) return size.error();
-    known = known && size->has_value();
-    total += size->value_or(0);
+    const auto size = FIRN_TRY(audit::InputFile(path).size());
+    known = known && size.has_value();
+    total += size.value_or(0);
   }
   return known ? std::optional(total) : std::nullopt;
 }
 
 Result<audit::Report> audit_files(const std::vector<std::string>& paths,
                                   const audit::AuditOptions& options) {
-  const auto total = total_size(paths);
-  if (!total) return total.error();
+  const auto total = FIRN_TRY(total_size(paths));
 
   audit::Auditor auditor(options);
   audit::ProgressBar bar;
   std::uint64_t bytes = 0;
   for (const std::string& path : paths) {
     audit::InputFile file(path);
-    const auto source = file.open();
-    if (!source) return source.error();
-    const auto read = auditor.read(file.name(), [&](std::span<char> buffer) {
-      auto count = (*source)(buffer);
+    const auto source = FIRN_TRY(file.open());
+    FIRN_TRY(auditor.read(file.name(), [&](std::span<char> buffer) {
+      auto count = source(buffer);
       bytes += count.value_or(0);
       if (bar.due()) {
         std::optional<double> fraction;
-        if (total->value_or(0) > 0) fraction = double(bytes) / double(**total);
+        if (total.value_or(0) > 0) fraction = double(bytes) / double(*total);
         bar.draw(fmt::format("reading, {} MB", with_commas(bytes / 1'000'000)), fraction);
       }
       return count;
-    });
-    if (!read) return read.error();
+    }));
   }
   return std::move(auditor).finish(to_timestamp(wall_now()), [&](double fraction) {
     if (bar.due()) bar.draw("comparing", fraction);
@@ -72,31 +67,29 @@ Result<audit::Report> audit_files(const std::vector<std::string>& paths,
 }
 
 Result<Exit> run_audit(const Invocation& invocation) {
-  const auto options = audit_options(invocation);
-  if (!options) return options.error();
-  const auto report = audit_files(
-      invocation.operands.empty() ? std::vector<std::string>{"-"} : invocation.operands, *options);
-  if (!report) return report.error();
+  const auto options = FIRN_TRY(audit_options(invocation));
+  const auto report = FIRN_TRY(audit_files(
+      invocation.operands.empty() ? std::vector<std::string>{"-"} : invocation.operands, options));
 
-  const auto printed = print(invocation.has("json") ? audit::format_json(*report)
-                                                    : audit::format_text(*report, options->limit));
+  const auto printed = print(invocation.has("json") ? audit::format_json(report)
+                                                    : audit::format_text(report, options.limit));
   // The exit status is the verdict, even for a reader that has gone.
   if (!printed && !is_broken_pipe(printed.error())) return printed.error();
-  if (report->duplicates > 0) return Exit::duplicate_found;
+  if (report.duplicates > 0) return Exit::duplicate_found;
 
-  for (const audit::Findings* findings : {&report->rounded, &report->bad}) {
+  for (const audit::Findings* findings : {&report.rounded, &report.bad}) {
     if (findings->count == 0) continue;
     std::string message =
         fmt::format("the audit is incomplete, since {} could not be read as ids",
-                    with_commas(report->rounded.count + report->bad.count) + " of the values");
+                    with_commas(report.rounded.count + report.bad.count) + " of the values");
     if (!findings->listed.empty()) {
       const auto& [place, value, reason] = findings->listed.front();
-      message += fmt::format("; {}, line {}: \"{}\" {}", printable(report->files[place.file].name),
+      message += fmt::format("; {}, line {}: \"{}\" {}", printable(report.files[place.file].name),
                              place.line, value, reason);
     }
     return invalid(message);
   }
-  if (report->ids == 0) log(Severity::warning, "the input holds no ids; did the export fail?");
+  if (report.ids == 0) log(Severity::warning, "the input holds no ids; did the export fail?");
   return Exit::done;
 }
 

@@ -5,6 +5,7 @@
 #include <firn/backfill.hpp>
 
 #include "lib/backfill/schedule.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/input/column_reader.hpp"
 #include "tools/audit/input/input_file.hpp"
@@ -88,20 +89,20 @@ class TimeSink final : public audit::CellSink {
 Result<std::vector<Timestamp>> read_times(ByteSource source, const std::string& column,
                                           const Layout& layout) {
   TimeSink sink(layout);
-  const auto reading = audit::read_column(
+  const auto reading = FIRN_TRY(audit::read_column(
       std::move(source),
-      {.column = column, .contents = "times", .look = look_at_time, .naming = name_of_times}, sink);
-  if (!reading) return reading.error();
+      {.column = column, .contents = "times", .look = look_at_time, .naming = name_of_times},
+      sink));
 
-  if (reading->header_lines > 0 && !reading->column.empty()) {
-    if (column.empty() && !parse_unsigned(reading->column) &&
-        name_of_times(to_lower(reading->column)) == audit::Naming::other) {
+  if (reading.header_lines > 0 && !reading.column.empty()) {
+    if (column.empty() && !parse_unsigned(reading.column) &&
+        name_of_times(to_lower(reading.column)) == audit::Naming::other) {
       return invalid(
           fmt::format("line {}: {} is not a time; if it is a heading, give it as --column",
-                      reading->header_lines, quote(reading->column)));
+                      reading.header_lines, quote(reading.column)));
     }
     log(Severity::info, fmt::format("reading column {}; the ids are for the rows below line {}",
-                                    quote(reading->column), reading->header_lines));
+                                    quote(reading.column), reading.header_lines));
   }
   return std::move(sink).finish();
 }
@@ -112,25 +113,22 @@ Result<void> print_backfilled(std::span<const Id> ids) {
   while (!ids.empty()) {
     const auto batch = ids.first(std::min(ids.size(), batch_size));
     const char* const end = write_decimals(buffer.data(), batch, "\n");
-    if (auto printed = print({buffer.data(), end}); !printed) return printed;
+    FIRN_TRY(print({buffer.data(), end}));
     ids = ids.subspan(batch.size());
   }
   return {};
 }
 
 Result<Exit> run_backfill(const Invocation& invocation) {
-  const auto options = invocation.options();
-  if (!options) return options.error();
+  const auto options = FIRN_TRY(invocation.options());
 
   audit::InputFile file(invocation.operands.empty() ? "-" : invocation.operands.front());
-  auto source = file.open();
-  if (!source) return source.error();
-  const auto times = read_times(std::move(*source), invocation.text("column"), options->layout);
+  auto source = FIRN_TRY(file.open());
+  const auto times = read_times(std::move(source), invocation.text("column"), options.layout);
   if (!times) return times.error().with_context(printable(file.name()));
 
-  const auto ids = backfill(*options, *times);
-  if (!ids) return ids.error();
-  if (auto printed = print_backfilled(*ids); !printed) return printed.error();
+  const auto ids = FIRN_TRY(backfill(options, *times));
+  FIRN_TRY(print_backfilled(ids));
   return Exit::done;
 }
 

@@ -1,23 +1,20 @@
 #include <fmt/core.h>
 
+#include "lib/platform/try.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace firn::cli {
 namespace {
 
 Result<Exit> run_bounds(const Invocation& invocation) {
-  const auto options = invocation.options();
-  if (!options) return options.error();
-  const auto from = parse_time(invocation.operands[0]);
-  if (!from) return from.error();
-  const auto to = invocation.operands.size() > 1 ? parse_time(invocation.operands[1])
-                                                 : std::max(*from, options->layout.end());
-  if (!to) return to.error();
-  const auto range = options->layout.bounds(*from, *to);
-  if (!range) return range.error();
+  const auto options = FIRN_TRY(invocation.options());
+  const auto from = FIRN_TRY(parse_time(invocation.operands[0]));
+  const auto to = FIRN_TRY(invocation.operands.size() > 1 ? parse_time(invocation.operands[1])
+                                                          : std::max(from, options.layout.end()));
+  const auto range = FIRN_TRY(options.layout.bounds(from, to));
 
-  const std::uint64_t lowest = range->lowest.bits();
-  const std::uint64_t highest = range->highest.bits();
+  const std::uint64_t lowest = range.lowest.bits();
+  const std::uint64_t highest = range.highest.bits();
   return print_and_finish(
       invocation.has("json")
           ? fmt::format("{{\"lowest\":\"{}\",\"highest\":\"{}\"}}\n", lowest, highest)

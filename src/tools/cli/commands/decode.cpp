@@ -5,6 +5,7 @@
 
 #include <firn/uuid.hpp>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "lib/text/text_reader.hpp"
 #include "tools/cli/commands.hpp"
@@ -46,9 +47,8 @@ class Decoder {
  private:
   Result<void> add(std::string_view text) {
     if (text.size() >= 32 && text.find_first_not_of("0123456789") != std::string_view::npos) {
-      const auto uuid = Uuid::parse(text);
-      if (!uuid) return uuid.error();
-      output_ += (json_ ? uuid->to_json() : describe(*uuid)) + '\n';
+      const auto uuid = FIRN_TRY(Uuid::parse(text));
+      output_ += (json_ ? uuid.to_json() : describe(uuid)) + '\n';
       return {};
     }
     if (form_ == TextForm::hex && to_lower(text.substr(0, 2)) == "0x") text.remove_prefix(2);
@@ -90,7 +90,7 @@ class Decoder {
   }
 
   Result<void> complain(const Error& error, std::string_view where, std::uint64_t number) {
-    if (auto flushed = flush(); !flushed) return flushed;
+    FIRN_TRY(flush());
     print_error(error.with_context(fmt::format("{} {}", where, number)));
     if (++bad_ids_ < most_bad_ids) return {};
     return invalid(fmt::format("stopped after {} bad ids", most_bad_ids));
@@ -110,15 +110,14 @@ Result<void> decode_standard_input(Decoder& decoder) {
   const ByteSource input = bytes_from_descriptor(STDIN_FILENO);
   LineReader lines(
       [&](std::span<char> buffer) -> Result<std::size_t> {
-        if (auto flushed = decoder.flush(); !flushed) return flushed.error();
+        FIRN_TRY(decoder.flush());
         return input(buffer);
       },
       longest_pasted_line);
   for (;;) {
-    const auto line = lines.next_line();
-    if (!line) return line.error();
-    if (!*line) return {};
-    if (auto added = decoder.add_line(**line, "line", lines.line_number()); !added) return added;
+    const auto line = FIRN_TRY(lines.next_line());
+    if (!line) return {};
+    FIRN_TRY(decoder.add_line(*line, "line", lines.line_number()));
   }
 }
 
@@ -127,10 +126,9 @@ Result<Exit> run_decode(const Invocation& given) {
   const bool all = to_lower(invocation.text("layout")) == "all";
   if (invocation.has("layout") && !all)
     invocation.settings.emplace_back("layout", invocation.text("layout"));
-  const auto options = invocation.options();
-  if (!options) return options.error();
+  const auto options = FIRN_TRY(invocation.options());
 
-  Decoder decoder(all ? Layout::named() : std::vector{options->layout},
+  Decoder decoder(all ? Layout::named() : std::vector{options.layout},
                   text_form_named(invocation.text("from")), invocation.has("json"));
   const std::vector<std::string>& operands = invocation.operands;
   const bool from_input = operands.empty() || operands == std::vector<std::string>{"-"};
@@ -142,7 +140,7 @@ Result<Exit> run_decode(const Invocation& given) {
   if (!done) return done.error();
 
   if (invocation.has("json") && !invocation.has("layout") && decoder.used_layout()) {
-    std::fprintf(stderr, "firn: assumed the layout %s\n", options->layout.to_string().c_str());
+    std::fprintf(stderr, "firn: assumed the layout %s\n", options.layout.to_string().c_str());
   }
   return decoder.saw_bad_id() ? Exit::bad_usage : Exit::done;
 }

@@ -1,5 +1,6 @@
 #include "tools/doctor/doctor.hpp"
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -15,11 +16,10 @@ Result<doctor::Findings> examine(const Invocation& invocation) {
 }
 
 Result<Exit> run_doctor(const Invocation& invocation) {
-  const auto findings = examine(invocation);
-  if (!findings) return findings.error();
-  if (auto printed = print(doctor::to_text(*findings)); !printed) return printed.error();
-  if (!doctor::any_failed(*findings)) return Exit::done;
-  const doctor::Finding& first = findings->front();
+  const auto findings = FIRN_TRY(examine(invocation));
+  FIRN_TRY(print(doctor::to_text(findings)));
+  if (!doctor::any_failed(findings)) return Exit::done;
+  const doctor::Finding& first = findings.front();
   const bool bad_setting = first.check == "settings" && first.verdict == doctor::Verdict::failure;
   return bad_setting ? Exit::bad_usage : Exit::failed;
 }

@@ -2,6 +2,7 @@
 
 #include <firn/namespace.hpp>
 
+#include "lib/platform/try.hpp"
 #include "lib/store/sql_schema.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -24,17 +25,14 @@ Result<Exit> print_schema(std::string_view store) {
 }
 
 Result<Exit> run_init(const Invocation& invocation) {
-  const auto options = invocation.options();
-  if (!options) return options.error();
-  if (invocation.has("print-sql")) return print_schema(options->store);
-  auto space = Namespace::open(*options);
-  if (!space) return space.error();
-  const auto made = space->init();
-  if (!made) return made.error();
-  return print_and_finish(
-      fmt::format("the namespace {} {} in {}, with the layout {}\n", options->namespace_name,
-                  *made ? "was made" : "already exists", printable(redact_url(options->store)),
-                  options->layout.to_string()));
+  const auto options = FIRN_TRY(invocation.options());
+  if (invocation.has("print-sql")) return print_schema(options.store);
+  auto space = FIRN_TRY(Namespace::open(options));
+  const auto made = FIRN_TRY(space.init());
+  return print_and_finish(fmt::format("the namespace {} {} in {}, with the layout {}\n",
+                                      options.namespace_name, made ? "was made" : "already exists",
+                                      printable(redact_url(options.store)),
+                                      options.layout.to_string()));
 }
 
 }  // namespace

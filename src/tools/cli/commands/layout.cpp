@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -75,9 +76,8 @@ Result<Exit> run_layout(const Invocation& invocation) {
   }
   if (!invocation.operands.empty()) chosen = invocation.operands[0];
   if (!chosen) return print_and_finish(list_layouts());
-  const auto layout = Layout::parse(*chosen);
-  if (!layout) return layout.error();
-  return print_and_finish(describe_layout(*layout));
+  const auto layout = FIRN_TRY(Layout::parse(*chosen));
+  return print_and_finish(describe_layout(layout));
 }
 
 }  // namespace

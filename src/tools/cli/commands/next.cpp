@@ -3,6 +3,7 @@
 
 #include <firn/generator.hpp>
 
+#include "lib/platform/try.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
@@ -31,28 +32,24 @@ std::string_view render(std::span<const Id> ids, const std::string& format, cons
 }
 
 Result<Exit> run_next(const Invocation& invocation) {
-  const auto count = invocation.number("count", 1);
-  if (!count) return count.error();
-  const auto options = invocation.options();
-  if (!options) return options.error();
-  auto generator = Generator::open(*options);
-  if (!generator) return generator.error();
+  const auto count = FIRN_TRY(invocation.number("count", 1));
+  const auto options = FIRN_TRY(invocation.options());
+  auto generator = FIRN_TRY(Generator::open(options));
 
   const std::string format = invocation.text("format", "decimal");
-  std::vector<Id> storage(std::min<std::uint64_t>(*count, ids_per_write));
+  std::vector<Id> storage(std::min<std::uint64_t>(count, ids_per_write));
   std::string buffer;
-  for (std::uint64_t left = *count; left > 0;) {
+  for (std::uint64_t left = count; left > 0;) {
     const std::span<Id> room =
         std::span(storage).first(std::min<std::uint64_t>(left, storage.size()));
     // What is ready goes out before any wait.
-    auto filled = generator->try_fill(room);
-    if (!filled) filled = generator->fill(room.first(1));
+    auto filled = generator.try_fill(room);
+    if (!filled) filled = generator.fill(room.first(1));
     if (!filled) return filled.error();
-    const auto printed = print(render(room.first(*filled), format, options->layout, buffer));
-    if (!printed) return printed.error();
+    FIRN_TRY(print(render(room.first(*filled), format, options.layout, buffer)));
     left -= *filled;
   }
-  if (auto closed = generator->close(); !closed) log(Severity::warning, closed.error().message());
+  if (auto closed = generator.close(); !closed) log(Severity::warning, closed.error().message());
   return Exit::done;
 }
 

@@ -6,6 +6,7 @@
 
 #include <firn/sequence.hpp>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -17,10 +18,9 @@ namespace {
 constexpr std::uint64_t numbers_per_batch = 100'000;
 
 Result<Sequences> open_sequences(const Invocation& invocation) {
-  auto options = invocation.options();
-  if (!options) return options.error();
-  options->sequences.prefetch = false;
-  return Sequences::open(*options);
+  auto options = FIRN_TRY(invocation.options());
+  options.sequences.prefetch = false;
+  return Sequences::open(options);
 }
 
 Result<SequenceDefinition> definition_from(const Invocation& invocation) {
@@ -28,9 +28,8 @@ Result<SequenceDefinition> definition_from(const Invocation& invocation) {
   for (auto [flag, field] :
        {std::pair{"start", &definition.start}, std::pair{"max", &definition.max},
         std::pair{"block", &definition.block}}) {
-    const auto number = invocation.number(flag, *field);
-    if (!number) return number.error();
-    *field = *number;
+    const auto number = FIRN_TRY(invocation.number(flag, *field));
+    *field = number;
   }
   definition.strict = invocation.has("strict");
   if (definition.strict && invocation.has("block")) {
@@ -38,56 +37,47 @@ Result<SequenceDefinition> definition_from(const Invocation& invocation) {
   }
   definition.pattern = invocation.text("pattern");
   definition.zone = trim(invocation.text("zone", definition.zone));
-  const auto restart = parse_restart(invocation.text("restart", "never"));
-  if (!restart) return restart.error();
-  definition.restart = *restart;
+  const auto restart = FIRN_TRY(parse_restart(invocation.text("restart", "never")));
+  definition.restart = restart;
   return definition;
 }
 
 Result<Exit> run_sequence_create(const Invocation& invocation) {
-  const auto definition = definition_from(invocation);
-  if (!definition) return definition.error();
-  auto sequences = open_sequences(invocation);
-  if (!sequences) return sequences.error();
+  const auto definition = FIRN_TRY(definition_from(invocation));
+  auto sequences = FIRN_TRY(open_sequences(invocation));
   const std::string& name = invocation.operands.front();
-  const auto created = sequences->create(name, *definition);
-  if (!created) return created.error();
+  const auto created = FIRN_TRY(sequences.create(name, definition));
   return print_and_finish(
-      *created ? fmt::format("created the sequence {}\n", name)
-               : fmt::format("the sequence {} already exists, with this definition\n", name));
+      created ? fmt::format("created the sequence {}\n", name)
+              : fmt::format("the sequence {} already exists, with this definition\n", name));
 }
 
 Result<Exit> run_sequence_next(const Invocation& invocation) {
-  const auto count = invocation.number("count", 1);
-  if (!count) return count.error();
-  auto sequences = open_sequences(invocation);
-  if (!sequences) return sequences.error();
-  const auto sequence = sequences->get(invocation.operands.front());
-  if (!sequence) return sequence.error();
+  const auto count = FIRN_TRY(invocation.number("count", 1));
+  auto sequences = FIRN_TRY(open_sequences(invocation));
+  const auto sequence = FIRN_TRY(sequences.get(invocation.operands.front()));
 
   std::vector<std::string> texts;
   std::string lines;
-  for (std::uint64_t left = *count; left > 0; left -= texts.size()) {
+  for (std::uint64_t left = count; left > 0; left -= texts.size()) {
     texts.resize(std::min(left, numbers_per_batch));
-    if (auto filled = sequence->fill_text(texts); !filled) return filled.error();
+    FIRN_TRY(sequence.fill_text(texts));
     lines.clear();
     for (const std::string& text : texts) lines.append(text).push_back('\n');
-    if (auto printed = print(lines); !printed) return printed.error();
+    FIRN_TRY(print(lines));
   }
   return Exit::done;
 }
 
 Result<Exit> run_sequence_advance(const Invocation& invocation) {
   if (!invocation.has("to")) return invalid("say where to: --to N makes N the next number");
-  const auto next = invocation.number("to", 0);
-  if (!next) return next.error();
-  auto sequences = open_sequences(invocation);
-  if (!sequences) return sequences.error();
+  const auto next = FIRN_TRY(invocation.number("to", 0));
+  auto sequences = FIRN_TRY(open_sequences(invocation));
   const std::string& name = invocation.operands.front();
-  if (auto advanced = sequences->advance(name, *next); !advanced) return advanced.error();
+  FIRN_TRY(sequences.advance(name, next));
   return print_and_finish(
       fmt::format("the sequence {} goes on from {}; running processes first use up their blocks\n",
-                  name, *next));
+                  name, next));
 }
 
 std::string describe_time_left(const SequenceInfo& info) {
@@ -136,24 +126,22 @@ std::string sequence_json(const SequenceInfo& info) {
 }
 
 Result<Exit> run_sequence_list(const Invocation& invocation) {
-  auto sequences = open_sequences(invocation);
-  if (!sequences) return sequences.error();
-  auto infos = sequences->list();
-  if (!infos) return infos.error();
+  auto sequences = FIRN_TRY(open_sequences(invocation));
+  auto infos = FIRN_TRY(sequences.list());
   if (!invocation.operands.empty()) {
     const std::string& name = invocation.operands.front();
-    if (const auto known = sequences->get(name); !known) return known.error();
-    std::erase_if(*infos, [&](const SequenceInfo& info) { return info.name != name; });
+    FIRN_TRY(sequences.get(name));
+    std::erase_if(infos, [&](const SequenceInfo& info) { return info.name != name; });
   }
 
   if (invocation.has("json")) {
     std::string lines;
-    for (const SequenceInfo& info : *infos) lines += sequence_json(info);
+    for (const SequenceInfo& info : infos) lines += sequence_json(info);
     return print_and_finish(lines);
   }
   std::vector<std::vector<std::string>> rows = {
       {"NAME", "SOURCE", "NEXT", "MAX", "LASTS", "PATTERN", "RESTART"}};
-  for (const SequenceInfo& info : *infos) rows.push_back(sequence_row(info));
+  for (const SequenceInfo& info : infos) rows.push_back(sequence_row(info));
   return print_and_finish(format_table(rows));
 }
 

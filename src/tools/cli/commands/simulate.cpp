@@ -8,6 +8,7 @@
 #include <system_error>
 #include <thread>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -27,18 +28,16 @@ Enum enum_named(const Names& names, const std::string& name) {
 }
 
 Result<sim::Setup> simulation_setup(const Invocation& invocation) {
-  const auto seed = invocation.number("seed", 1);
-  if (!seed) return seed.error();
-  const auto nodes = invocation.number("nodes", 0);
-  if (!nodes) return nodes.error();
+  const auto seed = FIRN_TRY(invocation.number("seed", 1));
+  const auto nodes = FIRN_TRY(invocation.number("nodes", 0));
   const std::size_t most = invocation.has("html") ? sim::most_nodes_on_page : sim::most_nodes;
-  if (invocation.has("nodes") && (*nodes == 0 || *nodes > most)) {
+  if (invocation.has("nodes") && (nodes == 0 || nodes > most)) {
     return invalid(fmt::format("--nodes must be from 1 to {}{}", with_commas(most),
                                invocation.has("html") ? " with --html" : ""));
   }
   return sim::Setup{enum_named<sim::Scheme>(sim::scheme_names, invocation.text("scheme")),
                     enum_named<sim::Scenario>(sim::scenario_names, invocation.text("scenario")),
-                    *seed, *nodes};
+                    seed, nodes};
 }
 
 Result<std::uint64_t> seed_count(const Invocation& invocation, std::uint64_t first) {
@@ -70,30 +69,24 @@ Result<void> write_simulation_page(const Invocation& invocation, sim::Setup setu
 }
 
 Result<Exit> run_simulate(const Invocation& invocation) {
-  const auto setup = simulation_setup(invocation);
-  if (!setup) return setup.error();
-  const auto seeds = seed_count(invocation, setup->seed);
-  if (!seeds) return seeds.error();
+  const auto setup = FIRN_TRY(simulation_setup(invocation));
+  const auto seeds = FIRN_TRY(seed_count(invocation, setup.seed));
   if (invocation.has("html")) {
-    if (auto written = write_simulation_page(invocation, *setup); !written) return written.error();
+    FIRN_TRY(write_simulation_page(invocation, setup));
   }
 
-  const bool shows_progress = *seeds > 1000 && isatty(STDERR_FILENO) != 0;
-  const sim::Campaign campaign = sim::run_campaign(
-      *setup, *seeds, std::thread::hardware_concurrency(), [&](std::uint64_t done) {
-        if (!shows_progress || (done % 500 != 0 && done != *seeds)) return;
-        fmt::print(
-            stderr, "\r\033[K{}",
-            done == *seeds ? "" : with_commas(done) + " of " + with_commas(*seeds) + " runs");
+  const bool shows_progress = seeds > 1000 && isatty(STDERR_FILENO) != 0;
+  const sim::Campaign campaign =
+      sim::run_campaign(setup, seeds, std::thread::hardware_concurrency(), [&](std::uint64_t done) {
+        if (!shows_progress || (done % 500 != 0 && done != seeds)) return;
+        fmt::print(stderr, "\r\033[K{}",
+                   done == seeds ? "" : with_commas(done) + " of " + with_commas(seeds) + " runs");
       });
   const std::string report =
       invocation.has("json") ? sim::json_report(campaign) : sim::text_report(campaign);
-  if (auto printed = print(invocation.has("trace") ? sim::trace_report(*setup) + report : report);
-      !printed) {
-    return printed.error();
-  }
+  FIRN_TRY(print(invocation.has("trace") ? sim::trace_report(setup) + report : report));
   // The other schemes are there to be compared with: their faults are findings, not failures.
-  const bool shipped = setup->scheme == sim::Scheme::firn || setup->scheme == sim::Scheme::sequence;
+  const bool shipped = setup.scheme == sim::Scheme::firn || setup.scheme == sim::Scheme::sequence;
   return shipped && campaign.failed_runs > 0 ? Exit::failed : Exit::done;
 }
 

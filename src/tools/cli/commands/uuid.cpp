@@ -4,6 +4,7 @@
 
 #include <firn/uuid.hpp>
 
+#include "lib/platform/try.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
@@ -13,19 +14,18 @@ namespace {
 constexpr std::uint64_t uuids_per_write = 2048;
 
 Result<Exit> run_uuid(const Invocation& invocation) {
-  const auto count = invocation.number("count", 1);
-  if (!count) return count.error();
+  const auto count = FIRN_TRY(invocation.number("count", 1));
   const auto fill = invocation.text("version") == "4" ? fill_uuid_v4 : fill_uuid_v7;
 
   std::vector<Uuid> uuids;
   std::string lines;
-  for (std::uint64_t left = *count; left > 0; left -= uuids.size()) {
+  for (std::uint64_t left = count; left > 0; left -= uuids.size()) {
     uuids.resize(std::min(left, uuids_per_write));
-    if (auto filled = fill(uuids); !filled) return filled.error();
+    FIRN_TRY(fill(uuids));
     lines.assign(uuids.size() * (Uuid::text_size + 1), '\n');
     char* out = lines.data();
     for (const Uuid& uuid : uuids) out = uuid.to_chars(out) + 1;
-    if (auto printed = print(lines); !printed) return printed.error();
+    FIRN_TRY(print(lines));
   }
   return Exit::done;
 }

@@ -3,6 +3,7 @@
 #include <firn/namespace.hpp>
 
 #include "lib/platform/clock.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -11,9 +12,8 @@ namespace firn::cli {
 namespace {
 
 Result<Namespace> open_namespace(const Invocation& invocation) {
-  const auto options = invocation.options();
-  if (!options) return options.error();
-  return Namespace::open(*options);
+  const auto options = FIRN_TRY(invocation.options());
+  return Namespace::open(options);
 }
 
 std::string time_and_wait(Timestamp time) {
@@ -60,40 +60,33 @@ std::string pool_as_table(const PoolInfo& info) {
 }
 
 Result<Exit> run_workers_list(const Invocation& invocation) {
-  auto space = open_namespace(invocation);
-  if (!space) return space.error();
-  const auto info = space->workers();
-  if (!info) return info.error();
-  if (!invocation.has("json")) return print_and_finish(pool_as_table(*info));
+  auto space = FIRN_TRY(open_namespace(invocation));
+  const auto info = FIRN_TRY(space.workers());
+  if (!invocation.has("json")) return print_and_finish(pool_as_table(info));
   std::string lines;
-  for (const WorkerInfo& worker : info->workers) lines += worker_json(worker);
+  for (const WorkerInfo& worker : info.workers) lines += worker_json(worker);
   return print_and_finish(lines);
 }
 
 Result<Exit> run_workers_retire(const Invocation& invocation) {
   const auto number = parse_unsigned(trim(invocation.operands.front()));
   if (!number) return invalid(quote(invocation.operands.front()) + " is not a worker number");
-  auto space = open_namespace(invocation);
-  if (!space) return space.error();
-  const auto free_at = space->retire(*number);
-  if (!free_at) return free_at.error();
-  return print_and_finish(fmt::format("worker {} is retired, and comes free at {}\n", *number,
-                                      time_and_wait(*free_at)));
+  auto space = FIRN_TRY(open_namespace(invocation));
+  const auto free_at = FIRN_TRY(space.retire(*number));
+  return print_and_finish(
+      fmt::format("worker {} is retired, and comes free at {}\n", *number, time_and_wait(free_at)));
 }
 
 Result<Exit> run_workers_assign(const Invocation& invocation) {
   const std::string given = to_lower(trim(invocation.operands.front()));
-  const auto numbers = given == "all" ? WorkerSet() : WorkerSet::parse(given);
-  if (!numbers) return numbers.error();
-  if (given != "all" && numbers->empty()) return invalid("name some numbers, or say all");
-  auto space = open_namespace(invocation);
-  if (!space) return space.error();
-  if (auto assigned = space->assign(*numbers); !assigned) return assigned.error();
-  const auto info = space->workers();
-  if (!info) return info.error();
-  return print_and_finish(info->assigned.empty()
+  const auto numbers = FIRN_TRY(given == "all" ? WorkerSet() : WorkerSet::parse(given));
+  if (given != "all" && numbers.empty()) return invalid("name some numbers, or say all");
+  auto space = FIRN_TRY(open_namespace(invocation));
+  FIRN_TRY(space.assign(numbers));
+  const auto info = FIRN_TRY(space.workers());
+  return print_and_finish(info.assigned.empty()
                               ? "new claims may take any worker number\n"
-                              : "new claims are confined to " + info->assigned.to_string() + '\n');
+                              : "new claims are confined to " + info.assigned.to_string() + '\n');
 }
 
 Result<Exit> run_workers_fence(const Invocation& invocation) {
@@ -103,11 +96,9 @@ Result<Exit> run_workers_fence(const Invocation& invocation) {
     if (!id) return id.error().with_context("--above");
     above = *id;
   }
-  auto space = open_namespace(invocation);
-  if (!space) return space.error();
-  const auto floor = space->fence(above);
-  if (!floor) return floor.error();
-  return print_and_finish("fenced: no claim starts before " + time_and_wait(*floor) + '\n');
+  auto space = FIRN_TRY(open_namespace(invocation));
+  const auto floor = FIRN_TRY(space.fence(above));
+  return print_and_finish("fenced: no claim starts before " + time_and_wait(floor) + '\n');
 }
 
 }  // namespace
