@@ -18,11 +18,15 @@ enum class Alarm {
   worker_lost,            ///< Another process holds a worker number that this one held.
   store_regressed,        ///< The store forgot a write that it had acknowledged.
   renewal_overdue,        ///< Half the window is gone without a renewal.
+  store_changed,          ///< The store's address leads to another store than it did before.
+  store_split,            ///< Others who use the same address may be reaching a second store.
+  invariant_broken,       ///< firn found its own state impossible, and has stopped issuing.
 };
 
-inline constexpr std::array all_alarms = {Alarm::clock_moved_backwards, Alarm::clock_jumped_forward,
-                                          Alarm::clock_skewed,          Alarm::worker_lost,
-                                          Alarm::store_regressed,       Alarm::renewal_overdue};
+inline constexpr std::array all_alarms = {
+    Alarm::clock_moved_backwards, Alarm::clock_jumped_forward, Alarm::clock_skewed,
+    Alarm::worker_lost,           Alarm::store_regressed,      Alarm::renewal_overdue,
+    Alarm::store_changed,         Alarm::store_split,          Alarm::invariant_broken};
 
 enum class Severity { debug, info, warning, error };
 

@@ -76,6 +76,11 @@ struct FIRN_API Options {
   /// Receives alarms and log lines.
   EventHandler on_event;
 
+  /// The identity that the store must have, as `firn doctor` shows it. Empty: any.
+  std::string store_id;
+  /// The keys of public ids.
+  std::string public_key_file;
+
   /// Sets one setting from text. An unknown name is an error that suggests the nearest.
   Result<void> set(std::string_view name, std::string_view value);
 

@@ -22,6 +22,10 @@ struct SequenceTable {
   /// For every one of `databases`. The store's password and certificates are never sent to them.
   std::string password_file;
   std::string ca_file;
+  /// TDDL's old client: "default" or "group". Empty takes only numbers that are safe beside both.
+  std::string dao;
+  /// The old client's `dscount`. 0: not known.
+  std::uint64_t dscount = 0;
 };
 
 class BlockTable;

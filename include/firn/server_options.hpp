@@ -2,9 +2,23 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/sequence_options.hpp>
 
 namespace firn {
+
+/// A further namespace that a server offers: `[namespaces.NAME]` in the config file.
+struct NamespaceSection {
+  /// Settings by name. They beat the server's own.
+  std::vector<std::pair<std::string, std::string>> settings;
+  /// `[namespaces.NAME.sequences.SEQUENCE]`
+  std::map<std::string, SequenceTable> tables;
+};
 
 /// The settings of `firn serve`. The library reads them, so that a program and the command can
 /// share one config file, and does not use them.
@@ -18,6 +32,10 @@ struct ServerOptions {
   bool single_host = false;
   std::uint32_t max_connections = 16'384;
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(75);
+  std::map<std::string, NamespaceSection> namespaces;
+  /// How many free worker numbers remote clients must leave for the servers. Unset: a sixteenth of
+  /// the pool, and at least one.
+  std::optional<std::uint64_t> spare_workers;
 };
 
 }  // namespace firn

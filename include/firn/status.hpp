@@ -48,6 +48,8 @@ struct Status {
   bool cpu_counter = false;
   std::vector<ActiveAlarm> alarms;
   Counters counters;
+  /// The store's random identity; empty until the store has answered.
+  std::string store_id;
 };
 
 }  // namespace firn

@@ -81,6 +81,15 @@ class FIRN_API Store {
 
   /// Null unless the store is ZooKeeper. Owned by the store.
   virtual NodeTree* nodes() noexcept { return nullptr; }
+
+  /// The first segments of all keys, each once, in any order. `firn recover` finds the namespaces
+  /// among them.
+  virtual Result<std::vector<std::string>> directories(Deadline /*deadline*/) {
+    return Error(ErrorCode::invalid_argument, "this store cannot list its namespaces");
+  }
+  /// Why others who use the same address may be reaching other records, as far as the calls so far
+  /// have shown: the message of the alarm `store_split`. Does no I/O.
+  virtual std::optional<std::string> split() const { return std::nullopt; }
 };
 
 struct StoreConfig {
@@ -89,6 +98,8 @@ struct StoreConfig {
   std::string ca_file;
   std::string cert_file;
   std::string key_file;
+  /// Where `password` came from. A store reads it again when it reconnects, since passwords rotate.
+  std::string password_file;
 
   friend bool operator==(const StoreConfig&, const StoreConfig&) = default;
 };

@@ -17,6 +17,12 @@ std::string_view to_string(Alarm alarm) noexcept {
       return "worker_lost";
     case Alarm::store_regressed:
       return "store_regressed";
+    case Alarm::store_changed:
+      return "store_changed";
+    case Alarm::store_split:
+      return "store_split";
+    case Alarm::invariant_broken:
+      return "invariant_broken";
     case Alarm::renewal_overdue:
       break;
   }

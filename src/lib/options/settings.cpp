@@ -133,6 +133,8 @@ constexpr auto setting_table = std::to_array<Setting>({
      set_path<&Options::store_key>},
     {"store_timeout", Group::store, "DURATION", "The deadline of each call to the store (2s)",
      set_member<&Options::store_timeout>},
+    {"store_id", Group::store, "ID", "Refuse a store that has another identity",
+     set_member<&Options::store_id>},
     {"create", Group::store, "", "Make the namespace if it does not exist (true)",
      set_member<&Options::create>},
     {"state_dir", Group::store, "DIR", "Where this host keeps its state (~/.local/state/firn)",
@@ -193,6 +195,8 @@ constexpr auto setting_table = std::to_array<Setting>({
      set_server<&ServerOptions::max_connections>},
     {"idle_timeout", Group::server, "DURATION", "How long a silent connection stays open (75s)",
      set_server<&ServerOptions::idle_timeout>},
+    {"spare_workers", Group::server, "N", "Free worker numbers that remote clients must leave",
+     set_server<&ServerOptions::spare_workers>},
 });
 
 }  // namespace
