@@ -17,7 +17,7 @@ class TableGateway final : public Store {
   explicit TableGateway(std::shared_ptr<BlockTable> table) : table_(std::move(table)) {}
 
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
-    const std::vector<std::string_view> parts = split(directory, '/');
+    const std::vector<std::string_view> parts = firn::split(directory, '/');
     const auto reserved =
         FIRN_TRY(table_->reserve(parts.at(0), parse_unsigned(parts.at(1)).value(), deadline));
     std::vector<Record> records;
