@@ -5,6 +5,7 @@
 
 #include <firn/options.hpp>
 
+#include "lib/options/namespaces.hpp"
 #include "lib/registry/pool.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
@@ -68,6 +69,59 @@ TEST_F(Settings, ATildeIsTheHomeDirectoryEvenWithoutTheVariable) {
   set_variable("HOME", "");
   const std::string home = getpwuid(geteuid())->pw_dir;
   EXPECT_EQ(load("store = 'SQLite:~/ids.db'").value().store, "sqlite:" + home + "/ids.db");
+  EXPECT_EQ(load("listen = 'unix:~/s'").value().server.listen, "unix:" + home + "/s");
+  EXPECT_EQ(load("", {{"listen", "unix:~/s"}}).value().server.listen, "unix:" + home + "/s");
+  EXPECT_EQ(load("", {{"store_ca", "~/ca"}}).value().store_ca, home + "/ca");
+}
+
+constexpr std::string_view two_teams = R"(
+    lanes = 2
+    token = "shared"
+    [sequences.orders]
+    source = "leaf"
+    [namespaces.web]
+    layout = "js53"
+    token_file = "web.tokens"
+    [namespaces.billing.sequences.invoices]
+    source = "tddl"
+    dao = "group"
+    dscount = 2)";
+
+TEST_F(Settings, ASectionGoesOverTheFleetsSettings) {
+  const Options fleet = load(two_teams).value();
+  const Options web = namespace_options(fleet, "web").value();
+  EXPECT_EQ(web.layout.name(), "js53");
+  EXPECT_EQ(web.lanes, 2U);
+  EXPECT_EQ(web.server.token, "");
+  EXPECT_EQ(web.server.token_file, beside_the_file("web.tokens"));
+  EXPECT_THAT(web.sequences.tables, testing::IsEmpty());
+
+  const Options billing = namespace_options(fleet, "billing").value();
+  EXPECT_EQ(billing.layout.name(), "twitter");
+  EXPECT_EQ(billing.server.token, "shared");
+  ASSERT_THAT(billing.sequences.tables, testing::ElementsAre(testing::Key("invoices")));
+  EXPECT_EQ(billing.sequences.tables.at("invoices").dao, "group");
+  EXPECT_EQ(billing.sequences.tables.at("invoices").dscount, 2U);
+}
+
+TEST_F(Settings, AProgramThatNamesANamespaceGetsItsSection) {
+  set_variable("FIRN_LAYOUT", "discord");
+  EXPECT_EQ(load(two_teams, {{"namespace", "web"}}).value().layout.name(), "js53");
+  EXPECT_EQ(load(two_teams, {{"namespace", "web"}, {"layout", "leaf"}}).value().layout.name(),
+            "leaf");
+  EXPECT_EQ(load(two_teams, {{"namespace", "other"}}).value().layout.name(), "discord");
+}
+
+TEST_F(Settings, ADeeplyNestedFileIsRefusedAndALongListOfHostsIsNot) {
+  std::string key = "a";
+  for (int i = 0; i < 200'000; ++i) key += ".a";
+  for (const std::string& toml : {key + " = 1", "[" + key + "]", "a = {" + key + " = 1}",
+                                  "a = " + std::string(200'000, '[')}) {
+    EXPECT_TRUE(failed(load(toml), ErrorCode::invalid_argument, "line 1"));
+  }
+  std::string hosts = "10.0.0.1";
+  for (int i = 0; i < 50; ++i) hosts += ",10.0.0.1";
+  EXPECT_TRUE(succeeded(load("store = 'etcd://" + hosts + "' #" + std::string(300, '.'))));
 }
 
 TEST_F(Settings, TakesTomlsOwnTypes) {
@@ -111,6 +165,9 @@ TEST_F(Settings, AFaultIsNamedWithItsLine) {
            {"namespace = '../x'", "cannot name a namespace"},
            {"[server]\nlisten = ':80'", "no section"},
            {"[sequences.a]\nworker = 1", "line 2: worker is a setting"},
+           {"[namespaces.a]\nlisten = ':80'", "line 2: listen is the same for all namespaces"},
+           {"[namespaces.a]\nlanes = 'two'", "line 2: lanes"},
+           {"[namespaces.'../a']", "cannot name a namespace"},
            {"[sequences.a]\nsorce = 'leaf'", "did you mean source"},
            {std::string(2'000'000, ' '), "larger than"}}) {
     EXPECT_TRUE(failed(load(toml), ErrorCode::invalid_argument, words));
@@ -123,6 +180,8 @@ TEST_F(Settings, ASyntaxErrorDoesNotRepeatASecret) {
 
 TEST_F(Settings, AMisspeltVariableIsRefusedAndThoseOfKubernetesAreNot) {
   set_variable("FIRN_PORT", "tcp://10.0.0.1:8080");
+  set_variable("FIRN_STORE_PORT", "tcp://10.0.0.7:2379");
+  set_variable("FIRN_STORE_PORT_2379_TCP_ADDR", "10.0.0.7");
   set_variable("FIRN_SERVICE_HOST", "10.0.0.1");
   EXPECT_TRUE(succeeded(load("")));
   set_variable("FIRN_STROE", "etcd://a");

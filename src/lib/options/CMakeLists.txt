@@ -1,2 +1,3 @@
-firn_add_core_part(options SOURCES settings.cpp environment.cpp config_file.cpp)
+firn_add_core_part(options
+  SOURCES config_file.cpp environment.cpp namespaces.cpp settings.cpp toml_document.cpp)
 target_include_directories(firn_options_objects SYSTEM PRIVATE ${tomlplusplus_INCLUDE_DIRS})

@@ -4,10 +4,9 @@
 
 #include <filesystem>
 
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
+#include "lib/options/namespaces.hpp"
 #include "lib/options/settings.hpp"
+#include "lib/options/toml_document.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
@@ -15,7 +14,7 @@
 namespace firn {
 namespace {
 
-using Directory = std::filesystem::path;
+using Tables = std::map<std::string, SequenceTable>;
 
 constexpr std::size_t max_config_size = 1024 * 1024;
 
@@ -43,58 +42,63 @@ std::optional<std::vector<std::string>> scalar_texts(const toml::node& node) {
   return texts;
 }
 
-// Processes that share a config file must share its store, wherever each was started.
-std::string anchored_path(std::string_view written, const Directory& directory) {
-  return written.empty() ? "" : (directory / expand_home(written)).string();
-}
-
-std::string anchored_value(const Setting& setting, std::string_view value,
-                           const Directory& directory) {
-  if (setting.names_a_path()) return anchored_path(value, directory);
-  const std::string_view scheme = setting.path_scheme;
-  if (scheme.empty() || !to_lower(value).starts_with(scheme)) return std::string(value);
-  const std::string_view path = value.substr(scheme.size());
-  // Not files: SQLite's special names, which the store refuses, and an abstract socket.
-  const bool special = path.starts_with("file:") || path.starts_with(':') || path.starts_with('@');
-  return special ? std::string(value) : std::string(scheme) + anchored_path(path, directory);
-}
-
-Result<void> apply_setting(Options& options, std::string_view name, const toml::node& node,
-                           const Directory& directory) {
+// Paths start at the file's directory: processes that share a config file must share its store,
+// wherever each was started.
+Result<SettingValues::value_type> read_setting(std::string_view name, const toml::node& node,
+                                               const std::string& directory) {
   if (node.is_table()) {
     return invalid(fmt::format(
-        "there is no section {}: settings stand at the top, before any [sequences.NAME]",
+        "there is no section {}: settings stand at the top, before any [sequences.NAME] or "
+        "[namespaces.NAME]",
         quote(name)));
   }
-  const auto setting = FIRN_TRY(find_setting(name));
+  const Setting* setting = FIRN_TRY(find_setting(name));
   const auto texts = scalar_texts(node);
   if (!texts || (node.is_array() && name != "workers")) {
     return invalid(fmt::format("{} takes a string, a whole number, true or false", name));
   }
   std::string joined;
   for (const std::string& text : *texts) joined += (joined.empty() ? "" : ",") + text;
-  return options.set(name, anchored_value(*setting, trim(joined), directory));
+  return SettingValues::value_type(setting->name, resolve_value(*setting, joined, directory));
+}
+
+Result<void> apply_setting(Options& options, std::string_view name, const toml::node& node,
+                           const std::string& directory) {
+  const auto setting = FIRN_TRY(read_setting(name, node, directory));
+  return options.set(setting.first, setting.second);
+}
+
+Result<void> add_setting(NamespaceSection& section, std::string_view name, const toml::node& node,
+                         const std::string& directory) {
+  auto setting = FIRN_TRY(read_setting(name, node, directory));
+  FIRN_TRY(check_namespace_setting(setting.first, setting.second));
+  section.settings.push_back(std::move(setting));
+  return {};
 }
 
 Result<void> apply_table_key(SequenceTable& table, std::string_view name, const toml::node& node,
-                             const Directory& directory) {
+                             const std::string& directory) {
   const auto needs = [&](std::string_view what) {
     return invalid(fmt::format("{} takes {}", name, what));
   };
-  if (name == "source" || name == "table") {
+  if (name == "source" || name == "table" || name == "dao") {
     if (!node.is_string()) return needs("a string");
-    (name == "source" ? table.source : table.table) = trim(node.as_string()->get());
+    std::string& target = name == "source"  ? table.source
+                          : name == "table" ? table.table
+                                            : table.dao;
+    target = trim(node.as_string()->get());
   } else if (name == "password_file" || name == "ca_file") {
     if (!node.is_string()) return needs("a file's path");
     (name == "ca_file" ? table.ca_file : table.password_file) =
-        anchored_path(trim(node.as_string()->get()), directory);
+        resolve_path(trim(node.as_string()->get()), directory);
   } else if (name == "databases") {
     const auto urls = scalar_texts(node);
     if (!urls) return needs("an array of URLs");
     for (const std::string& url : *urls) table.databases.emplace_back(trim(url));
-  } else if (name == "block") {
-    table.block = parse_unsigned(scalar_text(node).value_or("")).value_or(0);
-    if (table.block == 0) return needs("a whole number of 1 or more");
+  } else if (name == "block" || name == "dscount") {
+    const std::uint64_t number = parse_unsigned(scalar_text(node).value_or("")).value_or(0);
+    if (number == 0) return needs("a whole number of 1 or more");
+    (name == "block" ? table.block : table.dscount) = number;
   } else if (name == "realign") {
     if (!node.is_boolean()) return needs("true or false");
     table.realign = node.as_boolean()->get();
@@ -103,16 +107,16 @@ Result<void> apply_table_key(SequenceTable& table, std::string_view name, const 
   } else {
     return invalid(fmt::format("a sequence has no key {}; did you mean {}?", quote(name),
                                nearest(name, {"source", "databases", "table", "block", "realign",
-                                              "password_file", "ca_file"})));
+                                              "password_file", "ca_file", "dao", "dscount"})));
   }
   return {};
 }
 
-Result<void> apply_sequences(Options& options, const toml::table& sequences,
-                             const Directory& directory) {
+Result<void> apply_sequences(Tables& tables, const toml::table& sequences,
+                             const std::string& directory) {
   for (const auto& [name, section] : sequences) {
     if (!section.is_table()) return at_line(name, invalid("write a section [sequences.NAME]"));
-    SequenceTable& table = options.sequences.tables[std::string(name.str())];
+    SequenceTable& table = tables[std::string(name.str())];
     for (const auto& [key, node] : *section.as_table()) {
       auto applied = apply_table_key(table, key.str(), node, directory);
       if (!applied) return at_line(key, applied.error());
@@ -121,36 +125,30 @@ Result<void> apply_sequences(Options& options, const toml::table& sequences,
   return {};
 }
 
-// TOML knows neither the CR that old editors end lines with, nor the no-break spaces that come with
-// text copied from a web page. Those that stand before a line's first quote are no part of a value.
-std::string with_plain_spacing(std::string text) {
-  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    quoted = text[i] != '\n' && (quoted || text[i] == '"' || text[i] == '\'');
-    if (!quoted && text.compare(i, 2, "\u00a0") == 0) text[i] = text[i + 1] = ' ';
+Result<void> apply_namespaces(Options& options, const toml::table& namespaces,
+                              const std::string& directory) {
+  for (const auto& [name, keys] : namespaces) {
+    if (!keys.is_table()) return at_line(name, invalid("write a section [namespaces.NAME]"));
+    if (auto named = check_namespace_name(name.str()); !named) return at_line(name, named.error());
+    NamespaceSection& section = options.server.namespaces[std::string(name.str())];
+    for (const auto& [key, node] : *keys.as_table()) {
+      if (key.str() == "sequences" && node.is_table()) {
+        FIRN_TRY(apply_sequences(section.tables, *node.as_table(), directory));
+      } else if (auto added = add_setting(section, key.str(), node, directory); !added) {
+        return at_line(key, added.error());
+      }
+    }
   }
-  return text;
+  return {};
 }
 
-Result<toml::table> parse_toml(const std::string& text) {
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    // The parser's words after "saw" repeat the input, which may be a secret.
-    const std::string_view what = error.description();
-    return invalid(fmt::format(
-        R"(line {}, column {}: not TOML ({}); text and durations need straight quotes, as in reserve = "10s")",
-        error.source().begin.line, error.source().begin.column,
-        printable(what.substr(0, what.find(", saw")))));
-  }
-}
-
-Result<void> apply_text(Options& options, std::string text, const Directory& directory) {
-  const auto document = FIRN_TRY(parse_toml(with_plain_spacing(std::move(text))));
+Result<void> apply_text(Options& options, std::string text, const std::string& directory) {
+  const toml::table document = FIRN_TRY(parse_toml(std::move(text)));
   for (const auto& [key, node] : document) {
     if (key.str() == "sequences" && node.is_table()) {
-      FIRN_TRY(apply_sequences(options, *node.as_table(), directory));
+      FIRN_TRY(apply_sequences(options.sequences.tables, *node.as_table(), directory));
+    } else if (key.str() == "namespaces" && node.is_table()) {
+      FIRN_TRY(apply_namespaces(options, *node.as_table(), directory));
     } else if (auto applied = apply_setting(options, key.str(), node, directory); !applied) {
       return at_line(key, applied.error());
     }
@@ -165,7 +163,7 @@ Result<Options> read_config_file(const std::string& path) {
   if (!text) return text.error().with_context("the config file");
   Options options;
   auto applied =
-      apply_text(options, std::move(*text), std::filesystem::absolute(path).parent_path());
+      apply_text(options, std::move(*text), std::filesystem::absolute(path).parent_path().string());
   if (!applied) return applied.error().with_context(printable(path));
   return options;
 }

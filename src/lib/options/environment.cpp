@@ -4,6 +4,7 @@
 #include <firn/options.hpp>
 
 #include "lib/options/config_file.hpp"
+#include "lib/options/namespaces.hpp"
 #include "lib/options/settings.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system.hpp"
@@ -20,10 +21,16 @@ std::string choose_config_file(const std::string& given) {
   return access(system_file, F_OK) == 0 ? system_file : "";
 }
 
-// Kubernetes sets FIRN_PORT and the like for a service named firn, so an unknown variable is an
-// error only if it is a slip away from a setting.
-bool looks_like_typo(std::string_view name) {
-  if (name.size() > 64) return false;
+// Kubernetes sets NAME_PORT, NAME_PORT_80_TCP, NAME_SERVICE_HOST and more for each service.
+bool describes_a_service(std::string_view name) {
+  const std::string words = fmt::format("_{}_", name);
+  return words.find("_port_") != std::string::npos || words.ends_with("_service_host_");
+}
+
+// Other programs use the prefix too, so an unknown variable is an error only if it is a slip away
+// from a setting.
+bool is_meant_as_setting(std::string_view name) {
+  if (name.size() > 64 || describes_a_service(name)) return false;
   for (const Setting& setting : all_settings()) {
     if (edit_distance(name, setting.name) <= 2) return true;
   }
@@ -38,11 +45,16 @@ Result<void> apply_variables(Options& options) {
     if (!text.starts_with(prefix) || equals == std::string_view::npos) continue;
     const std::string name = to_lower(text.substr(prefix.size(), equals - prefix.size()));
     const std::string_view value = trim(text.substr(equals + 1));
-    if (value.empty() || !looks_like_typo(name)) continue;
+    if (value.empty() || !is_meant_as_setting(name)) continue;
     if (auto applied = options.set(name, value); !applied) {
       return applied.error().with_context(printable(text.substr(0, equals)));
     }
   }
+  return {};
+}
+
+Result<void> apply_overrides(Options& options, const SettingValues& overrides) {
+  for (const auto& [name, value] : overrides) FIRN_TRY(options.set(name, value));
   return {};
 }
 
@@ -55,23 +67,31 @@ std::string default_state_dir() {
   return home.empty() ? "" : home + "/.local/state/firn";
 }
 
+Result<Options> fleet_options(const SettingValues& overrides, const std::string& config_file) {
+  Options options;
+  if (const std::string path = choose_config_file(config_file); !path.empty()) {
+    options = FIRN_TRY(read_config_file(path));
+  }
+  FIRN_TRY(apply_variables(options));
+  FIRN_TRY(apply_overrides(options, overrides));
+
+  if (options.state_dir.empty()) options.state_dir = default_state_dir();
+  if (options.store.empty() && !options.state_dir.empty()) {
+    options.store = fmt::format("sqlite:{}/firn.db", options.state_dir);
+  }
+  return options;
+}
+
 Result<Options> Options::from_environment(const SettingValues& overrides,
                                           const std::string& config_file) {
   return no_throw([&]() -> Result<Options> {
-    Options options;
-    if (const std::string path = choose_config_file(config_file); !path.empty()) {
-      options = FIRN_TRY(read_config_file(path));
-    }
-    FIRN_TRY(apply_variables(options));
-    for (const auto& [name, value] : overrides) {
-      FIRN_TRY(options.set(name, value));
-    }
-
-    if (options.state_dir.empty()) options.state_dir = default_state_dir();
-    if (options.store.empty() && !options.state_dir.empty()) {
-      options.store = fmt::format("sqlite:{}/firn.db", options.state_dir);
-    }
-    return options;
+    Options fleet = FIRN_TRY(fleet_options(overrides, config_file));
+    if (!fleet.server.namespaces.contains(fleet.namespace_name)) return fleet;
+    // A program that names a namespace must issue the ids that the servers do for it.
+    Options own = FIRN_TRY(namespace_options(fleet, fleet.namespace_name));
+    FIRN_TRY(apply_overrides(own, overrides));
+    own.state_dir = fleet.state_dir;
+    return own;
   });
 }
 

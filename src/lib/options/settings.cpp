@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <limits>
 
 #include "lib/platform/assign.hpp"
@@ -76,17 +77,9 @@ Result<void> set_member(Options& options, std::string_view text) {
   return read_value((options.*....*Path), text);
 }
 
-template <auto... Path>
-Result<void> set_path(Options& options, std::string_view text) {
-  return set_member<Path...>(options, expand_home(text));
-}
-
 Result<void> set_store(Options& options, std::string_view url) {
-  constexpr std::string_view embedded = "sqlite:";
   if (url.empty()) return invalid("it is empty; give a URL such as sqlite:/var/lib/firn/firn.db");
   options.store = url;
-  if (to_lower(url).starts_with(embedded))
-    options.store = "sqlite:" + expand_home(url.substr(embedded.size()));
   return {};
 }
 
@@ -106,7 +99,7 @@ Result<void> set_token(Options& options, std::string_view token) {
 
 Result<void> set_token_file(Options& options, std::string_view path) {
   if (path.empty()) return invalid("it is empty; leave it out to serve without a token");
-  options.server.token_file = expand_home(path);
+  options.server.token_file = path;
   options.server.token.clear();
   return {};
 }
@@ -119,18 +112,20 @@ constexpr auto set_sequences = set_member<&Options::sequences, Member>;
 
 using Group = SettingGroup;
 
+constexpr std::string_view whole_path;
+
 constexpr auto setting_table = std::to_array<Setting>({
     {"store", Group::store, "URL", "sqlite:PATH, zookeeper://, etcd://, mysql:// or postgresql://",
      set_store, "sqlite:"},
     {"store_password_file", Group::store, "FILE", "A file that holds the store's password",
-     set_path<&Options::store_password_file>},
+     set_member<&Options::store_password_file>, whole_path},
     {"store_ca", Group::store, "FILE",
      "The certificate authority that signed the store's TLS certificate",
-     set_path<&Options::store_ca>},
+     set_member<&Options::store_ca>, whole_path},
     {"store_cert", Group::store, "FILE", "A TLS client certificate",
-     set_path<&Options::store_cert>},
+     set_member<&Options::store_cert>, whole_path},
     {"store_key", Group::store, "FILE", "The client certificate's key",
-     set_path<&Options::store_key>},
+     set_member<&Options::store_key>, whole_path},
     {"store_timeout", Group::store, "DURATION", "The deadline of each call to the store (2s)",
      set_member<&Options::store_timeout>},
     {"store_id", Group::store, "ID", "Refuse a store that has another identity",
@@ -138,10 +133,12 @@ constexpr auto setting_table = std::to_array<Setting>({
     {"create", Group::store, "", "Make the namespace if it does not exist (true)",
      set_member<&Options::create>},
     {"state_dir", Group::store, "DIR", "Where this host keeps its state (~/.local/state/firn)",
-     set_path<&Options::state_dir>},
+     set_member<&Options::state_dir>, whole_path},
     {"namespace", Group::store, "NAME", "Ids are unique within one (default)", set_namespace},
     {"layout", Group::layout, "LAYOUT", "A name, or fields from high to low (twitter)",
      set_member<&Options::layout>},
+    {"public_key_file", Group::public_ids, "FILE", "The keys of public ids, newest first",
+     set_member<&Options::public_key_file>, whole_path},
     {"datacenter", Group::worker, "N", "Use only this datacenter's worker numbers",
      set_member<&Options::datacenter>},
     {"worker", Group::worker, "auto|host|N", "Where the worker number comes from (auto)",
@@ -154,7 +151,7 @@ constexpr auto setting_table = std::to_array<Setting>({
      set_member<&Options::host_name>},
     {"reserve", Group::worker, "DURATION", "How far ahead of the clock the ceiling is kept",
      set_member<&Options::reserve>},
-    {"spread", Group::worker, "", "Carry the sequence's low bits from tick to tick (true)",
+    {"spread", Group::worker, "", "Start each tick's sequence at random, for even shards (true)",
      set_member<&Options::spread>},
     {"timeout", Group::worker, "DURATION", "How long a call waits for the store or a tick (3s)",
      set_member<&Options::timeout>},
@@ -182,7 +179,8 @@ constexpr auto setting_table = std::to_array<Setting>({
     {"threads", Group::server, "N", "Event loops (one for each core)",
      set_server<&ServerOptions::threads>},
     {"token", Group::server, "TOKEN", "The bearer token that clients must send", set_token},
-    {"token_file", Group::server, "FILE", "A file that holds the bearer token", set_token_file},
+    {"token_file", Group::server, "FILE", "A file that holds the bearer tokens, one a line",
+     set_token_file, whole_path},
     {"alarm_webhook", Group::server, "URL", "Where to POST each alarm",
      set_server<&ServerOptions::alarm_webhook>},
     {"shutdown_delay", Group::server, "DURATION",
@@ -201,9 +199,25 @@ constexpr auto setting_table = std::to_array<Setting>({
 
 }  // namespace
 
-std::string expand_home(std::string_view path) {
+std::string resolve_path(std::string_view path, const std::string& directory) {
+  if (path.empty()) return {};
   const std::string home = path.starts_with("~/") ? home_directory() : "";
-  return home.empty() ? std::string(path) : home + std::string(path.substr(1));
+  if (!home.empty()) return home + std::string(path.substr(1));
+  return (std::filesystem::path(directory) / path).string();
+}
+
+std::string resolve_value(const Setting& setting, std::string_view value,
+                          const std::string& directory) {
+  value = trim(value);
+  if (!setting.path_after || !to_lower(value).starts_with(*setting.path_after)) {
+    return std::string(value);
+  }
+  const std::string scheme(*setting.path_after);
+  const std::string_view path = value.substr(scheme.size());
+  // After a scheme these are not files: a URI, a special name and an abstract socket.
+  const bool special = !scheme.empty() && (path.starts_with("file:") || path.starts_with(':') ||
+                                           path.starts_with('@'));
+  return scheme + (special ? std::string(path) : resolve_path(path, directory));
 }
 
 std::span<const Setting> all_settings() { return setting_table; }
@@ -235,7 +249,8 @@ Result<void> check_namespace_name(std::string_view name) {
 Result<void> Options::set(std::string_view name, std::string_view value) {
   const auto setting = FIRN_TRY(find_setting(name));
   const bool has_nul = value.find('\0') != std::string_view::npos;
-  auto applied = has_nul ? invalid("it holds a NUL byte") : setting->apply(*this, trim(value));
+  auto applied = has_nul ? invalid("it holds a NUL byte")
+                         : setting->apply(*this, resolve_value(*setting, value));
   if (!applied) return applied.error().with_context(setting->name);
   return {};
 }

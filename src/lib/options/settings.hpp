@@ -1,13 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <firn/options.hpp>
 
 namespace firn {
 
-enum class SettingGroup { store, layout, worker, clock, sequence, server };
+enum class SettingGroup { store, layout, worker, clock, sequence, server, public_ids };
 
 /// One name for the flag, the environment variable and the config file's key.
 struct Setting {
@@ -17,10 +19,8 @@ struct Setting {
   std::string_view value_name;
   std::string_view help;
   Result<void> (*apply)(Options& options, std::string_view value);
-  /// A value that starts with this goes on with a path.
-  std::string_view path_scheme;
-
-  bool names_a_path() const { return value_name == "FILE" || value_name == "DIR"; }
+  /// A value that starts with this goes on with a path. Unset: the setting names no file.
+  std::optional<std::string_view> path_after;
 };
 
 std::span<const Setting> all_settings();
@@ -28,8 +28,13 @@ std::span<const Setting> all_settings();
 /// Takes dashes for underscores. An unknown name is an error that suggests the nearest.
 Result<const Setting*> find_setting(std::string_view name);
 
-/// Expands "~/": no shell has seen a value from the config file, or one that follows "--flag=".
-std::string expand_home(std::string_view path);
+/// The one place where paths are resolved. It expands "~/", which no shell has seen in the config
+/// file or after "--flag=", and starts a relative path at `directory`, if that is given.
+std::string resolve_path(std::string_view path, const std::string& directory);
+
+/// `value` trimmed, with the path in it resolved.
+std::string resolve_value(const Setting& setting, std::string_view value,
+                          const std::string& directory = {});
 
 /// The rule for a namespace's name: 1 to 64 of [A-Za-z0-9_.-], starting with a letter or digit.
 Result<void> check_namespace_name(std::string_view name);
