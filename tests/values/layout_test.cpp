@@ -46,6 +46,11 @@ TEST(Layout, NamedLayoutsHaveTheirOwnersFields) {
       {"instagram", "time=41,shard=13,sequence=10,tick=1ms,epoch=2011-08-24T21:07:01.721Z"},
       {"sonyflake", "time=39,sequence=8,worker=16,tick=10ms,epoch=2014-09-01T00:00:00.000Z"},
       {"baidu", "time=28,worker=22,sequence=13,tick=1s,epoch=2016-05-19T16:00:00.000Z"},
+      {"sonyflake2", "time=39,sequence=8,worker=16,tick=10ms,epoch=2025-01-01T00:00:00.000Z"},
+      {"tsid", "time=42,node=10,sequence=12,tick=1ms,epoch=2020-01-01T00:00:00.000Z"},
+      {"pgedge", "time=41,node=10,sequence=12,tick=1ms,epoch=2023-01-01T00:00:00.000Z"},
+      {"yitter", "time=47,worker=6,sequence=6,tick=1ms,epoch=2020-02-19T18:20:02.000Z"},
+      {"cosid", "time=41,worker=10,sequence=12,tick=1ms,epoch=2019-12-24T16:00:00.000Z"},
       {"mastodon", "time=48,sequence=16,tick=1ms,epoch=1970-01-01T00:00:00.000Z"}};
   std::map<std::string, std::string> actual;
   for (const Layout& layout : Layout::named()) {

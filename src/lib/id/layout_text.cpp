@@ -18,7 +18,7 @@ struct NamedLayout {
   bool decode_only = false;
 };
 
-constexpr std::array<NamedLayout, 11> named_layouts = {{
+constexpr auto named_layouts = std::to_array<NamedLayout>({
     {"twitter", "time=41,datacenter=5,worker=5,sequence=12,tick=1ms,epoch=1288834974657"},
     {"snowflake", "time=41,worker=10,sequence=12,tick=1ms,epoch=1288834974657"},
     {"leaf", "time=41,worker=10,sequence=12,tick=1ms,epoch=1288834974657"},
@@ -28,9 +28,14 @@ constexpr std::array<NamedLayout, 11> named_layouts = {{
     {"katsubushi", "time=42,worker=10,sequence=12,tick=1ms,epoch=1420070400000"},
     {"instagram", "time=41,shard=13,sequence=10,tick=1ms,epoch=1314220021721"},
     {"sonyflake", "time=39,sequence=8,worker=16,tick=10ms,epoch=1409529600000"},
+    {"sonyflake2", "time=39,sequence=8,worker=16,tick=10ms,epoch=1735689600000"},
+    {"tsid", "time=42,node=10,sequence=12,tick=1ms,epoch=1577836800000"},
+    {"pgedge", "time=41,node=10,sequence=12,tick=1ms,epoch=1672531200000"},
+    {"yitter", "time=47,worker=6,sequence=6,tick=1ms,epoch=1582136402000"},
+    {"cosid", "time=41,worker=10,sequence=12,tick=1ms,epoch=1577203200000"},
     {"baidu", "time=28,worker=22,sequence=13,tick=1s,epoch=1463673600000", true},
     {"mastodon", "time=48,sequence=16,tick=1ms,epoch=0", true},
-}};
+});
 
 struct LayoutParts {
   std::vector<Field> fields;
