@@ -110,7 +110,7 @@ TEST_F(Next, AClockSteppedBackBetweenRuns) {
 TEST_F(Next, AClockThatStandsStillEndsInAnErrorNotASpin) {
   Environment frozen = SteppedClock().environment();
   frozen["FAKETIME"] = "2027-01-01 00:00:00";
-  const Outcome outcome = next({"-n", "5000", "--timeout", "100ms"}, frozen);
+  const Outcome outcome = next({"-n", "5000", "--timeout", "100ms", "--spread=false"}, frozen);
   EXPECT_EQ(outcome.status, 75);
   EXPECT_THAT(outcome.err, HasSubstr("sequence_exhausted"));
   EXPECT_EQ(lines_of(outcome.out).size(), 4096U);

@@ -90,7 +90,7 @@ TEST(Claims, AFixedNumberWhoseOwnerDiedIsTakenWhenItsCeilingPasses) {
   Rig rig;
   Node& dead = rig.start({{"worker", "7"}});
   dead.paused = true;
-  Node& heir = rig.start({{"worker", "7"}});
+  Node& heir = rig.start({{"worker", "7"}, {"spread", "false"}});
   rig.pass(3s);
   EXPECT_EQ(heir.next(), 0U);
   const std::uint64_t last = dead.drain().back();
@@ -259,7 +259,7 @@ TEST(Reopening, WaitsForALaterTickOnANumberThatWasReleasedInThisOne) {
 TEST(Lanes, FillEachTickInRisingOrderAndAreAllReleased) {
   Rig rig;
   rig.start({{"worker", "1"}});
-  Node& node = rig.start({{"lanes", "3"}});
+  Node& node = rig.start({{"lanes", "3"}, {"spread", "false"}});
   EXPECT_THAT(node.status().workers, ElementsAre(0, 2, 3));
   const std::vector<std::uint64_t> ids = node.drain();
   EXPECT_EQ(ids.size(), 3 * 4096U);

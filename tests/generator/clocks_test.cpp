@@ -14,7 +14,7 @@ Duration lead_of(const Rig& rig, Node& node) {
 
 TEST(Clocks, AUsedUpTickSaysHowLongToWaitAndAStalledClockGivesNoMore) {
   Rig rig;
-  Node& node = rig.start();
+  Node& node = rig.start({{"spread", "false"}});
   rig.pass(250us);
   EXPECT_EQ(node.drain().size(), 4096U);
   EXPECT_EQ(node.issuer.issue(1).wait, 750us);
@@ -25,7 +25,7 @@ TEST(Clocks, AUsedUpTickSaysHowLongToWaitAndAStalledClockGivesNoMore) {
 
 TEST(Clocks, BurstLeadLetsIdsRunThatFarAheadAndNoFurther) {
   Rig rig;
-  Node& node = rig.start({{"burst_lead", "5ms"}, {"rollback_tolerance", "0"}});
+  Node& node = rig.start({{"burst_lead", "5ms"}, {"rollback_tolerance", "0"}, {"spread", "false"}});
   EXPECT_EQ(node.drain().size(), 6 * 4096U);
   rig.pass(1ms);
   EXPECT_EQ(lead_of(rig, node), 5ms);

@@ -1,3 +1,6 @@
+#include <numeric>
+#include <set>
+
 #include "generator/rig.hpp"
 #include "lib/platform/system_clock.hpp"
 #include "support/check.hpp"
@@ -108,27 +111,58 @@ TEST(HotPath, TheCountersRateIsNeverOverestimated) {
   }
 }
 
-std::size_t shards_hit_at_a_low_rate(const char* spread) {
+// How often the first id of a request falls in each shard, with `per_tick` requests in a tick.
+std::vector<int> shard_counts(const char* spread, std::size_t shards, int ids_per_request,
+                              int per_tick, int ticks) {
   Rig rig;
   Node& node = rig.start({{"spread", spread}});
-  std::set<std::uint64_t> shards;
-  for (int i = 0; i < 1024; ++i, rig.pass(7ms)) shards.insert(node.next() % 1024);
-  return shards.size();
+  std::vector<int> counts(shards);
+  for (int tick = 0; tick < ticks; ++tick, rig.pass(1ms)) {
+    for (int request = 0; request < per_tick; ++request) {
+      const std::uint64_t first = node.next();
+      if (first == 0) break;
+      ++counts[first % shards];
+      for (int i = 1; i < ids_per_request; ++i) node.next();
+    }
+  }
+  return counts;
 }
 
-TEST(HotPath, SpreadEvensOutShards) {
-  EXPECT_EQ(shards_hit_at_a_low_rate("true"), 1024U);
-  EXPECT_EQ(shards_hit_at_a_low_rate("false"), 1U);
+auto is_even(const std::vector<int>& counts) {
+  const double mean = std::accumulate(counts.begin(), counts.end(), 0.0) / double(counts.size());
+  return testing::Each(testing::AllOf(testing::Gt(mean * 0.7), testing::Lt(mean * 1.3)));
 }
 
-TEST(HotPath, SpreadCostsASaturatedGeneratorNothing) {
+TEST(HotPath, SpreadEvensOutShardsForAnyFixedPattern) {
+  for (const int ids_per_request : {1, 2, 3, 4, 16, 64}) {
+    for (const std::size_t shards : {2, 4, 10, 16}) {
+      const std::vector<int> counts = shard_counts("true", shards, ids_per_request, 1, 2000);
+      EXPECT_THAT(counts, is_even(counts)) << ids_per_request << " ids a request";
+    }
+  }
+  const std::vector<int> saturated = shard_counts("true", 4, 4, 5000, 300);
+  EXPECT_THAT(saturated, is_even(saturated));
+  EXPECT_THAT(shard_counts("true", 1024, 1, 1, 20'000), testing::Each(testing::Gt(0)));
+  EXPECT_THAT(shard_counts("false", 4, 1, 1, 100), testing::ElementsAre(100, 0, 0, 0));
+}
+
+TEST(HotPath, SpreadDoesNotCountTheIdsBetweenTwoTicks) {
   Rig rig;
   Node& node = rig.start();
-  for (int tick = 0; tick < 3; ++tick, rig.pass(1ms)) {
-    int count = 0;
-    while (node.next() != 0) ++count;
-    EXPECT_EQ(count, 4096);
+  std::set<std::uint64_t> differences;
+  std::uint64_t before = node.next();
+  for (int i = 0; i < 200; ++i) {
+    rig.pass(7ms);
+    const std::uint64_t id = node.next();
+    differences.insert((id - std::exchange(before, id)) % 1024);
   }
+  EXPECT_GT(differences.size(), 150U);
+}
+
+TEST(HotPath, ASaturatedGeneratorReaches98PercentOfTheCap) {
+  constexpr int ticks = 100;
+  EXPECT_GT(shard_counts("true", 1, 1, 5000, ticks)[0], 0.98 * 4096 * ticks);
+  EXPECT_EQ(shard_counts("false", 1, 1, 5000, ticks)[0], 4096 * ticks);
 }
 
 }  // namespace

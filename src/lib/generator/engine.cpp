@@ -46,7 +46,7 @@ Engine::Engine(const Options& options, std::shared_ptr<Connection> connection, s
                                 with_commas(options.layout.ids_per_tick() * options.lanes),
                                 format_duration(options.layout.tick()))),
       clock_(options.cpu_counter),
-      issuer_(options, clock_),
+      issuer_(options, clock_, system_random()),
       time_last_seen_(options),
       keeper_({.options = options,
                .host = effective_host_name(options),

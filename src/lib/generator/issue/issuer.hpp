@@ -14,6 +14,7 @@
 #include <firn/options.hpp>
 
 #include "lib/generator/issue/shared_windows.hpp"
+#include "lib/generator/issue/spread.hpp"
 #include "lib/generator/issue/window.hpp"
 #include "lib/id/geometry.hpp"
 
@@ -40,13 +41,13 @@ struct Issued {
 template <typename Clock, template <typename> class Atomic = std::atomic>
 class Issuer final : public Outlet {
  public:
-  /// `clock` must outlive the issuer.
-  Issuer(const Options& options, Clock& clock)
+  /// `clock` must outlive the issuer. `salt` is random, and decides where ticks start.
+  Issuer(const Options& options, Clock& clock, std::uint64_t salt = 0)
       : clock_(clock),
         geometry_(options.layout),
         sequence_mask_(geometry_.sequence_mask()),
         step_(geometry_.step()),
-        spread_mask_(options.spread ? std::min(geometry_.max_sequence() / 2, most_spread) : 0),
+        spread_(options.spread ? Spread(geometry_.max_sequence(), salt) : Spread()),
         burst_lead_(options.burst_lead),
         rollback_tolerance_(options.rollback_tolerance),
         forward_tolerance_(options.forward_tolerance),
@@ -77,15 +78,16 @@ class Issuer final : public Outlet {
     offset_.store(line.offset.count(), std::memory_order_release);
     high_water_.store(line.high_water.time_since_epoch().count(), std::memory_order_release);
   }
-  void start(std::uint64_t seed) override { last_.store(seed, std::memory_order_release); }
+  void start(std::uint64_t seed) override {
+    seed_.store(seed, std::memory_order_relaxed);
+    last_.store(seed, std::memory_order_release);
+  }
   std::uint64_t stop() override { return last_.exchange(0, std::memory_order_acq_rel); }
   std::uint64_t last() const override { return last_.load(std::memory_order_acquire); }
 
  private:
   /// The wall clock is read at least this often, so that its steps are seen.
   static constexpr Duration longest_gate = std::chrono::milliseconds(1);
-  /// Enough for `id % n` to be even for any power of two up to 1,024.
-  static constexpr std::uint64_t most_spread = 1023;
 
   struct Moment {
     WallTime time;
@@ -253,24 +255,25 @@ class Issuer final : public Outlet {
       refusal = Refusal::tick_used_up;
       const Position position =
           std::max(window.start, same_tick ? geometry_.first_above(last, window.worker)
-                                           : tick_start + first_sequence(last, wanted));
+                                           : tick_start + first_sequence(last, tick, wanted));
       if (!may_use || position >= tick_end) continue;
       return {geometry_.compose(position, window.worker), std::min(wanted, tick_end - position)};
     }
     return refuse(refusal);
   }
 
-  // Where a new tick's sequence starts. A full run carries 0, so saturation loses nothing.
-  std::uint64_t first_sequence(std::uint64_t last, std::uint64_t wanted) const {
-    const std::uint64_t carried = (geometry_.sequence_of(last) + 1) & spread_mask_;
-    return wanted > geometry_.max_sequence() + 1 - carried ? 0 : carried;
+  std::uint64_t first_sequence(std::uint64_t last, std::uint64_t tick, std::uint64_t wanted) const {
+    // A seed ends its tick too, though nothing was issued there.
+    const bool was_full = geometry_.sequence_of(last) == geometry_.max_sequence() &&
+                          last != seed_.load(std::memory_order_relaxed);
+    return spread_.first_sequence(tick, was_full, wanted);
   }
 
   Clock& clock_;
   const Geometry geometry_;
   const std::uint64_t sequence_mask_;
   const std::uint64_t step_;
-  const std::uint64_t spread_mask_;
+  const Spread spread_;
   const Duration burst_lead_;
   const Duration rollback_tolerance_;
   const Duration forward_tolerance_;
@@ -280,6 +283,7 @@ class Issuer final : public Outlet {
   Atomic<std::int64_t> offset_{0};
   Atomic<std::int64_t> high_water_{0};
   Atomic<std::int64_t> next_turn_{0};
+  std::atomic<std::uint64_t> seed_{0};
   SharedWindows<Atomic> windows_;
 
   // On a cache line of its own: it is the only word that every call writes. 0 means stopped.
