@@ -1,1 +1,1 @@
-firn_add_test(capi SOURCES capi_test.cpp)
+firn_add_test(capi SOURCES binding_test.cpp capi_test.cpp)

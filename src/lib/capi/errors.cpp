@@ -7,6 +7,7 @@
 
 #include <firn/version.hpp>
 
+#include "lib/capi/sized.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::capi {
@@ -14,7 +15,7 @@ namespace {
 
 // It has no destructor, so a call from an atexit handler or a dying thread can still fail safely.
 struct LastFailure {
-  std::array<char, 2048> message{};
+  std::array<char, FIRN_MESSAGE_SIZE> message{};
   std::optional<std::chrono::nanoseconds> retry_after;
 };
 constinit thread_local LastFailure last_failure;
@@ -27,11 +28,20 @@ std::string_view bare_name(std::string_view signature) {
 
 }  // namespace
 
+void copy_message(std::string_view message, std::span<char> out) noexcept {
+  std::size_t size = std::min(message.size(), out.size() - 1);
+  while (size > 0 && size < message.size() && (message[size] & 0xC0) == 0x80) --size;
+  *std::copy_n(message.data(), size, out.data()) = '\0';
+}
+
+void copy_last_failure(int code, firn_error& error) noexcept {
+  firn_error whole = {.code = code, .retry_after_ns = firn_last_retry_after_ns()};
+  copy_message(last_failure.message.data(), whole.message);
+  write_sized(whole, error);
+}
+
 int fail(const Error& error) noexcept {
-  const std::string& message = error.message();
-  std::size_t size = std::min(message.size(), last_failure.message.size() - 1);
-  while (size > 0 && (message[size] & 0xC0) == 0x80) --size;  // Never half a UTF-8 character.
-  *std::copy_n(message.data(), size, last_failure.message.data()) = '\0';
+  copy_message(error.message(), last_failure.message);
   last_failure.retry_after = error.retry_after();
   return static_cast<int>(error.code());
 }

@@ -3,9 +3,10 @@
 
 #include <cstddef>
 #include <source_location>
+#include <span>
 #include <string_view>
 
-#include <firn/firn.h>
+#include <firn/binding.h>
 #include <firn/result.hpp>
 
 #include "lib/platform/no_throw.hpp"
@@ -33,6 +34,24 @@ int guarded(Body&& body) noexcept {
     return fail(current_exception_error());
   }
 }
+
+[[gnu::cold]] void copy_last_failure(int code, firn_error& error) noexcept;
+
+/// Gives `code` and, if that is this thread's latest failure, writes it to `error`.
+inline int with_error(int code, firn_error* error) noexcept {
+  if (code != FIRN_OK && error != nullptr) [[unlikely]]
+    copy_last_failure(code, *error);
+  return code;
+}
+
+/// Runs `body`, which returns a Result<void> and may throw.
+template <typename Body>
+int reported(firn_error* error, Body&& body) noexcept {
+  return with_error(code_of(no_throw([&]() -> Result<void> { return body(); })), error);
+}
+
+/// Writes as much of `message` as fits, in whole UTF-8 characters, and a terminator.
+void copy_message(std::string_view message, std::span<char> out) noexcept;
 
 /// Writes `text` and a terminator, or fails if they do not fit.
 int copy_text(std::string_view text, char* out, std::size_t size) noexcept;
