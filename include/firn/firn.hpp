@@ -10,6 +10,7 @@
 #pragma once
 
 #include <firn/backfill.hpp>
+#include <firn/convert.hpp>
 #include <firn/error.hpp>
 #include <firn/event.hpp>
 #include <firn/generator.hpp>
@@ -17,10 +18,12 @@
 #include <firn/layout.hpp>
 #include <firn/namespace.hpp>
 #include <firn/options.hpp>
+#include <firn/public_id.hpp>
 #include <firn/result.hpp>
 #include <firn/sequence.hpp>
 #include <firn/store.hpp>
 #include <firn/stores.hpp>
 #include <firn/time.hpp>
 #include <firn/uuid.hpp>
+#include <firn/uuid_text.hpp>
 #include <firn/version.hpp>

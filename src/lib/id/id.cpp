@@ -7,13 +7,12 @@
 
 #include <firn/id.hpp>
 
+#include "lib/id/crockford.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
 namespace {
 
-// Crockford's digits; the first sixteen, in lower case, are the hexadecimal ones.
-constexpr std::string_view base32_digits = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 constexpr std::string_view hex_digits = "0123456789abcdef";
 
 struct FixedForm {
@@ -25,7 +24,7 @@ struct FixedForm {
 
 constexpr FixedForm fixed_form(TextForm form) {
   return form == TextForm::hex ? FixedForm{"hex", hex_digits, 4, 16}
-                               : FixedForm{"base32", base32_digits, 5, 13};
+                               : FixedForm{"base32", crockford_upper, 5, 13};
 }
 
 Result<Id> parse_fixed(std::string_view text, FixedForm form) {

@@ -10,6 +10,8 @@ Command decode_command();
 Command bounds_command();
 Command layout_command();
 Command uuid_command();
+Command convert_command();
+Command keygen_command();
 Command sequence_command();
 Command backfill_command();
 Command workers_command();
