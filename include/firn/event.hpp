@@ -41,8 +41,10 @@ struct Event {
   bool raised = false;  ///< With `alarm`: true when it starts, false when it clears.
 };
 
-/// Called from firn's threads or the caller's, one event at a time for each source. It should
-/// return quickly. It may ask for a status, and must not close or destroy what it reports on.
+/// Called on a thread of its own, one event at a time for each source, so it may block or use firn
+/// without holding up an id. Up to 1,024 events wait for it; beyond that log lines are dropped
+/// before alarms, and a warning says how many. Closing waits for it, but not for a call that has
+/// lasted 2 s, and no call starts once its source has been destroyed.
 using EventHandler = std::function<void(const Event&)>;
 
 }  // namespace firn

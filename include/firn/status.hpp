@@ -50,6 +50,8 @@ struct Status {
   Counters counters;
   /// The store's random identity; empty until the store has answered.
   std::string store_id;
+  /// How many events were dropped because `on_event` did not keep up.
+  std::uint64_t events_dropped = 0;
 };
 
 }  // namespace firn

@@ -29,6 +29,12 @@ Result<std::vector<Record>> BlockingStore::list(std::string directory) const {
   return std::move(reply.records);
 }
 
+Result<std::vector<std::string>> BlockingStore::directories() const {
+  Reply reply = call_with_retries({Request::Kind::directories});
+  if (reply.error) return *reply.error;
+  return std::move(reply.directories);
+}
+
 Result<Swap> BlockingStore::swap(std::string key, std::optional<std::string> expected,
                                  std::string desired) const {
   const Reply reply = connection_->call(

@@ -17,6 +17,8 @@ class BlockingStore {
 
   Result<std::optional<std::string>> read(std::string key) const;
   Result<std::vector<Record>> list(std::string directory) const;
+  /// The first segments of all keys: the namespaces, and `_store`.
+  Result<std::vector<std::string>> directories() const;
   Result<Swap> swap(std::string key, std::optional<std::string> expected,
                     std::string desired) const;
   Connection& connection() const { return *connection_; }

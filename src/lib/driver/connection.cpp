@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <vector>
 
+#include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/per_process.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/store/built_in_stores.hpp"
-#include "lib/text/strings.hpp"
 
 namespace firn {
 namespace {
+
+/// Then an ordinary job gets a turn, so that its wait has an end too.
+constexpr int most_urgent_in_a_row = 8;
 
 struct OpenConnections {
   std::mutex mutex;
@@ -19,48 +21,26 @@ struct OpenConnections {
 };
 
 OpenConnections& open_connections() {
-  static auto& connections = *new PerProcess<OpenConnections>;
-  return connections.get([] { return std::make_unique<OpenConnections>(); });
+  return made_once<PerProcess<OpenConnections>>().get(
+      [] { return std::make_unique<OpenConnections>(); });
 }
 
 bool only_reads(const Request& request) {
   return request.kind == Request::Kind::read || request.kind == Request::Kind::list ||
-         request.kind == Request::Kind::now;
+         request.kind == Request::Kind::now || request.kind == Request::Kind::directories;
 }
 
 }  // namespace
-
-Result<StoreAddress> StoreAddress::from(const Options& options) {
-  if (options.store.empty()) {
-    return invalid(
-        "no store is set, and ids are unique only among the generators that share one: set store, "
-        "for example to sqlite:/var/lib/firn/firn.db");
-  }
-  if (options.store_timeout.count() <= 0) return invalid("store_timeout must be more than 0");
-  StoreAddress address{
-      options.store_factory,
-      {options.store, {}, options.store_ca, options.store_cert, options.store_key}};
-  if (address.factory == nullptr) {
-    const auto factory = FIRN_TRY(built_in_store_factory(options.store));
-    address.factory = factory;
-  }
-  if (!options.store_password_file.empty()) {
-    auto password = read_secret_file(options.store_password_file);
-    if (!password) return password.error().with_context("store_password_file");
-    address.config.password = std::move(*password);
-  }
-  return address;
-}
 
 Result<std::shared_ptr<Connection>> Connection::open(const StoreAddress& address) {
   OpenConnections& open = open_connections();
   const std::lock_guard lock(open.mutex);
   std::erase_if(open.entries, [](const auto& entry) { return entry.second.expired(); });
   for (const auto& [known, weak] : open.entries) {
-    if (known != address) continue;
+    if (!known.shares_connection_with(address)) continue;
     if (auto connection = weak.lock()) return connection;
   }
-  auto store = FIRN_TRY(address.factory(address.config));
+  auto store = FIRN_TRY(address.factory(address.current_config()));
   auto connection = std::make_shared<Connection>(std::move(store));
   open.entries.emplace_back(address, connection);
   return connection;
@@ -96,7 +76,8 @@ void Connection::with_store(const std::function<void(Store&)>& work) {
 
 void Connection::enqueue(Job job) {
   const std::lock_guard lock(mutex_);
-  queue_.push_back(std::move(job));
+  const auto place = job.request.urgent ? first_ordinary() : queue_.end();
+  queue_.insert(place, std::move(job));
   changed_.notify_one();
 }
 
@@ -118,7 +99,7 @@ Reply Connection::await(Job job) {
 void Connection::run() {
   while (await_job()) {
     const BackgroundTask task;
-    execute(take_first());
+    execute(take_next());
   }
   // A client may write to its socket as it closes; this thread is the one with SIGPIPE blocked.
   const BackgroundTask task;
@@ -132,11 +113,23 @@ bool Connection::await_job() {
   return !stopping_;
 }
 
-Connection::Job Connection::take_first() {
+Connection::Job Connection::take_next() {
   const std::lock_guard lock(mutex_);
-  Job job = std::move(queue_.front());
-  queue_.pop_front();
+  auto next = queue_.begin();
+  if (const auto ordinary = first_ordinary();
+      ordinary != queue_.end() && urgent_in_a_row_ >= most_urgent_in_a_row) {
+    next = ordinary;
+  }
+  Job job = std::move(*next);
+  queue_.erase(next);
+  urgent_in_a_row_ = job.request.urgent ? std::min(urgent_in_a_row_ + 1, most_urgent_in_a_row) : 0;
   return job;
+}
+
+// Needs the lock.
+std::deque<Connection::Job>::iterator Connection::first_ordinary() {
+  return std::partition_point(queue_.begin(), queue_.end(),
+                              [](const Job& job) { return job.request.urgent; });
 }
 
 void Connection::execute(Job job) {

@@ -11,19 +11,11 @@
 #include <firn/store.hpp>
 
 #include "lib/driver/machine.hpp"
+#include "lib/driver/store_address.hpp"
 #include "lib/driver/timers.hpp"
 #include "lib/store/group_commit.hpp"
 
 namespace firn {
-
-/// A store and how to reach it, with the password file read.
-struct StoreAddress {
-  StoreFactory factory = nullptr;
-  StoreConfig config;
-
-  static Result<StoreAddress> from(const Options& options);
-  friend bool operator==(const StoreAddress&, const StoreAddress&) = default;
-};
 
 /// A process's one connection to a store, and the thread that makes every call on it. Thread-safe.
 /// It belongs to the process that opened it: hold it inside a PerProcess if fork() may come.
@@ -61,8 +53,9 @@ class Connection {
   Reply await(Job job);
   void run();
   bool await_job();
-  Job take_first();
+  Job take_next();
   void execute(Job job);
+  std::deque<Job>::iterator first_ordinary();
   std::vector<Job> take_queued(const std::function<bool(const Request&)>& wanted);
   Reply commit_together(const std::vector<Job>& jobs, Deadline deadline,
                         std::vector<Swap>& outcomes);
@@ -73,7 +66,9 @@ class Connection {
   GroupCommit* group_commit_;
   std::mutex mutex_;
   std::condition_variable changed_;
+  /// The urgent jobs come first, each kind in the order of arrival.
   std::deque<Job> queue_;
+  int urgent_in_a_row_ = 0;
   bool stopping_ = false;
   Timers timers_;
   std::thread thread_;

@@ -1,9 +1,10 @@
 #include "lib/driver/driver.hpp"
 
 #include <condition_variable>
-#include <deque>
 #include <mutex>
+#include <utility>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/platform/no_throw.hpp"
 
 namespace firn {
@@ -17,11 +18,12 @@ class Driver::State : public std::enable_shared_from_this<State> {
       : machine_(&machine),
         connection_(connection),
         store_timeout_(store_timeout),
-        hooks_(std::move(hooks)) {}
+        hooks_{queued(std::move(hooks.on_event)), std::move(hooks.after_reply)} {}
 
   Lock lock() { return Lock(mutex_); }
 
-  void step(Lock& lock, std::optional<Reply> reply) {
+  // Needs the lock.
+  void step(std::optional<Reply> reply) {
     if (machine_ == nullptr) return;
     Step step = machine_->step(read_clocks(), std::move(reply));
     if (step.request) {
@@ -30,9 +32,10 @@ class Driver::State : public std::enable_shared_from_this<State> {
           [self = shared_from_this()](Reply next) { self->on_reply(std::move(next)); });
     }
     wake_at(step.wake);
-    for (Event& event : step.events) events_.push_back(std::move(event));
+    if (hooks_.on_event) {
+      for (const Event& event : step.events) hooks_.on_event(event);
+    }
     stepped_.notify_all();
-    deliver_events(lock);
   }
 
   // Needs the lock. Only the earliest timer is live; the machine asks again when that one fires.
@@ -49,45 +52,33 @@ class Driver::State : public std::enable_shared_from_this<State> {
     return stepped_.wait_until(held, deadline, done);
   }
 
-  void stop() {
+  // Gives up the handler, whose last copy must not be destroyed on the connection's threads.
+  EventHandler stop() {
     Lock held = lock();
     machine_ = nullptr;
-    stepped_.wait(held, [&] { return running_hooks_ == 0; });
+    stepped_.wait(held, [&] { return !in_hook_; });
+    return std::exchange(hooks_.on_event, nullptr);
   }
 
  private:
   void on_reply(Reply reply) {
     Lock held = lock();
-    step(held, std::move(reply));
-    if (machine_ != nullptr && hooks_.after_reply) run_hook(held, hooks_.after_reply);
+    step(std::move(reply));
+    if (machine_ == nullptr || !hooks_.after_reply) return;
+    in_hook_ = true;
+    held.unlock();
+    // A hook that throws must not stop renewals, and there is nobody to tell.
+    static_cast<void>(no_throw([&] { return hooks_.after_reply(), Result<void>(); }));
+    held.lock();
+    in_hook_ = false;
+    if (machine_ == nullptr) stepped_.notify_all();
   }
 
   void on_timer(BootTime due) {
-    Lock held = lock();
+    const Lock held = lock();
     if (due != timer_due_) return;
     timer_due_ = BootTime::max();
-    step(held, std::nullopt);
-  }
-
-  // One thread at a time delivers, so events keep their order without the lock being held.
-  void deliver_events(Lock& held) {
-    if (delivering_) return;
-    delivering_ = true;
-    while (!events_.empty()) {
-      const Event event = std::move(events_.front());
-      events_.pop_front();
-      if (hooks_.on_event) run_hook(held, [&] { hooks_.on_event(event); });
-    }
-    delivering_ = false;
-  }
-
-  void run_hook(Lock& held, const std::function<void()>& hook) {
-    ++running_hooks_;
-    held.unlock();
-    // A handler that throws must not stop renewals, and there is nobody to tell.
-    static_cast<void>(no_throw([&] { return hook(), Result<void>(); }));
-    held.lock();
-    if (--running_hooks_ == 0 && machine_ == nullptr) stepped_.notify_all();
+    step(std::nullopt);
   }
 
   std::mutex mutex_;
@@ -97,9 +88,7 @@ class Driver::State : public std::enable_shared_from_this<State> {
   Duration store_timeout_;
   Hooks hooks_;
   BootTime timer_due_ = BootTime::max();
-  std::deque<Event> events_;
-  bool delivering_ = false;
-  int running_hooks_ = 0;
+  bool in_hook_ = false;
 };
 
 Driver::Driver(Machine& machine, std::shared_ptr<Connection> connection, Duration store_timeout,
@@ -107,12 +96,12 @@ Driver::Driver(Machine& machine, std::shared_ptr<Connection> connection, Duratio
     : connection_(std::move(connection)),
       state_(std::make_shared<State>(machine, *connection_, store_timeout, std::move(hooks))) {}
 
-Driver::~Driver() { state_->stop(); }
+Driver::~Driver() { flush_events(state_->stop()); }
 
 void Driver::update(const std::function<void()>& change) {
-  State::Lock held = state_->lock();
+  const State::Lock held = state_->lock();
   change();
-  state_->step(held, std::nullopt);
+  state_->step(std::nullopt);
 }
 
 void Driver::wake() {

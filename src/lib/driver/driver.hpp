@@ -14,6 +14,7 @@ namespace firn {
 class Driver {
  public:
   struct Hooks {
+    /// Drivers that are given copies of one queued() handler share its queue and its thread.
     EventHandler on_event;
     /// Runs on the connection's thread after each reply has been stepped, outside the lock.
     std::function<void()> after_reply;
@@ -22,7 +23,7 @@ class Driver {
   /// Takes no step before the first update() or wake().
   Driver(Machine& machine, std::shared_ptr<Connection> connection, Duration store_timeout,
          Hooks hooks);
-  /// After this the machine and the hooks are never called again.
+  /// Flushes the events. After this the machine is never called again.
   ~Driver();
 
   /// Runs `change` under the lock, then steps on this thread.

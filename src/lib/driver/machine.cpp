@@ -1,5 +1,6 @@
 #include "lib/driver/machine.hpp"
 
+#include "lib/driver/table_gateway.hpp"
 #include "lib/platform/assign.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
@@ -20,6 +21,14 @@ Result<void> fill_reply(Store& store, const Request& request, Deadline deadline,
                     store.nodes()->hold(request.key, request.desired, request.owner, deadline));
     case Request::Kind::drop_node:
       return store.nodes()->drop(request.key, request.owner, deadline);
+    case Request::Kind::create_node:
+      return assign(reply.won, store.nodes()->create(request.key, request.desired, deadline));
+    case Request::Kind::directories:
+      return assign(reply.directories, store.directories(deadline));
+    case Request::Kind::reserve: {
+      BlockTable& table = dynamic_cast<TableGateway&>(store).table();
+      return assign(reply.reservation, table.reserve(request.key, request.count, deadline));
+    }
     case Request::Kind::swap:
       break;
   }

@@ -2,6 +2,7 @@
 // in production, and the simulator runs the same code in virtual time.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,21 +11,36 @@
 #include <firn/store.hpp>
 
 #include "lib/platform/clock.hpp"
+#include "lib/sequence/table/block_table.hpp"
 
 namespace firn {
 
 struct Request {
-  enum class Kind { read, list, swap, now, hold_node, drop_node };
+  enum class Kind {
+    read,
+    list,
+    swap,
+    now,
+    hold_node,
+    drop_node,
+    create_node,
+    directories,
+    reserve
+  };
 
   Kind kind = Kind::read;
-  /// The record, directory or node.
+  /// The record, directory or node. reserve: the name of the table's row.
   std::string key;
   /// swap: the value to compare with.
   std::optional<std::string> expected;
-  /// swap: the value to write. hold_node: the node's data.
+  /// swap: the value to write. hold_node and create_node: the node's data.
   std::string desired;
   /// hold_node and drop_node.
   std::string owner;
+  /// reserve: about how many numbers.
+  std::uint64_t count = 0;
+  /// Goes ahead of the requests that are not urgent: for work that keeps a window of ids open.
+  bool urgent = false;
 };
 
 struct Reply {
@@ -34,10 +50,14 @@ struct Reply {
   std::optional<std::string> value;
   /// list.
   std::vector<Record> records;
-  /// swap.
+  /// swap and create_node.
   bool won = false;
   /// now.
   std::optional<StoreTime> time;
+  /// directories.
+  std::vector<std::string> directories;
+  /// reserve.
+  BlockTable::Reservation reservation;
 };
 
 struct Step {

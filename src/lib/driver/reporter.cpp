@@ -1,5 +1,7 @@
 #include "lib/driver/reporter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -57,6 +59,16 @@ void Reporter::clear(Alarm alarm, std::string message) {
   if (std::erase_if(active_, [&](const ActiveAlarm& each) { return each.alarm == alarm; }) != 0) {
     events_.push_back({Severity::info, std::move(message), alarm, false});
   }
+}
+
+bool Reporter::require(bool holds, WallTime now, std::string_view invariant) {
+  if (holds || broken_) return holds;
+  broken_ = Error(ErrorCode::internal,
+                  fmt::format("firn has stopped issuing, because this does not hold: {}. That is a "
+                              "bug in firn or damaged memory: restart the process, and report it",
+                              invariant));
+  raise(Alarm::invariant_broken, now, broken_->message());
+  return false;
 }
 
 bool Reporter::is_raised(Alarm alarm) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <firn/event.hpp>
@@ -17,6 +19,12 @@ class Reporter {
   void raise(Alarm alarm, WallTime now, std::string message);
   void clear(Alarm alarm, std::string message);
 
+  /// Asserts an invariant, in release builds too, and gives `holds`. The first that fails raises
+  /// `invariant_broken` for good; the machine must then issue and write nothing more.
+  bool require(bool holds, WallTime now, std::string_view invariant);
+  /// What every call must fail with, once an invariant has failed.
+  const std::optional<Error>& broken() const { return broken_; }
+
   bool is_raised(Alarm alarm) const;
   const std::vector<ActiveAlarm>& active() const { return active_; }
   /// What has been reported since the last call, for Step::events.
@@ -25,6 +33,7 @@ class Reporter {
  private:
   std::vector<ActiveAlarm> active_;
   std::vector<Event> events_;
+  std::optional<Error> broken_;
 };
 
 }  // namespace firn

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -176,6 +177,7 @@ Status Engine::status() {
   if (!status.ready) status.problem = explain(probe);
   status.cpu_counter = clock_.uses_cpu_counter();
   status.counters.store_waits = store_waits_;
+  status.events_dropped = events_dropped(options_.on_event);
   return status;
 }
 

@@ -3,6 +3,7 @@
 #include <firn/generator.hpp>
 #include <firn/uuid.hpp>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/generator/engine.hpp"
 #include "lib/generator/host/host_claim.hpp"
 #include "lib/platform/no_throw.hpp"
@@ -47,7 +48,12 @@ class Generator::Impl {
   Result<void> close() noexcept {
     closed_ = true;
     Engine* const engine = engine_.find();
-    return engine != nullptr ? no_throw([&] { return engine->close(); }) : Result<void>();
+    if (engine == nullptr) return {};
+    return no_throw([&] {
+      Result<void> closed = engine->close();
+      flush_events(options_.on_event);
+      return closed;
+    });
   }
 
   const Layout& layout() const noexcept { return options_.layout; }
@@ -76,8 +82,10 @@ class Generator::Impl {
 Result<Generator> Generator::open(const Options& options) noexcept {
   return no_throw([&]() -> Result<Generator> {
     FIRN_TRY(check_generator_options(options));
-    auto resolved = FIRN_TRY(
-        options.worker.mode() == Worker::Mode::host ? resolve_host_worker(options) : options);
+    Options resolved = options;
+    resolved.on_event = queued(options.on_event);
+    if (options.worker.mode() == Worker::Mode::host)
+      resolved = FIRN_TRY(resolve_host_worker(resolved));
     auto address = FIRN_TRY(StoreAddress::from(resolved));
 
     Generator generator(std::make_unique<Impl>(std::move(resolved), std::move(address)));

@@ -12,6 +12,8 @@
 #include <mutex>
 #include <vector>
 
+#include "lib/platform/made_once.hpp"
+
 namespace firn {
 namespace {
 
@@ -34,7 +36,15 @@ struct ForkRegistry {
   std::vector<const void*> inherited;
 };
 
-ForkRegistry& fork_registry();
+// Never destroyed: generators may outlive static destructors.
+constinit ForkRegistry* the_fork_registry = nullptr;
+
+ForkRegistry& fork_registry() { return *the_fork_registry; }
+
+struct ProcessGeneration {
+  WipedOnFork<std::atomic<std::uint64_t>> current;
+  std::atomic<std::uint64_t> highest{0};
+};
 
 void pause_tasks(BackgroundTasks& tasks) {
   std::unique_lock lock(tasks.mutex);
@@ -78,14 +88,11 @@ void after_fork_in_child() {
   tasks.mutex.unlock();
 }
 
-// Never destroyed: generators may outlive static destructors.
-ForkRegistry& fork_registry() {
-  static ForkRegistry* const registry = [] {
-    auto* made = new ForkRegistry;
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    return made;
-  }();
-  return *registry;
+// As the library loads, and before any static object's constructor: a fork() could catch a thread
+// half way through doing this at first use.
+[[gnu::constructor(101)]] void watch_for_forks() {
+  the_fork_registry = new ForkRegistry;
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 }  // namespace
@@ -106,8 +113,7 @@ void free_wiped_on_fork(void* memory, std::size_t size) noexcept {
 }
 
 std::uint64_t process_generation() {
-  static auto& current = *new WipedOnFork<std::atomic<std::uint64_t>>;
-  static std::atomic<std::uint64_t> highest{0};
+  auto& [current, highest] = made_once<ProcessGeneration>();
   std::uint64_t generation = current->load();
   if (generation == 0) {
     const std::uint64_t next = ++highest;
@@ -121,10 +127,7 @@ void abandon_inherited(const void* object) {
   fork_registry().inherited.push_back(object);
 }
 
-ForkBarrier::ForkBarrier() {
-  fork_registry();
-  pthread_rwlock_rdlock(&fork_barrier);
-}
+ForkBarrier::ForkBarrier() { pthread_rwlock_rdlock(&fork_barrier); }
 
 ForkBarrier::~ForkBarrier() {
   pthread_rwlock_unlock(&fork_barrier);

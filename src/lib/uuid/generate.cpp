@@ -1,12 +1,11 @@
 #include <endian.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
-#include <memory>
 
 #include <firn/uuid.hpp>
 
+#include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system_clock.hpp"
 #include "lib/uuid/millisecond_gate.hpp"
@@ -40,19 +39,14 @@ Uuid make_v4(RandomBits& random) {
   return assemble_uuid(4, high, random.take());
 }
 
-// Made without a lock, which a forked child could inherit held.
-const SystemClock& uuid_clock() {
-  constinit static std::atomic<const SystemClock*> shared{nullptr};
-  const SystemClock* clock = shared.load(std::memory_order_acquire);
-  if (clock != nullptr) [[likely]]
-    return *clock;
-  auto made = std::make_unique<const SystemClock>(true);
-  return shared.compare_exchange_strong(clock, made.get()) ? *made.release() : *clock;
-}
+struct UuidClock : SystemClock {
+  UuidClock() : SystemClock(true) {}
+};
 
 std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
   constinit thread_local MillisecondGate gate;
-  return uuid_stamps.take(gate.now(uuid_clock()), count, [&] { return random.take(); });
+  const SystemClock& clock = made_once<UuidClock>();
+  return uuid_stamps.take(gate.now(clock), count, [&] { return random.take(); });
 }
 
 }  // namespace

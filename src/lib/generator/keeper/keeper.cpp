@@ -38,6 +38,8 @@ Step Keeper::step(Now now, std::optional<Reply> reply) {
   Step step;
   if (!asker_ && (closing() || now.boot >= store_retry_at_)) step.request = next_request();
   if (step.request) {
+    // All of them, since a renewal waits for whichever request is outstanding.
+    step.request->urgent = true;
     asked_kind_ = step.request->kind;
     asked_key_ = step.request->key;
     asked_at_ = now.boot;
