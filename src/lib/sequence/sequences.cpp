@@ -6,6 +6,7 @@
 
 #include <firn/sequence.hpp>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
@@ -70,7 +71,9 @@ class Sequences::Impl {
 
   Result<void> close() {
     closed_ = true;
-    return close_together(open_sequences());
+    Result<void> closed = close_together(open_sequences());
+    flush_events(options_.on_event);
+    return closed;
   }
 
   /// Closes the sequences that nobody else holds, within one timeout.
@@ -136,8 +139,10 @@ class Sequences::Impl {
 
 Result<Sequences> Sequences::open(const Options& options) noexcept {
   return no_throw([&]() -> Result<Sequences> {
-    auto sources = FIRN_TRY(SequenceSources::open(options));
-    return Sequences(std::make_unique<Impl>(options, std::move(sources)));
+    Options shared = options;
+    shared.on_event = queued(options.on_event);
+    auto sources = FIRN_TRY(SequenceSources::open(shared));
+    return Sequences(std::make_unique<Impl>(shared, std::move(sources)));
   });
 }
 

@@ -39,6 +39,8 @@ Reply VirtualStore::serve(const Request& request, const Process& asker, Duration
         sessions_.erase(request.key);
       }
       break;
+    default:
+      reply.error = Error(ErrorCode::internal, "the simulated store has no such call");
   }
   return reply;
 }

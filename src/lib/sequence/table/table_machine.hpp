@@ -8,7 +8,7 @@
 
 namespace firn {
 
-/// Reserves blocks from an existing table, over a Connection to table_gateway().
+/// Reserves blocks from an existing table, over a Connection to a TableGateway.
 class TableMachine final : public SequenceMachine {
  public:
   /// `counter` must outlive it.
@@ -22,10 +22,5 @@ class TableMachine final : public SequenceMachine {
 
   SequenceInfo info_;
 };
-
-/// Carries a TableMachine's requests to `table`, so that tables run on the same threads, queue and
-/// timers as stores. Listing "NAME/COUNT/TOKEN" reserves, and gives blocks' ends as records,
-/// after one that tells of a regression if there was one.
-std::unique_ptr<Store> table_gateway(std::shared_ptr<BlockTable> table);
 
 }  // namespace firn

@@ -1,5 +1,6 @@
 #include "lib/sequence/table/table_source.hpp"
 
+#include "lib/driver/table_gateway.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/retry.hpp"
@@ -26,7 +27,8 @@ Result<TableSource::Link*> TableSource::link() {
       FIRN_TRY(chosen != nullptr ? Result<TableFactory>(chosen) : built_in_table_factory());
   const auto table = FIRN_TRY(factory(table_, options_.on_event));
   return &link_.get([&] {
-    return std::make_unique<Link>(Link{table, std::make_shared<Connection>(table_gateway(table))});
+    return std::make_unique<Link>(
+        Link{table, std::make_shared<Connection>(std::make_unique<TableGateway>(table))});
   });
 }
 
