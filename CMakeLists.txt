@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(firn VERSION 0.1.0 DESCRIPTION "Unique ids that never repeat" LANGUAGES CXX)
+project(firn VERSION 0.2.0 DESCRIPTION "Unique ids that never repeat" LANGUAGES CXX)
 
 option(FIRN_COMMAND "Build the firn command and its HTTP server" ${PROJECT_IS_TOP_LEVEL})
 option(FIRN_TESTS "Build the tests" OFF)
@@ -7,11 +7,7 @@ option(FIRN_BENCHMARKS "Build the benchmarks" OFF)
 option(FIRN_WERROR "Treat warnings as errors" OFF)
 set(FIRN_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
-option(FIRN_STORE_SQLITE "Build the embedded store" ON)
-option(FIRN_STORE_ZOOKEEPER "Build the ZooKeeper store" ${PROJECT_IS_TOP_LEVEL})
-option(FIRN_STORE_ETCD "Build the etcd store" ${PROJECT_IS_TOP_LEVEL})
-option(FIRN_STORE_MYSQL "Build the MySQL and MariaDB store" ${PROJECT_IS_TOP_LEVEL})
-option(FIRN_STORE_POSTGRESQL "Build the PostgreSQL store" ${PROJECT_IS_TOP_LEVEL})
+# Each store has an option too, FIRN_STORE_NAME, in its folder under src/stores.
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -25,6 +21,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 
+include(GNUInstallDirs)
 include(cmake/targets.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)

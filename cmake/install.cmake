@@ -9,7 +9,6 @@ if(NOT FIRN_INSTALL)
   return()
 endif()
 
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/firn)
 
@@ -39,6 +38,11 @@ function(firn_install_component component target)
 endfunction()
 
 firn_install_component(firn firn_shared)
+get_property(modules GLOBAL PROPERTY FIRN_MODULES)
+if(modules)
+  set_target_properties(${modules} PROPERTIES EXCLUDE_FROM_ALL OFF)
+  install(TARGETS ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/firn)
+endif()
 
 get_property(stores GLOBAL PROPERTY FIRN_STORES)
 list(TRANSFORM stores PREPEND store_)
@@ -52,7 +56,7 @@ foreach(component IN LISTS static_components)
 endforeach()
 
 configure_file(cmake/firn-config.cmake.in firn-config.cmake @ONLY)
-write_basic_package_version_file(firn-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(firn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/firn-config.cmake ${PROJECT_BINARY_DIR}/firn-config-version.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY include/firn TYPE INCLUDE)

@@ -40,10 +40,52 @@ function(firn_add_core_part name)
   set_property(GLOBAL APPEND PROPERTY FIRN_CORE_PARTS ${name})
 endfunction()
 
-# The store firn::store_NAME, which firn::firn includes too. Arguments as for firn_add_objects.
+# firn_add_module(NAME SOURCES … [LINK …]) makes lib/firn/NAME.so: see src/lib/modules/module.hpp.
+function(firn_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  set(target firn_${name}_module)
+  add_library(${target} MODULE ${arg_SOURCES})
+  firn_target_defaults(${target})
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${firn_BINARY_DIR}/lib/firn
+    EXCLUDE_FROM_ALL ON)
+  target_link_libraries(${target} PRIVATE ${arg_LINK} firn_core fmt::fmt)
+  firn_link_shared_object(${target} ${firn_SOURCE_DIR}/cmake/module.map)
+  set_property(GLOBAL APPEND PROPERTY FIRN_MODULES ${target})
+endfunction()
+
+# nodelete: firn's threads and fork handlers outlive a dlclose().
+function(firn_link_shared_object target exports)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${exports},-Bsymbolic-functions,--as-needed,-z,nodelete,-z,relro,-z,now)
+  if(NOT FIRN_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+endfunction()
+
+# The store in this folder: firn::store_NAME, and a module for libfirn.so and the command.
+#   firn_add_store(NAME [LINKED_IN] SOURCES … [LINK …])
+# LINKED_IN makes it a part of those two instead. See firn_add_objects for the rest.
 function(firn_add_store name)
-  firn_add_objects(store_${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LINKED_IN" "" "")
+  firn_add_objects(store_${name} ${arg_UNPARSED_ARGUMENTS})
   set_property(GLOBAL APPEND PROPERTY FIRN_STORES ${name})
+  if(arg_LINKED_IN)
+    return()
+  endif()
+
+  set_property(GLOBAL APPEND PROPERTY FIRN_MODULE_STORES ${name})
+  file(CONFIGURE OUTPUT module.cpp @ONLY CONTENT [[
+#include "lib/modules/module.hpp"
+#include "stores/@name@/descriptor.hpp"
+
+FIRN_MODULE(firn::@name@_descriptor.functions);
+]])
+  firn_add_module(${name}
+    SOURCES ${CMAKE_CURRENT_BINARY_DIR}/module.cpp LINK firn_store_${name}_objects)
 endfunction()
 
 # Adds each directory below this one that has a CMakeLists.txt.

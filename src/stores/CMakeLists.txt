@@ -1,9 +1,2 @@
-add_subdirectory(net)
-add_subdirectory(sql)
-
-foreach(store sqlite zookeeper etcd mysql postgresql)
-  string(TOUPPER ${store} upper)
-  if(FIRN_STORE_${upper})
-    add_subdirectory(${store})
-  endif()
-endforeach()
+# A folder with a descriptor.hpp is a store. The others hold what stores share.
+firn_add_subdirectories()

@@ -69,6 +69,18 @@ TEST_P(Contract, AListingHoldsOneDirectoryOnly) {
                                             Record{directory + "/a_b/z", "/a_b/z"}));
 }
 
+TEST_P(Contract, TheDirectoriesAreTheFirstSegmentsEachOnce) {
+  directory += "-";  // So that no other name starts with it.
+  for (const char* name : {"/a", "/b/1", "/b/2", "0/a", ".x/deep/er", "_alone"}) {
+    ASSERT_EQ(swap_outcome(*store, directory + name, {}, "value"), "won");
+  }
+  auto names = another()->directories(patiently());
+  ASSERT_TRUE(succeeded(names));
+  std::erase_if(*names, [&](const std::string& name) { return !name.starts_with(directory); });
+  EXPECT_THAT(*names, testing::UnorderedElementsAre(directory, directory + "0", directory + ".x",
+                                                    directory + "_alone"));
+}
+
 TEST_P(Contract, OfRivalSwapsExactlyOneWins) {
   constexpr int last = 60;
   std::atomic<int> wins = 0;

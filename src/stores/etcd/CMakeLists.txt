@@ -1,3 +1,8 @@
+option(FIRN_STORE_ETCD "Build the etcd store" ${PROJECT_IS_TOP_LEVEL})
+if(NOT FIRN_STORE_ETCD)
+  return()
+endif()
+
 pkg_check_modules(etcd_client REQUIRED libcurl>=7.80 libcrypto)
 find_package(nlohmann_json REQUIRED)
 firn_add_store(etcd

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
@@ -26,6 +28,17 @@ class EtcdStore final : public Store {
         FIRN_TRY(gateway_.call(etcd::range_request(path + '/', path + after_slash), deadline));
     for (auto& record : reply.records) record.key.erase(0, prefix_.size());
     return directly_in(directory, std::move(reply.records));
+  }
+
+  Result<std::vector<std::string>> directories(Deadline deadline) override {
+    const std::string end = prefix_.substr(0, prefix_.size() - 1) + after_slash;
+    const auto reply = FIRN_TRY(gateway_.call(etcd::keys_request(prefix_, end), deadline));
+    std::set<std::string> names;
+    for (const Record& record : reply.records) {
+      const std::string_view key = std::string_view(record.key).substr(prefix_.size());
+      names.emplace(key.substr(0, key.find('/')));
+    }
+    return std::vector(names.begin(), names.end());
   }
 
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,

@@ -59,6 +59,11 @@ Request range_request(std::string_view key, std::string_view end) {
   return {"/v3/kv/range", body.dump()};
 }
 
+Request keys_request(std::string_view key, std::string_view end) {
+  const json body{{"key", to_base64(key)}, {"range_end", to_base64(end)}, {"keys_only", true}};
+  return {"/v3/kv/range", body.dump()};
+}
+
 Request swap_request(std::string_view key, const std::optional<std::string>& expected,
                      std::string_view desired) {
   json condition{{"key", to_base64(key)}, {"result", "EQUAL"}};

@@ -20,6 +20,8 @@ struct Request {
 Request authenticate_request(std::string_view user, std::string_view password);
 /// One key or, with `end`, the keys in [key, end).
 Request range_request(std::string_view key, std::string_view end = {});
+/// The keys in [key, end), without their values.
+Request keys_request(std::string_view key, std::string_view end);
 Request swap_request(std::string_view key, const std::optional<std::string>& expected,
                      std::string_view desired);
 

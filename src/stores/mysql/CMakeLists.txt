@@ -1,3 +1,8 @@
+option(FIRN_STORE_MYSQL "Build the MySQL and MariaDB store" ${PROJECT_IS_TOP_LEVEL})
+if(NOT FIRN_STORE_MYSQL)
+  return()
+endif()
+
 pkg_check_modules(mariadb REQUIRED libmariadb libcrypto)
 firn_add_store(mysql
   SOURCES

@@ -1,3 +1,8 @@
+option(FIRN_STORE_POSTGRESQL "Build the PostgreSQL store" ${PROJECT_IS_TOP_LEVEL})
+if(NOT FIRN_STORE_POSTGRESQL)
+  return()
+endif()
+
 pkg_check_modules(pq REQUIRED libpq>=14)
 firn_add_store(postgresql
   SOURCES postgresql_store.cpp postgresql_connection.cpp postgresql_link.cpp

@@ -1,2 +1,7 @@
+option(FIRN_STORE_SQLITE "Build the embedded store" ON)
+if(NOT FIRN_STORE_SQLITE)
+  return()
+endif()
+
 find_package(SQLite3 REQUIRED)
-firn_add_store(sqlite SOURCES database.cpp sqlite_store.cpp LINK SQLite::SQLite3)
+firn_add_store(sqlite LINKED_IN SOURCES database.cpp sqlite_store.cpp LINK SQLite::SQLite3)

@@ -48,6 +48,15 @@ class SqliteStore final : public Store, public GroupCommit {
     return records;
   }
 
+  Result<std::vector<std::string>> directories(Deadline deadline) override {
+    auto rows = FIRN_TRY(select(
+        "SELECT DISTINCT substr(key, 1, instr(key || ?1, ?1) - 1) FROM records", "/", deadline));
+    std::vector<std::string> names;
+    names.reserve(rows.size());
+    for (auto& row : rows) names.push_back(std::move(row[0]));
+    return names;
+  }
+
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     const Change change{key, expected, desired};

@@ -1,3 +1,8 @@
+option(FIRN_STORE_ZOOKEEPER "Build the ZooKeeper store" ${PROJECT_IS_TOP_LEVEL})
+if(NOT FIRN_STORE_ZOOKEEPER)
+  return()
+endif()
+
 find_library(FIRN_ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
 find_path(FIRN_ZOOKEEPER_INCLUDE_DIR zookeeper/zookeeper.h REQUIRED)
 firn_add_store(zookeeper

@@ -100,18 +100,22 @@ Result<Reply> Client::get(std::string_view path, Deadline deadline) {
               [&](const std::string& node) { return session_->get(node); });
 }
 
+Result<std::vector<std::string>> Client::child_names(std::string_view path, Deadline deadline) {
+  auto listing = FIRN_TRY(read(path, deadline, {ZNONODE},
+                               [&](const std::string& node) { return session_->children(node); }));
+  return std::move(listing.children);
+}
+
 Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadline deadline) {
-  const auto listing = FIRN_TRY(read(path, deadline, {ZNONODE}, [&](const std::string& node) {
-    return session_->children(node);
-  }));
+  const auto names = FIRN_TRY(child_names(path, deadline));
   const std::string directory = path == "/" ? "/" : std::string(path) + '/';
   std::vector<Pending> gets;
-  gets.reserve(listing.children.size());
-  for (const auto& name : listing.children) gets.push_back(session_->get(full(directory + name)));
+  gets.reserve(names.size());
+  for (const auto& name : names) gets.push_back(session_->get(full(directory + name)));
   std::vector<Child> found;
   for (std::size_t i = 0; i < gets.size(); ++i) {
     auto reply = FIRN_TRY(await(std::move(gets[i]), path, deadline, {ZNONODE, ZNOAUTH}));
-    if (reply.code != ZNONODE) found.push_back({listing.children[i], std::move(reply)});
+    if (reply.code != ZNONODE) found.push_back({names[i], std::move(reply)});
   }
   return found;
 }

@@ -28,6 +28,8 @@ class Client {
   /// ZNONODE, ZNOAUTH
   Result<Reply> get(std::string_view path, Deadline deadline);
   /// None if the node is missing.
+  Result<std::vector<std::string>> child_names(std::string_view path, Deadline deadline);
+  /// The same, with their data.
   Result<std::vector<Child>> children(std::string_view path, Deadline deadline);
   /// ZNODEEXISTS. Makes missing parents; the reply's text is the new node's path.
   Result<Reply> create(std::string_view path, std::string_view data, int mode, Deadline deadline);

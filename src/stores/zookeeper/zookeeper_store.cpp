@@ -37,6 +37,10 @@ class ZooKeeperStore final : public Store {
     return records;
   }
 
+  Result<std::vector<std::string>> directories(Deadline deadline) override {
+    return client_.child_names(zookeeper::records_directory, deadline);
+  }
+
   // A version alone would not do: it starts again when a store is wiped or restored (I2).
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {

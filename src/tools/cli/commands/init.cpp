@@ -3,21 +3,18 @@
 #include <firn/namespace.hpp>
 
 #include "lib/platform/try.hpp"
-#include "lib/store/sql_schema.hpp"
-#include "lib/store/store_url.hpp"
+#include "lib/store/built_in_stores.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace firn::cli {
 namespace {
 
-Result<Exit> print_schema(std::string_view store) {
-  const std::string scheme = scheme_of(store);
-  if (scheme == "mysql" || scheme == "mariadb") {
-    return print_and_finish(fmt::format("{};\n", mysql_schema()));
-  }
-  if (scheme == "postgresql" || scheme == "postgres") {
-    return print_and_finish(fmt::format("{};\n", postgresql_schema()));
+Result<Exit> print_schema(std::string_view url) {
+  const StoreFunctions* const store = FIRN_TRY(load_store(url));
+  if (store->schema != nullptr) {
+    const std::string schema = FIRN_TRY(store->schema(url));
+    return print_and_finish(schema + ";\n");
   }
   return invalid(
       "only the SQL stores have tables: give --store mysql://… or --store postgresql://…, which "

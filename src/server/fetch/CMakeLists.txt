@@ -1,0 +1,2 @@
+find_package(CURL REQUIRED)
+firn_add_module(fetch SOURCES curl_client.cpp LINK CURL::libcurl)

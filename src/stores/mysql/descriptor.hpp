@@ -1,0 +1,21 @@
+#pragma once
+
+#include <firn/stores.hpp>
+
+#include "lib/store/store_descriptor.hpp"
+#include "stores/mysql/schema.hpp"
+
+namespace firn {
+
+inline constexpr StoreDescriptor mysql_descriptor{
+    .name = "mysql",
+    .schemes = {"mysql", "mariadb"},
+    .client_package = "libmariadb3",
+    .existing_tables = true,
+    .functions = {.open = mysql_store,
+                  .open_tables = mysql_tables,
+                  .schema = [](std::string_view) -> Result<std::string> {
+                    return std::string(mysql_schema());
+                  }}};
+
+}  // namespace firn

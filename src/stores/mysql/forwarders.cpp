@@ -1,0 +1,22 @@
+// What libfirn.so exports in place of the module's code.
+#include <firn/stores.hpp>
+
+#include "lib/platform/no_throw.hpp"
+#include "lib/platform/try.hpp"
+#include "lib/store/built_in_stores.hpp"
+
+namespace firn {
+
+Result<std::unique_ptr<Store>> mysql_store(const StoreConfig& config) {
+  return open_store_as("mysql", config);
+}
+
+Result<std::shared_ptr<BlockTable>> mysql_tables(const SequenceTable& table,
+                                                 const EventHandler& on_event) {
+  return no_throw([&]() -> Result<std::shared_ptr<BlockTable>> {
+    const TableFactory factory = FIRN_TRY(built_in_table_factory());
+    return factory(table, on_event);
+  });
+}
+
+}  // namespace firn
