@@ -10,7 +10,7 @@ foreach(header IN LISTS HEADERS)
   string(REGEX MATCHALL "\n(class|struct) FIRN_API [A-Za-z0-9]+" types "${text}")
   list(TRANSFORM types REPLACE ".* " "firn::")
   foreach(type IN LISTS types)
-    string(APPEND patterns "      ${type}::[!I]*; ${type}::I[!m]*; typeinfo?for?${type};\n")
+    string(APPEND patterns "      ${type}::[^I]*; ${type}::I[^m]*; typeinfo?for?${type};\n")
   endforeach()
 endforeach()
 
