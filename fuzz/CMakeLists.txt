@@ -21,11 +21,15 @@ set(audit auditor cause id_text line_map report rounding search)
 list(TRANSFORM audit REPLACE "(.+)" "${src}/tools/audit/\\1.cpp")
 set(base lib/text/duration lib/text/error lib/text/strings lib/text/text_reader lib/text/time
          lib/id/id lib/id/layout lib/id/layout_text lib/id/worker_set lib/platform/system
-         lib/store/record_fields lib/store/store_url lib/registry/records
+         lib/platform/no_throw lib/store/built_in_stores lib/store/record_fields lib/store/store_url lib/registry/records
          server/http/request server/http/route)
 list(TRANSFORM base REPLACE "(.+)" "${src}/\\1.cpp")
 
-add_library(parsers STATIC ${base} ${audit} ${audit_input} ${src}/tools/audit/id_index.cpp)
+include(../cmake/store_list.cmake)
+firn_write_store_list(no_stores.cpp)
+
+add_library(parsers STATIC ${PROJECT_BINARY_DIR}/no_stores.cpp
+  ${base} ${audit} ${audit_input} ${src}/tools/audit/id_index.cpp)
 # Its loops are long whatever the input, and tracing them would take most of the time.
 set_source_files_properties(${src}/tools/audit/id_index.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link,undefined")

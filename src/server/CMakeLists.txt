@@ -1,5 +1,4 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(${firn_SOURCE_DIR}/cmake/embed.cmake)
@@ -12,7 +11,7 @@ firn_add_objects(server
     net/event_loop.cpp net/listener.cpp net/poller.cpp net/supervisor.cpp
     node/blocking_pool.cpp node/generator_slot.cpp node/metrics.cpp node/node.cpp node/pool_cache.cpp
     node/webhook.cpp
-  LINK CURL::libcurl OpenSSL::Crypto)
+  LINK OpenSSL::Crypto)
 target_link_libraries(firn_server_objects PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(firn_server_objects PRIVATE BOOST_ASIO_NO_DEPRECATED)
 # Beast asserts, wrongly, that a chunked body's last line never arrives a byte at a time.

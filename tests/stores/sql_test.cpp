@@ -2,8 +2,9 @@
 #include <latch>
 #include <thread>
 
-#include "lib/store/sql_schema.hpp"
 #include "stores/fixture.hpp"
+#include "stores/mysql/schema.hpp"
+#include "stores/postgresql/schema.hpp"
 
 namespace firn::test {
 namespace {

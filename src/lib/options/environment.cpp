@@ -9,6 +9,7 @@
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/store/built_in_stores.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -77,7 +78,7 @@ Result<Options> fleet_options(const SettingValues& overrides, const std::string&
 
   if (options.state_dir.empty()) options.state_dir = default_state_dir();
   if (options.store.empty() && !options.state_dir.empty()) {
-    options.store = fmt::format("sqlite:{}/firn.db", options.state_dir);
+    options.store = embedded_url(options.state_dir + "/firn.db");
   }
   return options;
 }

@@ -35,6 +35,6 @@ struct StoreUrl {
 std::string scheme_of(std::string_view url);
 
 /// Whether the store is a file on this host.
-inline bool is_embedded(std::string_view url) { return scheme_of(url) == "sqlite"; }
+bool is_embedded(std::string_view url);
 
 }  // namespace firn

@@ -2,8 +2,8 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/store/sql_schema.hpp"
 #include "stores/mysql/mysql_connection.hpp"
+#include "stores/mysql/schema.hpp"
 #include "stores/sql/sql_store.hpp"
 
 namespace firn {

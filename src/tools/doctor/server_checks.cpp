@@ -1,12 +1,10 @@
-#include <curl/curl.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <memory>
 
 #include "lib/platform/system.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
+#include "server/fetch/fetch.hpp"
 #include "tools/doctor/doctor.hpp"
 #include "tools/doctor/verdicts.hpp"
 
@@ -15,50 +13,16 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t largest_status = 16 << 20;
-constexpr long status_timeout_ms = 5000;
-
-struct Page {
-  long status = 0;
-  /// Without a status, why there is none.
-  std::string body;
-};
-
-std::size_t keep_body(char* bytes, std::size_t size, std::size_t count, void* page) {
-  std::string& body = static_cast<Page*>(page)->body;
-  body.append(bytes, size * count);
-  return body.size() > largest_status ? 0 : size * count;
-}
-
-Page fetch_status(const std::string& server, const std::string& token) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(),
-                                                                  curl_easy_cleanup);
-  CURL* const curl = owner.get();
-  std::string url = server.substr(0, server.find_last_not_of('/') + 1);
-  if (server.starts_with("unix:")) {
-    curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, server.substr(server.find(':') + 1).c_str());
-    url = "http://localhost";
+Result<server::FetchReply> fetch_status(const std::string& address, const std::string& token) {
+  server::FetchRequest request{.url = address.substr(0, address.find_last_not_of('/') + 1),
+                               .bearer_token = token};
+  if (address.starts_with("unix:")) {
+    request.unix_socket = address.substr(address.find(':') + 1);
+    request.url = "http://localhost";
   }
-  if (url.find("://") == std::string::npos) url = "http://" + url;
-  if (!url.ends_with("/v1/status")) url += "/v1/status";
-
-  Page page;
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  // The point is to see the node itself.
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, status_timeout_ms);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &page);
-  if (!token.empty()) {
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
-  }
-  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
-    return {0, curl_easy_strerror(code)};
-  }
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &page.status);
-  return page;
+  if (request.url.find("://") == std::string::npos) request.url = "http://" + request.url;
+  if (!request.url.ends_with("/v1/status")) request.url += "/v1/status";
+  return server::fetch(request);
 }
 
 std::string text_at(const Json& object, const char* name) {
@@ -120,19 +84,20 @@ Result<Findings> examine_server(const std::string& url, const Options& options) 
   if (!token) return token.error().with_context("token_file");
   if (printable(*token) != *token) return invalid("the token must be one line of printable text");
 
-  const Page page = fetch_status(url, *token);
+  const auto page = fetch_status(url, *token);
   const auto fails = [&](std::string_view why, std::string cure) {
     return Findings{
         {Verdict::failure, "server", fmt::format("{} {}", redact_url(url), why), std::move(cure)}};
   };
-  if (page.status == 0) {
-    return fails("does not answer: " + page.body, "check that it runs, and its listen setting");
+  if (!page) {
+    return fails("does not answer: " + page.error().message(),
+                 "check that it runs, and its listen setting");
   }
-  if (page.status == 401) return fails("wants its token", "give --token-file, or FIRN_TOKEN");
+  if (page->status == 401) return fails("wants its token", "give --token-file, or FIRN_TOKEN");
   try {
-    return judge_status(Json::parse(page.body), options);
+    return judge_status(Json::parse(page->body), options);
   } catch (const std::exception&) {
-    return fails(fmt::format("answered {}, and not with firn's status", page.status),
+    return fails(fmt::format("answered {}, and not with firn's status", page->status),
                  "give the address of a firn node");
   }
 }

@@ -19,12 +19,12 @@
 namespace firn {
 namespace {
 
-Error host_needs_zookeeper() {
+Error host_needs_nodes() {
   return invalid("worker = host needs a ZooKeeper store: use one, or worker = auto or a number");
 }
 
 Result<Options> on_local_store(Options options, const HostFiles& files) {
-  options.store = "sqlite:" + files.ceiling_path();
+  options.store = embedded_url(files.ceiling_path());
   const auto factory = built_in_store_factory(options.store);
   if (!factory) {
     return invalid(
@@ -71,7 +71,7 @@ Result<void> claim_first_time(const Options& options, const Options& local,
     return outside_layout_error(options.layout, now);
   }
   const auto shared = FIRN_TRY(Registry::open(options));
-  if (!shared.store().connection().has_nodes()) return host_needs_zookeeper();
+  if (!shared.store().connection().has_nodes()) return host_needs_nodes();
   const Deadline deadline = Deadline::clock::now() + options.open_timeout;
   FIRN_TRY(files.lock(deadline));
   const auto found = FIRN_TRY(files.read());
@@ -122,8 +122,9 @@ Result<void> check_still_claimed(const HostIdentity& identity, const WorkerRecor
 }
 
 Result<std::optional<HostIdentity>> find_host_claim(const Options& options) {
-  if (options.store_factory == nullptr && scheme_of(options.store) != "zookeeper") {
-    return host_needs_zookeeper();
+  const StoreDescriptor* const store = describe_store(options.store);
+  if (options.store_factory == nullptr && (store == nullptr || !store->has_nodes)) {
+    return host_needs_nodes();
   }
   const auto files = FIRN_TRY(HostFiles::locate(options));
   const auto local = FIRN_TRY(on_local_store(options, files));
