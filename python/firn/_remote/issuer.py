@@ -1,0 +1,194 @@
+"""Issues ids from the window in hand. It does no I/O."""
+
+from __future__ import annotations
+
+import random
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from .._errors import Error
+from .clock import TimeLine, steady
+from .grant import Geometry, Grant
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class ClientStatus:
+    #: Whether an id can be issued now without the network.
+    ready: bool
+    #: Why not.
+    problem: Error | None
+    worker: int | None
+    #: For how many seconds ids would go on if every server failed now.
+    window_left: float
+
+
+class Issuer:
+    """Thread-safe. `renew_now` must not block."""
+
+    def __init__(self, settings: Settings, renew_now: Callable[[], None],
+                 parent: Issuer | None = None) -> None:
+        self._settings = settings
+        self._renew_now = renew_now
+        self._wall_ns = settings.wall_ns
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
+        self._time_line = TimeLine(settings)
+        self._closed = False
+        self._error: Error | None = None
+
+        self.geometry: Geometry | None = parent.geometry if parent else None
+        self.claim: Grant | None = None
+        self._position = 0
+        self._used_tick: int = parent._used_tick if parent else -1
+        self._tick_entered_at = 0.0
+
+        # The run: while the wall clock is in this millisecond, each position below _run_end is
+        # good, and its id is _base + position * _step.
+        self._from_ns = self._until_ns = self._run_end = self._base = 0
+        self._step = 1
+
+    def next(self) -> int:
+        with self._lock:
+            position = self._position
+            if position >= self._run_end or not self._from_ns <= self._wall_ns() < self._until_ns:
+                position = self._start_run()
+            self._position = position + 1
+            return self._base + position * self._step
+
+    def take(self, most: int) -> range:
+        """From one to `most` ids, all of one tick."""
+        with self._lock:
+            position = self._start_run()
+            self._position = min(position + most, self._run_end)
+            step = self._step
+            return range(self._base + position * step, self._base + self._position * step, step)
+
+    def _start_run(self) -> int:
+        """Waits until there is a position that may be used now, and gives it."""
+        deadline = steady() + self._settings.timeout
+        while True:
+            # Under the lock, so that a thread that was paused does not see a rollback.
+            wall_ms = self._wall_ns() // 1_000_000
+            now = self._judge(wall_ms)
+            claim = self.claim
+            position = self._position_at(now)
+            if claim is None or position is None:
+                self._renew_now()
+                if steady() >= deadline:
+                    raise self._why_no_window()
+                self._changed.wait(deadline - steady())
+            elif (wait := self._wait_for_tick(claim.geometry, position, now)) > 0:
+                self._changed.wait(min(wait, 0.05))
+                deadline = steady() + self._settings.timeout
+            else:
+                return self._enter(claim, position, wall_ms)
+
+    def _judge(self, wall_ms: int) -> int:
+        if self._closed:
+            raise Error("closed", "the client is closed")
+        was_suspect = self._time_line.suspect
+        now = self._time_line.judge(wall_ms)
+        if self._time_line.suspect and not was_suspect:
+            self._renew_now()
+        return now
+
+    def _position_at(self, now: int) -> int | None:
+        """None unless it lies inside the window (I1)."""
+        if self.claim is None:
+            return None
+        geometry = self.claim.geometry
+        tick = (now - geometry.epoch_ms) // geometry.tick_ms
+        position = max(self._position, tick << geometry.sequence.bits)
+        return position if position < self.claim.end else None
+
+    def _wait_for_tick(self, geometry: Geometry, position: int, now: int) -> float:
+        tick = position >> geometry.sequence.bits
+        ahead = geometry.time_of(tick) - now
+        if tick <= self._used_tick or ahead <= 0:
+            return 0
+        if ahead <= geometry.tick_ms:
+            return (ahead - self._wall_ns() % 1_000_000 / 1_000_000) / 1000
+        self._time_line.check_behind(ahead - geometry.tick_ms)
+        # The clock has stepped back: go on at two thirds of the rate, so that it catches up.
+        return self._tick_entered_at + 1.5 * geometry.tick_ms / 1000 - steady()
+
+    def _enter(self, claim: Grant, position: int, wall_ms: int) -> int:
+        _, bits, shift = claim.geometry.sequence
+        tick = position >> bits
+        if position > self._position:
+            position += random.getrandbits(min(10, bits - 1))  # Keeps `id % n` even.
+        if tick > self._used_tick:
+            self._used_tick = tick
+            self._tick_entered_at = steady()
+        # Shut first, so that a KeyboardInterrupt cannot leave half of a run in force.
+        self._run_end = 0
+        self._position = position
+        self._step = 1 << shift
+        first_id = tick << claim.geometry.time_shift | claim.worker_bits
+        self._base = first_id - (tick << bits) * self._step
+        self._from_ns = wall_ms * 1_000_000
+        self._until_ns = self._from_ns + 1_000_000
+        self._run_end = (tick + 1) << bits
+        return position
+
+    def _why_no_window(self) -> Error:
+        cause = self._error or Error("store_unavailable", "no server has answered yet", 1.0)
+        return Error(cause.code, f"there is no window of ids: {cause.message}", cause.retry_after)
+
+    def accept(self, grant: Grant, clock_offset: int) -> bool:
+        """False if it is too late for the grant. `clock_offset` is as of the request."""
+        with self._lock:
+            if self._closed:
+                return False
+            if self.claim:
+                self.claim = replace(self.claim, end=max(self.claim.end, grant.end))
+            else:
+                # I5: a new number is first used in a later tick.
+                later_tick = (self._used_tick + 1) << grant.geometry.sequence.bits
+                self._position = max(grant.start, later_tick)
+                self.claim = grant
+                self.geometry = grant.geometry
+            if not grant.skewed:
+                self._time_line.vouch(clock_offset)
+            self._error = None
+            self._changed.notify_all()
+            return True
+
+    def note(self, error: Error) -> None:
+        self._error = error
+
+    def drop_claim(self) -> None:
+        with self._lock:
+            self.claim, self._run_end = None, 0
+
+    def stop(self) -> tuple[Grant, int] | None:
+        """Gives the claim and its first unused position. No thread issues after this (I3)."""
+        with self._lock:
+            claim = self.claim
+            self._closed, self.claim, self._run_end = True, None, 0
+            self._changed.notify_all()
+            return (claim, self._position) if claim else None
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
+
+    @property
+    def clock_is_suspect(self) -> bool:
+        return self._time_line.suspect
+
+    def status(self) -> ClientStatus:
+        with self._lock:
+            claim = self.claim
+            worker = claim.worker if claim else None
+            try:
+                now = self._judge(self._wall_ns() // 1_000_000)
+            except Error as error:
+                return ClientStatus(False, error, worker, 0)
+            if claim is None or self._position_at(now) is None:
+                self._renew_now()
+                return ClientStatus(False, self._why_no_window(), worker, 0)
+            end = claim.geometry.time_of(claim.end >> claim.geometry.sequence.bits)
+            return ClientStatus(True, None, worker, (end - now) / 1000)
