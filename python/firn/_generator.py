@@ -2,7 +2,8 @@ from __future__ import annotations
 
 from ctypes import c_char_p, c_int64, c_size_t
 
-from ._layout import DecodedId, decode_with
+from ._decoded import DecodedId
+from ._layout import decode_with
 from ._native import Handle, check, in_range, lib
 from ._options import Setting, make_options
 

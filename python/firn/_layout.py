@@ -1,28 +1,10 @@
 import ctypes
 import json
-from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 
+from ._decoded import UNIX_EPOCH, DecodedId
 from ._errors import invalid
 from ._native import TEXT_SIZE, Decoded, Handle, c_text, check, in_range, lib
-
-_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-
-
-@dataclass(frozen=True)
-class DecodedId:
-    id: int
-    unix_ms: int
-    #: The worker number: all fields but time and sequence, together.
-    worker: int
-    sequence: int
-    #: Every field but time, by the layout's name for it.
-    fields: dict[str, int]
-
-    @property
-    def time(self) -> datetime:
-        """The start of the id's tick, in UTC."""
-        return _UNIX_EPOCH + timedelta(milliseconds=self.unix_ms)
 
 
 def decode_with(layout: Handle | int, id: int) -> DecodedId:
@@ -42,7 +24,7 @@ def decode_with(layout: Handle | int, id: int) -> DecodedId:
 def _unix_ms(time: datetime) -> int:
     if time.utcoffset() is None:
         raise invalid(f"{time} has no time zone: give it one, such as tzinfo=timezone.utc")
-    return (time - _UNIX_EPOCH) // timedelta(milliseconds=1)
+    return (time - UNIX_EPOCH) // timedelta(milliseconds=1)
 
 
 class Layout:
