@@ -25,9 +25,10 @@ void MariaDbServer::initialise() {
   install.insert(install.end(), {"--skip-test-db", "--auth-root-authentication-method=normal",
                                  "--skip-name-resolve", "--innodb-flush-log-at-trx-commit=0"});
   output_of(install);
-  write_file(directory() / "init.sql", std::string("CREATE DATABASE IF NOT EXISTS firn;\n") +
-                                           "CREATE USER IF NOT EXISTS firn IDENTIFIED BY '" +
-                                           password + "';\n" + "GRANT ALL ON firn.* TO firn;\n");
+  write_file(directory() / "init.sql",
+             std::string("SET sql_log_bin = 0;\nCREATE DATABASE IF NOT EXISTS firn;\n") +
+                 "CREATE USER IF NOT EXISTS firn IDENTIFIED BY '" + password + "';\n" +
+                 "GRANT ALL ON firn.* TO firn;\n");
 }
 
 Arguments MariaDbServer::command() const {

@@ -46,6 +46,32 @@ PostgresServer::PostgresServer(ServerSettings settings) : SqlServer(std::move(se
   start();
 }
 
+PostgresServer::PostgresServer(ServerSettings settings, const PostgresServer& primary)
+    : SqlServer(std::move(settings)), primary_(&primary) {
+  start();
+}
+
+void PostgresServer::shut_down() {
+  output_of(unprivileged({postgres_program("pg_ctl"), "stop", "--mode=fast", "--no-wait",
+                          "--pgdata=" + data_directory()}));
+  wait_for("PostgreSQL to shut down", [&] { return !running(); });
+}
+
+void PostgresServer::follow(const PostgresServer& primary, bool copy) {
+  primary_ = &primary;
+  if (copy) return wipe();
+  mark_as_standby();
+  start();
+}
+
+void PostgresServer::mark_as_standby() const {
+  write_file(data_directory() + "/standby.signal", "");
+  write_file(data_directory() + "/postgresql.auto.conf",
+             "primary_conninfo = 'user=postgres host=" + primary_->directory().path() +
+                 " port=" + std::to_string(primary_->port()) + "'\n");
+  hand_over(directory());
+}
+
 std::string PostgresServer::url_via(const Ports& ports) const { return postgres_url(hosts(ports)); }
 
 void PostgresServer::initialise() {
@@ -53,6 +79,13 @@ void PostgresServer::initialise() {
     output_of({"cp", tls->ca(), tls->server_cert(), tls->server_key(), directory().path()});
   }
   hand_over(directory());
+  if (primary_ != nullptr) {
+    output_of(unprivileged({postgres_program("pg_basebackup"), "--pgdata=" + data_directory(),
+                            "--host=" + primary_->directory().path(),
+                            "--port=" + std::to_string(primary_->port()), "--username=postgres",
+                            "--checkpoint=fast", "--no-sync", "--no-manifest"}));
+    return mark_as_standby();
+  }
   output_of(unprivileged({postgres_program("initdb"), "--pgdata=" + data_directory(),
                           "--username=postgres", "--auth-local=trust", "--auth-host=scram-sha-256",
                           "--no-sync", "--no-locale", "--encoding=UTF8", "--wal-segsize=1"}));

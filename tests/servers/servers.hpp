@@ -4,5 +4,6 @@
 #include "servers/ensemble.hpp"
 #include "servers/etcd.hpp"
 #include "servers/proxy.hpp"
+#include "servers/replicated.hpp"
 #include "servers/sql_servers.hpp"
 #include "servers/zookeeper.hpp"

@@ -35,7 +35,14 @@ class MariaDbServer : public SqlServer {
 class PostgresServer : public SqlServer {
  public:
   explicit PostgresServer(ServerSettings settings = {});
+  /// A streaming standby of `primary`.
+  PostgresServer(ServerSettings settings, const PostgresServer& primary);
   std::string url_via(const Ports& ports) const override;
+
+  /// A clean stop, which sends a standby all that was written.
+  void shut_down();
+  /// Starts it, stopped as it is, as a standby: on its own data, or on a new copy of the primary's.
+  void follow(const PostgresServer& primary, bool copy);
 
  private:
   Arguments command() const override;
@@ -43,6 +50,9 @@ class PostgresServer : public SqlServer {
   bool answers() const override;
   void initialise() override;
   void started() override;
+  void mark_as_standby() const;
+
+  const PostgresServer* primary_ = nullptr;
 };
 
 /// In transaction mode, with five connections to the database for up to 2,000 clients.

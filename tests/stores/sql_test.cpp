@@ -27,6 +27,41 @@ TEST_P(Sql, ReadingMakesNoTable) {
             "0");
 }
 
+TEST_P(Sql, DirectoriesAreTheFirstSegmentsOfAllKeys) {
+  EXPECT_THAT(store->directories(patiently()).value(), testing::IsEmpty());
+  for (const char* key : {"a/1", "a/b/2", "A/1", "a.b/1"}) {
+    ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  }
+  EXPECT_THAT(store->directories(patiently()).value(),
+              testing::UnorderedElementsAre("a", "A", "a.b"));
+}
+
+TEST_P(Sql, ARotatedPasswordIsReadAtTheNextConnection) {
+  const TempDir directory;
+  const std::string file = directory / "password";
+  const auto rotate = [&](const std::string& verb, const std::string& password) {
+    server.sql(verb + " USER rotating " + (mysql ? "IDENTIFIED BY '" : "PASSWORD '") + password +
+               "'");
+    write_file(file, password + "\n");
+  };
+  rotate("CREATE", "first");
+  server.sql(mysql ? "GRANT ALL ON firn.* TO rotating" : "GRANT firn TO rotating");
+  Proxy proxy(server.port());
+  const auto own = open_store({.url = as_user(server.url_via({proxy.port()}), "rotating"),
+                               .password = "first",
+                               .password_file = file});
+  const auto read_anew = [&] {
+    proxy.set_mode(Proxy::Mode::cut);
+    proxy.set_mode(Proxy::Mode::pass);
+    return value_of(*own, "a/key");
+  };
+  EXPECT_EQ(read_anew(), "(none)");
+  rotate("ALTER", "second");
+  EXPECT_EQ(read_anew(), "(none)");
+  write_file(file, "");
+  EXPECT_EQ(read_anew(), "(none)");
+}
+
 TEST_P(Sql, RivalsMakeTheTableAtOnce) {
   std::vector<std::string> outcomes(8);
   std::latch connected(std::ssize(outcomes));

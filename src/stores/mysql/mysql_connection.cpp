@@ -38,6 +38,7 @@ class MysqlSession final : public MysqlConnection {
     }
     if (link_ && !is_stale(link_->socket())) return {};
     link_.reset();
+    config_.reread_password();
     auto connected =
         hosts_.connect([&](const Endpoint& endpoint, const std::string& address,
                            Deadline share) { return connect_to(endpoint, address, share); },

@@ -18,6 +18,7 @@ Result<std::unique_ptr<Store>> mysql_store(const StoreConfig& config) {
       .insert = "INSERT INTO firn_records (record_value, record_key) VALUES (?, ?)",
       .update =
           "UPDATE firn_records SET record_value = ? WHERE record_key = ? AND record_value = ?",
+      .directories = "SELECT DISTINCT SUBSTRING_INDEX(record_key, '/', 1) FROM firn_records",
       // Not UNIX_TIMESTAMP(NOW()), which is ambiguous in the hour that summer time ends.
       .now = "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6))"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {

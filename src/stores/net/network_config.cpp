@@ -97,9 +97,15 @@ Result<NetworkConfig> NetworkConfig::from(const StoreConfig& config, const UrlRu
                        .url = std::move(url),
                        .ca_file = config.ca_file,
                        .cert_file = config.cert_file,
-                       .key_file = config.key_file};
+                       .key_file = config.key_file,
+                       .password_file = config.password_file};
   FIRN_TRY(settle_tls(result));
   return result;
+}
+
+void NetworkConfig::reread_password() {
+  if (password_file.empty()) return;
+  if (auto password = read_secret_file(password_file)) url.password = std::move(*password);
 }
 
 Result<bool> NetworkConfig::flag(const std::string& name, bool fallback) const {

@@ -29,8 +29,13 @@ struct NetworkConfig {
   std::string ca_file;
   std::string cert_file;
   std::string key_file;
+  std::string password_file;
 
   static Result<NetworkConfig> from(const StoreConfig& config, const UrlRules& rules);
+
+  /// Call before each log-in: passwords rotate. While the file cannot be read, as when it is being
+  /// replaced, the last password stays.
+  void reread_password();
 
   /// A parameter that is true or false.
   Result<bool> flag(const std::string& name, bool fallback) const;

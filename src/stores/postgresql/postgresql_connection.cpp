@@ -41,6 +41,7 @@ class PostgresqlSession final : public SqlConnection {
   Result<void> connect(Deadline deadline) {
     if (link_ && !is_stale(link_->socket())) return {};
     link_.reset();
+    config_.reread_password();
     return hosts_.connect(
         [&](const Endpoint& endpoint, const std::string& address, Deadline share) {
           auto link = std::make_unique<PostgresqlLink>();

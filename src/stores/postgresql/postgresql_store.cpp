@@ -20,6 +20,7 @@ Result<std::unique_ptr<Store>> postgresql_store(const StoreConfig& config) {
           "ON CONFLICT (record_key) DO NOTHING",
       .update =
           "UPDATE firn_records SET record_value = $1 WHERE record_key = $2 AND record_value = $3",
+      .directories = "SELECT DISTINCT split_part(record_key, '/', 1) FROM firn_records",
       .now = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
     auto connection = FIRN_TRY(open_postgresql(config));

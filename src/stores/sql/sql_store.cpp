@@ -51,6 +51,14 @@ class SqlStore final : public Store {
                      std::chrono::microseconds(1)};
   }
 
+  Result<std::vector<std::string>> directories(Deadline deadline) override {
+    const auto found = FIRN_TRY(query(dialect_.directories, {}, deadline));
+    std::vector<std::string> names;
+    names.reserve(found.rows.size());
+    for (const auto& row : found.rows) names.push_back(row[0].value_or(""));
+    return names;
+  }
+
  private:
   bool failed_by(SqlFailure failure) const { return connection_->last_failure() == failure; }
 
