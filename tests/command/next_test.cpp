@@ -74,6 +74,12 @@ TEST_F(Next, SaysWhenItsOutputCannotBeWritten) {
   EXPECT_THAT(outcome.err, HasSubstr("No space left"));
 }
 
+TEST_F(Next, FailsWhenItsOutputIsClosed) {
+  const Outcome outcome = Process({"sh", "-c", R"("$0" next <&- >&-)", firn_path()}).wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("Bad file descriptor"));
+}
+
 TEST_F(Next, ExitStatusTellsARetryFromAMistakeFromAFailure) {
   Options options = embedded_in(directory);
   options.reserve = 1h;

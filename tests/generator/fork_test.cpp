@@ -98,6 +98,31 @@ TEST(Fork, TryNextStartsTheClaimAndAGrandchildGetsAnother) {
       in_child([&] { return issues_as(1) && ends_well(in_child([&] { return issues_as(2); })); })));
 }
 
+TEST(Fork, AChildIsReadyBeforeItsFirstId) {
+  const TempDir directory;
+  Options options = embedded_in(directory);
+  options.timeout = 60s;
+  const Generator generator = Generator::open(options).value();
+  EXPECT_TRUE(ends_well(in_child([&] { return generator.status().ready; })));
+}
+
+TEST(Fork, DoesNotWaitForAHandlerThatBlocksAndTheChildHasEventsOfItsOwn) {
+  const TempDir directory;
+  std::latch let_go(1);
+  std::atomic<int> calls{0};
+  Options options = embedded_in(directory);
+  options.timeout = 60s;
+  options.on_event = [&, parent = getpid()](const Event&) {
+    ++calls;
+    if (getpid() == parent) let_go.wait();
+  };
+  Generator generator = Generator::open(options).value();
+  ASSERT_TRUE(eventually([&] { return calls == 1; }));
+  EXPECT_TRUE(
+      ends_well(in_child([&] { return generator.next() && generator.close() && calls > 1; })));
+  let_go.count_down();
+}
+
 // The handlers that prepare a fork run newest first, so this one runs before the library's.
 std::atomic<bool> fork_has_begun{false};
 

@@ -1,5 +1,7 @@
 #include "support/memory_store.hpp"
 
+#include <set>
+
 #include "lib/platform/random.hpp"
 
 namespace firn::test {
@@ -9,6 +11,7 @@ struct MemoryStore::State {
   std::condition_variable fault_changed;
   Fault fault = Fault::none;
   Records records;
+  std::optional<std::string> split;
   std::uint64_t writes = 0;
   std::uint64_t calls = 0;
 };
@@ -53,6 +56,19 @@ class MemoryClient final : public Store {
     ++state_->writes;
     if (state_->fault == MemoryStore::Fault::drop_replies) return injected_failure();
     return Swap::won;
+  }
+
+  Result<std::vector<std::string>> directories(Deadline deadline) override {
+    std::unique_lock lock(state_->mutex);
+    if (!answers(lock, deadline)) return injected_failure();
+    std::set<std::string> names;
+    for (const auto& [key, value] : state_->records) names.insert(key.substr(0, key.find('/')));
+    return std::vector(names.begin(), names.end());
+  }
+
+  std::optional<std::string> split() const override {
+    const std::lock_guard lock(state_->mutex);
+    return state_->split;
   }
 
   Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override { return std::nullopt; }
@@ -103,6 +119,11 @@ void MemoryStore::set_fault(Fault fault) {
   const std::lock_guard lock(state_->mutex);
   state_->fault = fault;
   state_->fault_changed.notify_all();
+}
+
+void MemoryStore::set_split(std::optional<std::string> why) {
+  const std::lock_guard lock(state_->mutex);
+  state_->split = std::move(why);
 }
 
 MemoryStore::Records MemoryStore::records() const {

@@ -30,6 +30,7 @@ class MemoryStore {
   Options options() const;
 
   void set_fault(Fault fault);
+  void set_split(std::optional<std::string> why);
   Records records() const;
   /// Replaces every record, as a restore from a backup does.
   void restore(Records records);

@@ -11,11 +11,16 @@ namespace firn {
 Result<BlockingStore> BlockingStore::open(const Options& options) {
   const auto address = FIRN_TRY(StoreAddress::from(options));
   auto connection = FIRN_TRY(Connection::open(address));
-  return BlockingStore(std::move(connection), options.store_timeout);
+  return BlockingStore(std::move(connection), options);
 }
 
-BlockingStore::BlockingStore(std::shared_ptr<Connection> connection, Duration timeout)
-    : connection_(std::move(connection)), timeout_(timeout) {}
+BlockingStore::BlockingStore(std::shared_ptr<Connection> connection, const Options& options)
+    : connection_(std::move(connection)),
+      timeout_(options.store_timeout),
+      on_event_(queued(options.on_event)),
+      owns_queue_(!EventQueue::behind(options.on_event)) {
+  connection_->alarms().listen(EventQueue::behind(on_event_));
+}
 
 Result<std::optional<std::string>> BlockingStore::read(std::string key) const {
   Reply reply = call_with_retries({Request::Kind::read, std::move(key)});
@@ -37,15 +42,22 @@ Result<std::vector<std::string>> BlockingStore::directories() const {
 
 Result<Swap> BlockingStore::swap(std::string key, std::optional<std::string> expected,
                                  std::string desired) const {
-  const Reply reply = connection_->call(
-      {Request::Kind::swap, std::move(key), std::move(expected), std::move(desired)}, timeout_);
+  const Reply reply =
+      call_once({Request::Kind::swap, std::move(key), std::move(expected), std::move(desired)});
   if (reply.error) return *reply.error;
   return reply.won ? Swap::won : Swap::lost;
 }
 
+Reply BlockingStore::call_once(Request request) const {
+  Reply reply = connection_->call(std::move(request), timeout_);
+  // The caller may go on to call the same handler itself, which takes one event at a time.
+  if (owns_queue_) flush_events(on_event_);
+  return reply;
+}
+
 Reply BlockingStore::call_with_retries(const Request& request) const {
   for (int failures = 1;; ++failures) {
-    Reply reply = connection_->call(request, timeout_);
+    Reply reply = call_once(request);
     if (!reply.error || !reply.error->retry_after() || failures == open_attempts) return reply;
     std::this_thread::sleep_for(backoff(failures, open_backoff, Duration::max(), system_random()));
   }

@@ -24,11 +24,15 @@ class BlockingStore {
   Connection& connection() const { return *connection_; }
 
  private:
-  BlockingStore(std::shared_ptr<Connection> connection, Duration timeout);
+  BlockingStore(std::shared_ptr<Connection> connection, const Options& options);
+  Reply call_once(Request request) const;
   Reply call_with_retries(const Request& request) const;
 
   std::shared_ptr<Connection> connection_;
   Duration timeout_;
+  /// For the store's alarms.
+  EventHandler on_event_;
+  bool owns_queue_;
 };
 
 }  // namespace firn

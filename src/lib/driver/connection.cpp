@@ -41,15 +41,16 @@ Result<std::shared_ptr<Connection>> Connection::open(const StoreAddress& address
     if (auto connection = weak.lock()) return connection;
   }
   auto store = FIRN_TRY(address.factory(address.current_config()));
-  auto connection = std::make_shared<Connection>(std::move(store));
+  auto connection = std::make_shared<Connection>(std::move(store), IdentityWatch(address));
   open.entries.emplace_back(address, connection);
   return connection;
 }
 
-Connection::Connection(std::unique_ptr<Store> store)
+Connection::Connection(std::unique_ptr<Store> store, std::optional<IdentityWatch> identity)
     : store_(std::move(store)),
       has_nodes_(store_->nodes() != nullptr),
       group_commit_(dynamic_cast<GroupCommit*>(store_.get())),
+      identity_(std::move(identity)),
       thread_(start_thread("firn-store", [this] { run(); })) {}
 
 Connection::~Connection() {
@@ -151,15 +152,17 @@ void Connection::execute(Job job) {
 
   const Deadline start = Deadline::clock::now();
   std::vector<Swap> outcomes;
-  Reply reply = grouped ? commit_together(jobs, start + timeout, outcomes)
-                        : perform(*store_, jobs.front().request, start + timeout);
+  auto called = no_throw([&] { return call_store(jobs, start + timeout, outcomes); });
+  Reply reply = called ? std::move(*called) : Reply{called.error()};
+  if (reply.error && identity_) identity_->after_failure();
+  update_alarms();
   if (reply.error && reply.error->retry_after() && Deadline::clock::now() - start >= timeout / 2) {
     for (Job& queued : take_queued([](const Request&) { return true; })) {
       jobs.push_back(std::move(queued));
     }
   }
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (i < outcomes.size()) reply.won = outcomes[i] == Swap::won;
+    if (!reply.error && i < outcomes.size()) reply.won = outcomes[i] == Swap::won;
     jobs[i].done(reply);
   }
 }
@@ -174,19 +177,39 @@ std::vector<Connection::Job> Connection::take_queued(
   return taken;
 }
 
-Reply Connection::commit_together(const std::vector<Job>& jobs, Deadline deadline,
-                                  std::vector<Swap>& outcomes) {
-  auto committed = no_throw([&] {
-    std::vector<GroupCommit::Change> changes;
-    changes.reserve(jobs.size());
-    for (const Job& job : jobs) {
-      changes.push_back({job.request.key, job.request.expected, job.request.desired});
-    }
-    return group_commit_->swap_all(changes, deadline);
-  });
-  if (!committed) return {committed.error()};
-  outcomes = std::move(*committed);
-  return {};
+// `outcomes` gets one for each job if they are swaps that share a commit.
+Result<Reply> Connection::call_store(const std::vector<Job>& jobs, Deadline deadline,
+                                     std::vector<Swap>& outcomes) {
+  const Request& request = jobs.front().request;
+  const bool is_swap = request.kind == Request::Kind::swap;
+  if (identity_) FIRN_TRY(identity_->before_call(*store_, !only_reads(request), deadline));
+  Reply reply;
+  if (is_swap && group_commit_ != nullptr) {
+    outcomes = FIRN_TRY(commit_together(jobs, deadline));
+  } else {
+    reply = perform(*store_, request, deadline);
+  }
+  if (identity_ && is_swap && !reply.error) FIRN_TRY(identity_->after_write(*store_, deadline));
+  return reply;
+}
+
+Result<std::vector<Swap>> Connection::commit_together(const std::vector<Job>& jobs,
+                                                      Deadline deadline) {
+  std::vector<GroupCommit::Change> changes;
+  changes.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    changes.push_back({job.request.key, job.request.expected, job.request.desired});
+  }
+  return group_commit_->swap_all(changes, deadline);
+}
+
+void Connection::update_alarms() {
+  if (!identity_) return;
+  // Without memory for an alarm the reply must still go out; the next call tries again.
+  static_cast<void>(no_throw([&] {
+    alarms_.update(identity_->id(), identity_->change(), store_->split());
+    return Result<void>();
+  }));
 }
 
 }  // namespace firn

@@ -5,13 +5,17 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
+#include <vector>
 
 #include <firn/options.hpp>
 #include <firn/store.hpp>
 
+#include "lib/driver/identity_watch.hpp"
 #include "lib/driver/machine.hpp"
 #include "lib/driver/store_address.hpp"
+#include "lib/driver/store_alarms.hpp"
 #include "lib/driver/timers.hpp"
 #include "lib/store/group_commit.hpp"
 
@@ -26,7 +30,8 @@ class Connection {
   /// The connection that this process already has to the address, or a new one. Does no I/O.
   static Result<std::shared_ptr<Connection>> open(const StoreAddress& address);
 
-  explicit Connection(std::unique_ptr<Store> store);
+  /// An existing table has no identity to watch.
+  explicit Connection(std::unique_ptr<Store> store, std::optional<IdentityWatch> identity = {});
   /// Waits for the call in progress and drops those that are queued.
   ~Connection();
 
@@ -39,6 +44,7 @@ class Connection {
   void with_store(const std::function<void(Store&)>& work);
 
   bool has_nodes() const { return has_nodes_; }
+  StoreAlarms& alarms() { return alarms_; }
   Timers& timers() { return timers_; }
 
  private:
@@ -57,13 +63,17 @@ class Connection {
   void execute(Job job);
   std::deque<Job>::iterator first_ordinary();
   std::vector<Job> take_queued(const std::function<bool(const Request&)>& wanted);
-  Reply commit_together(const std::vector<Job>& jobs, Deadline deadline,
-                        std::vector<Swap>& outcomes);
+  Result<Reply> call_store(const std::vector<Job>& jobs, Deadline deadline,
+                           std::vector<Swap>& outcomes);
+  Result<std::vector<Swap>> commit_together(const std::vector<Job>& jobs, Deadline deadline);
+  void update_alarms();
 
   std::unique_ptr<Store> store_;
   bool has_nodes_;
   /// The store, if it can; else null.
   GroupCommit* group_commit_;
+  std::optional<IdentityWatch> identity_;
+  StoreAlarms alarms_;
   std::mutex mutex_;
   std::condition_variable changed_;
   /// The urgent jobs come first, each kind in the order of arrival.

@@ -14,11 +14,13 @@ class Driver::State : public std::enable_shared_from_this<State> {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
-  State(Machine& machine, Connection& connection, Duration store_timeout, Hooks hooks)
+  State(Machine& machine, Connection& connection, Duration store_timeout,
+        std::shared_ptr<EventQueue> events, std::function<void()> after_reply)
       : machine_(&machine),
         connection_(connection),
         store_timeout_(store_timeout),
-        hooks_{queued(std::move(hooks.on_event)), std::move(hooks.after_reply)} {}
+        events_(std::move(events)),
+        after_reply_(std::move(after_reply)) {}
 
   Lock lock() { return Lock(mutex_); }
 
@@ -32,8 +34,8 @@ class Driver::State : public std::enable_shared_from_this<State> {
           [self = shared_from_this()](Reply next) { self->on_reply(std::move(next)); });
     }
     wake_at(step.wake);
-    if (hooks_.on_event) {
-      for (const Event& event : step.events) hooks_.on_event(event);
+    if (events_) {
+      for (Event& event : step.events) events_->post(std::move(event));
     }
     stepped_.notify_all();
   }
@@ -52,23 +54,21 @@ class Driver::State : public std::enable_shared_from_this<State> {
     return stepped_.wait_until(held, deadline, done);
   }
 
-  // Gives up the handler, whose last copy must not be destroyed on the connection's threads.
-  EventHandler stop() {
+  void stop() {
     Lock held = lock();
     machine_ = nullptr;
     stepped_.wait(held, [&] { return !in_hook_; });
-    return std::exchange(hooks_.on_event, nullptr);
   }
 
  private:
   void on_reply(Reply reply) {
     Lock held = lock();
     step(std::move(reply));
-    if (machine_ == nullptr || !hooks_.after_reply) return;
+    if (machine_ == nullptr || !after_reply_) return;
     in_hook_ = true;
     held.unlock();
     // A hook that throws must not stop renewals, and there is nobody to tell.
-    static_cast<void>(no_throw([&] { return hooks_.after_reply(), Result<void>(); }));
+    static_cast<void>(no_throw([&] { return after_reply_(), Result<void>(); }));
     held.lock();
     in_hook_ = false;
     if (machine_ == nullptr) stepped_.notify_all();
@@ -86,17 +86,28 @@ class Driver::State : public std::enable_shared_from_this<State> {
   Machine* machine_;
   Connection& connection_;
   Duration store_timeout_;
-  Hooks hooks_;
+  std::shared_ptr<EventQueue> events_;
+  std::function<void()> after_reply_;
   BootTime timer_due_ = BootTime::max();
   bool in_hook_ = false;
 };
 
 Driver::Driver(Machine& machine, std::shared_ptr<Connection> connection, Duration store_timeout,
                Hooks hooks)
-    : connection_(std::move(connection)),
-      state_(std::make_shared<State>(machine, *connection_, store_timeout, std::move(hooks))) {}
+    : connection_(std::move(connection)), events_(EventQueue::behind(hooks.on_event)) {
+  if (!events_) {
+    own_handler_ = queued(std::move(hooks.on_event));
+    events_ = EventQueue::behind(own_handler_);
+  }
+  state_ = std::make_shared<State>(machine, *connection_, store_timeout, events_,
+                                   std::move(hooks.after_reply));
+  connection_->alarms().listen(events_);
+}
 
-Driver::~Driver() { flush_events(state_->stop()); }
+Driver::~Driver() {
+  state_->stop();
+  if (events_) events_->flush();
+}
 
 void Driver::update(const std::function<void()>& change) {
   const State::Lock held = state_->lock();

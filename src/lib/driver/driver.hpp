@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -14,7 +15,8 @@ namespace firn {
 class Driver {
  public:
   struct Hooks {
-    /// Drivers that are given copies of one queued() handler share its queue and its thread.
+    /// A queued() handler shares its queue and thread, and the caller must keep a copy of it: a
+    /// driver that a forked child inherits is never destroyed, and must not keep the queue going.
     EventHandler on_event;
     /// Runs on the connection's thread after each reply has been stepped, outside the lock.
     std::function<void()> after_reply;
@@ -35,10 +37,16 @@ class Driver {
   /// Tests `done` under the lock, now and after each step. False if the deadline came first.
   bool wait_until(Deadline deadline, const std::function<bool()>& done) const;
 
+  /// The store's identity, and the alarms that a status must show beside the machine's own.
+  StoreCondition store_condition() const { return connection_->alarms().condition(); }
+  std::uint64_t events_dropped() const { return events_ ? events_->dropped() : 0; }
+
  private:
   class State;
 
   std::shared_ptr<Connection> connection_;
+  EventHandler own_handler_;
+  std::shared_ptr<EventQueue> events_;
   std::shared_ptr<State> state_;
 };
 

@@ -5,6 +5,7 @@
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/built_in_stores.hpp"
+#include "lib/store/store_identity.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -23,9 +24,14 @@ Result<StoreAddress> StoreAddress::from(const Options& options) {
                         options.store_cert,
                         options.store_key,
                         options.store_password_file},
-                       options.store_id,
+                       {},
                        options.state_dir};
   if (address.factory == nullptr) address.factory = FIRN_TRY(built_in_store_factory(options.store));
+  if (!options.store_id.empty()) {
+    auto pinned = parse_store_id(options.store_id);
+    if (!pinned) return pinned.error().with_context("store_id");
+    address.pinned_id = std::move(*pinned);
+  }
   if (!options.store_password_file.empty()) {
     auto password = read_secret_file(options.store_password_file);
     if (!password) return password.error().with_context("store_password_file");

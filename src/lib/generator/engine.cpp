@@ -5,7 +5,6 @@
 
 #include <thread>
 
-#include "lib/driver/event_queue.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -39,8 +38,10 @@ void pause_for(Duration wait) {
 
 }  // namespace
 
-Engine::Engine(const Options& options, std::shared_ptr<Connection> connection, std::uint64_t above)
+Engine::Engine(const Options& options, const EventHandler& on_event,
+               std::shared_ptr<Connection> connection, std::uint64_t above)
     : options_(options),
+      first_claim_due_(Deadline::clock::now() + options.timeout),
       tick_used_up_(ErrorCode::sequence_exhausted,
                     fmt::format("this tick's ids are used up ({} in {}): wait for the next, or set "
                                 "lanes or burst_lead",
@@ -59,7 +60,7 @@ Engine::Engine(const Options& options, std::shared_ptr<Connection> connection, s
                .random = system_random},
               issuer_),
       driver_(*this, std::move(connection), options.store_timeout,
-              {options.on_event, [this] { note_time(); }}) {}
+              {on_event, [this] { note_time(); }}) {}
 
 Step Engine::step(Now now, std::optional<Reply> reply) {
   clock_.calibrate();
@@ -171,13 +172,20 @@ Status Engine::status() {
   Status status;
   // A step first, so that the alarms agree with what the hot path is about to say.
   driver_.update([] {});
+  // Not to have asked for an id yet is no fault, so a child's first health check must not fail.
+  driver_.wait_until(first_claim_due_, [&] {
+    return keeper_.issuing() || keeper_.closing() || keeper_.open_failure();
+  });
   driver_.inspect([&] { status = keeper_.status(boot_now()); });
+  StoreCondition store = driver_.store_condition();
+  status.store_id = std::move(store.id);
+  status.alarms.insert(status.alarms.end(), store.alarms.begin(), store.alarms.end());
   const Issued probe = issuer_.probe();
   status.ready = probe.refusal == Refusal::none || probe.refusal == Refusal::tick_used_up;
   if (!status.ready) status.problem = explain(probe);
   status.cpu_counter = clock_.uses_cpu_counter();
   status.counters.store_waits = store_waits_;
-  status.events_dropped = events_dropped(options_.on_event);
+  status.events_dropped = driver_.events_dropped();
   return status;
 }
 

@@ -22,7 +22,8 @@ class Engine final : private Machine {
   enum class Patience { none, to_deadline };
 
   /// Contacts nobody until it is first asked for something. Ids will lie above `above`.
-  Engine(const Options& options, std::shared_ptr<Connection> connection, std::uint64_t above);
+  Engine(const Options& options, const EventHandler& on_event,
+         std::shared_ptr<Connection> connection, std::uint64_t above);
   ~Engine() override = default;
 
   /// An id if there is one without waiting, else 0.
@@ -33,6 +34,7 @@ class Engine final : private Machine {
   Result<void> open();
   Result<void> reopen();
   Result<void> close();
+  /// In a forked child it first waits for the claim, until `timeout` after the engine was made.
   Status status();
   /// Safe to call on a copy that was inherited through fork().
   std::uint64_t last_id() const noexcept { return issuer_.last(); }
@@ -45,6 +47,7 @@ class Engine final : private Machine {
   void note_time();
 
   const Options options_;
+  const Deadline first_claim_due_;
   /// Made in advance, so that reporting it allocates nothing.
   const Error tick_used_up_;
   SystemClock clock_;

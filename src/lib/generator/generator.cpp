@@ -1,4 +1,5 @@
 #include <atomic>
+#include <utility>
 
 #include <firn/generator.hpp>
 #include <firn/uuid.hpp>
@@ -18,7 +19,9 @@ namespace firn {
 class Generator::Impl {
  public:
   Impl(Options options, StoreAddress address)
-      : options_(std::move(options)), address_(std::move(address)) {}
+      : options_(std::move(options)),
+        address_(std::move(address)),
+        on_event_(std::exchange(options_.on_event, nullptr)) {}
 
   std::uint64_t next_at_once() noexcept {
     Engine* const engine = engine_.find();
@@ -51,7 +54,7 @@ class Generator::Impl {
     if (engine == nullptr) return {};
     return no_throw([&] {
       Result<void> closed = engine->close();
-      flush_events(options_.on_event);
+      flush_events(on_event_);
       return closed;
     });
   }
@@ -65,7 +68,7 @@ class Generator::Impl {
     Engine& engine = engine_.get([&] {
       // I5: a child's ids rise above those that its parent had issued.
       const Engine* const parent = engine_.newest();
-      return std::make_unique<Engine>(options_, connection,
+      return std::make_unique<Engine>(options_, on_event_, connection,
                                       parent != nullptr ? parent->last_id() : 0);
     });
     // close() may have looked for the engine just before it was there.
@@ -74,9 +77,11 @@ class Generator::Impl {
   }
 
   PerProcess<Engine> engine_;
-  const Options options_;
+  Options options_;
   const StoreAddress address_;
   std::atomic<bool> closed_{false};
+  /// The only copy, and destroyed first: no handler starts after this generator has gone.
+  const EventHandler on_event_;
 };
 
 Result<Generator> Generator::open(const Options& options) noexcept {

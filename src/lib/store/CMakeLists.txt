@@ -1,1 +1,1 @@
-firn_add_core_part(store SOURCES record_fields.cpp store_url.cpp)
+firn_add_core_part(store SOURCES record_fields.cpp store_identity.cpp store_url.cpp)

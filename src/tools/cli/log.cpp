@@ -1,31 +1,42 @@
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+// The log goes through an event queue, so a stderr that nobody reads holds up nothing.
+#include <fmt/core.h>
+#include <unistd.h>
 
+#include "lib/driver/event_queue.hpp"
+#include "lib/platform/clock.hpp"
+#include "lib/platform/made_once.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/output.hpp"
 
 namespace firn::cli {
+namespace {
+
+void write_log_line(const Event& event) {
+  const std::string alarm = !event.alarm ? ""
+                                         : fmt::format("alarm {} {}: ", to_string(*event.alarm),
+                                                       event.raised ? "raised" : "cleared");
+  const std::string line = fmt::format("{} {}: {}{}\n", format_time(to_timestamp(wall_now())),
+                                       to_string(event.severity), alarm, printable(event.message));
+  // Not through stdio, whose lock exit() would wait for. A failure has nowhere to be told.
+  static_cast<void>(write_all(STDERR_FILENO, line));
+}
+
+struct CommandLog {
+  const EventHandler write = queued(write_log_line);
+};
+
+}  // namespace
 
 void log(Severity severity, std::string_view message) {
-  // Never destroyed: a thread may log while the process exits.
-  static spdlog::logger& logger = *[] {
-    auto* made = new spdlog::logger("firn", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %v", spdlog::pattern_time_type::utc);
-    return made;
-  }();
-  const std::string line = std::string(to_string(severity)) + ": " + printable(message);
-  logger.log(spdlog::level::info, spdlog::string_view_t(line));
+  made_once<CommandLog>().write({severity, std::string(message)});
 }
 
 EventHandler event_logger(Severity least) {
   return [least](const Event& event) {
-    if (event.alarm) {
-      log(event.severity, "alarm " + std::string(to_string(*event.alarm)) +
-                              (event.raised ? " raised: " : " cleared: ") + event.message);
-    } else if (event.severity >= least) {
-      log(event.severity, event.message);
-    }
+    if (event.alarm || event.severity >= least) made_once<CommandLog>().write(event);
   };
 }
+
+void flush_log() { flush_events(made_once<CommandLog>().write); }
 
 }  // namespace firn::cli

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "lib/platform/no_throw.hpp"
@@ -7,6 +10,15 @@
 
 namespace firn::cli {
 namespace {
+
+// A standard descriptor that is closed would be reused for the store's socket or file, and the ids
+// or the log written into that. Its stand-in is open the wrong way round, so using it still fails.
+void occupy_closed_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0)
+      ::open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 Result<Exit> run_command_line(const std::vector<std::string>& arguments) {
   const std::vector<Command> commands = all_commands();
@@ -30,10 +42,12 @@ Exit report_failure(const Error& error) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only reporting a failure can throw.
 int main(int argc, char** argv) {
+  firn::cli::occupy_closed_descriptors();
   // A failed write must return, so that `firn next | head` still releases its worker number.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   const auto exit =
       firn::no_throw([&] { return firn::cli::run_command_line({argv + 1, argv + argc}); });
+  firn::cli::flush_log();
   return static_cast<int>(exit ? *exit : firn::cli::report_failure(exit.error()));
 }

@@ -20,13 +20,15 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
-Result<void> print(std::string_view text) {
+Result<void> print(std::string_view text) { return write_all(STDOUT_FILENO, text); }
+
+Result<void> write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(written);
     } else if (errno == EAGAIN) {
-      pollfd output{STDOUT_FILENO, POLLOUT};
+      pollfd output{descriptor, POLLOUT};
       ::poll(&output, 1, -1);
     } else if (errno == EPIPE) {
       return Error(ErrorCode::closed, std::string(reader_gone));

@@ -13,6 +13,8 @@ namespace firn::cli {
 /// is_broken_pipe() holds, and the command then ends without a message.
 Result<void> print(std::string_view text);
 bool is_broken_pipe(const Error& error);
+/// The same to any descriptor.
+Result<void> write_all(int descriptor, std::string_view text);
 
 /// "firn: code: message" on stderr.
 void print_error(const Error& error);
@@ -20,9 +22,11 @@ void print_error(const Error& error);
 /// Rows as aligned columns; the first row is the heading.
 std::string format_table(const std::vector<std::vector<std::string>>& rows);
 
-/// One line on stderr, with the time. Thread-safe.
+/// One line on stderr, with the time. Thread-safe, and never waits.
 void log(Severity severity, std::string_view message);
 /// Logs events of `least` severity or more, and every alarm.
 EventHandler event_logger(Severity least);
+/// Before the process ends: waits for the log to be written, unless stderr is stuck.
+void flush_log();
 
 }  // namespace firn::cli

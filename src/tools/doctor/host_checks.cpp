@@ -2,6 +2,7 @@
 #include <sys/timex.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "lib/admin/operations.hpp"
 #include "lib/generator/host/host_claim.hpp"
@@ -30,7 +31,9 @@ class Examination {
   Findings run() {
     if (const auto registry = check_settings()) {
       check_host_files();
+      check_scope();
       if (check_store(*registry)) {
+        check_identity(*registry);
         check_skew(*registry);
         check_workers(*registry);
       }
@@ -61,6 +64,32 @@ class Examination {
     return std::move(*registry);
   }
 
+  void check_scope() {
+    std::error_code absent;
+    const bool packaged = std::filesystem::is_directory(service_state_dir, absent);
+    findings_.push_back(judge_state_dir(options_.state_dir, packaged));
+    const bool numbers_set_apart = options_.worker.mode() == Worker::Mode::fixed ||
+                                   options_.datacenter || !options_.workers.empty();
+    if (!is_embedded(options_.store) || !numbers_set_apart) return;
+    findings_.push_back({Verdict::warning, "sequences",
+                         "worker numbers keep only ids apart: another host with a store of its own "
+                         "gives the same numbers for the same sequence",
+                         "serve sequences from one host, or use a network store"});
+  }
+
+  void check_identity(const Registry& registry) {
+    const StoreCondition store = registry.store().connection().alarms().condition();
+    for (const ActiveAlarm& alarm : store.alarms) {
+      findings_.push_back({Verdict::failure, "identity",
+                           fmt::format("{}: {}", to_string(alarm.alarm), alarm.message)});
+    }
+    if (!store.alarms.empty()) return;
+    findings_.push_back({Verdict::ok, "identity",
+                         store.id.empty() ? "none yet: the store gains one at its next write"
+                         : options_.store_id.empty() ? store.id
+                                                     : store.id + ", as store_id says"});
+  }
+
   void check_host_files() {
     if (options_.worker.mode() != Worker::Mode::host) return;
     const auto identity = find_host_claim(options_);
@@ -77,7 +106,10 @@ class Examination {
     const auto found = registry.find();
     if (!found) {
       findings_.push_back(failure_of("store", found.error()));
-      findings_.back().cure = "check that it is up, and its URL, password and certificates";
+      // A store that answered, and is not the pinned one, has its cure in the message.
+      if (registry.store().connection().alarms().condition().alarms.empty()) {
+        findings_.back().cure = "check that it is up, and its URL, password and certificates";
+      }
       return false;
     }
     if (!passes("store", registry.expect())) return false;
@@ -88,7 +120,7 @@ class Examination {
       findings_.push_back({Verdict::ok, "store", text});
     } else {
       findings_.push_back({Verdict::warning, "store", text + ", and does not have the namespace",
-                           "if it is new, run `firn init`; if it was wiped, `firn workers fence`"});
+                           "if it is new, run `firn init`; if it was wiped, `firn recover`"});
     }
     return true;
   }
@@ -167,6 +199,11 @@ class Examination {
 
 }  // namespace
 
-Findings examine_host(const Options& options) { return Examination(options).run(); }
+Findings examine_host(const Options& options) {
+  // What would be an alarm is a finding here.
+  Options quiet = options;
+  quiet.on_event = nullptr;
+  return Examination(quiet).run();
+}
 
 }  // namespace firn::doctor

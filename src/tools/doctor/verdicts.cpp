@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/timex.h>
 
+#include <filesystem>
+
 #include "lib/text/strings.hpp"
 
 namespace firn::doctor {
@@ -64,6 +66,19 @@ Finding judge_pool(std::uint64_t free, std::uint64_t size, std::uint64_t needed)
   if (2 * free >= size) return {Verdict::ok, "workers", text};
   return {Verdict::warning, "workers", text + ": the fleet could not crash and return at once",
           cure};
+}
+
+Finding judge_state_dir(const std::string& state_dir, bool packaged) {
+  const std::string shown = state_dir.empty() ? "none" : state_dir;
+  const std::filesystem::path service = std::filesystem::path(service_state_dir) / "";
+  if (!packaged || (std::filesystem::path(state_dir) / "").lexically_normal() == service) {
+    return {Verdict::ok, "state dir", shown};
+  }
+  return {
+      Verdict::warning, "state dir",
+      fmt::format("{}, but the service on this host uses {}", shown, service_state_dir),
+      fmt::format("to check what the service sees, set state_dir = \"{}\" in /etc/firn/firn.toml",
+                  service_state_dir)};
 }
 
 Finding judge_time_left(Timestamp now, Timestamp epoch, Timestamp end) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include <firn/time.hpp>
 
@@ -26,6 +27,10 @@ Finding judge_skew(std::optional<std::chrono::milliseconds> skew,
                    std::chrono::milliseconds max_skew);
 /// `needed` is how many more numbers must be claimed.
 Finding judge_pool(std::uint64_t free, std::uint64_t size, std::uint64_t needed);
+/// Where the packaged service keeps its state.
+inline constexpr const char* service_state_dir = "/var/lib/firn";
+/// `packaged` says that the service's directory exists on this host.
+Finding judge_state_dir(const std::string& state_dir, bool packaged);
 Finding judge_time_left(Timestamp now, Timestamp epoch, Timestamp end);
 
 }  // namespace firn::doctor

@@ -33,6 +33,8 @@ Result<Options> on_local_store(Options options, const HostFiles& files) {
   }
   options.store_factory = *factory;
   options.store_password_file = options.store_ca = options.store_cert = options.store_key = "";
+  // The local store is made anew with each claim, so its identity means nothing.
+  options.store_id = options.state_dir = "";
   options.create = false;
   options.datacenter.reset();
   options.workers = {};

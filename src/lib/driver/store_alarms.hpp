@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <firn/status.hpp>
+
+#include "lib/driver/event_queue.hpp"
+#include "lib/driver/reporter.hpp"
+
+namespace firn {
+
+/// What a connection has learnt of its store as a whole.
+struct StoreCondition {
+  /// Empty if the store has no identity, or has not answered.
+  std::string id;
+  /// `store_changed` and `store_split`.
+  std::vector<ActiveAlarm> alarms;
+};
+
+/// Keeps a connection's StoreCondition, and reports each change once to each event queue, however
+/// many sequences share that queue. Thread-safe.
+class StoreAlarms {
+ public:
+  /// A new listener first hears of the alarms that are raised already.
+  void listen(const std::shared_ptr<EventQueue>& queue);
+  /// `changed` and `split` are the alarms' messages, while they hold.
+  void update(const std::string& id, const std::optional<std::string>& changed,
+              const std::optional<std::string>& split);
+  StoreCondition condition() const;
+
+ private:
+  void set(Alarm alarm, const std::optional<std::string>& message, const char* when_over);
+
+  mutable std::mutex mutex_;
+  std::string id_;
+  Reporter reporter_;
+  std::vector<std::weak_ptr<EventQueue>> listeners_;
+};
+
+}  // namespace firn

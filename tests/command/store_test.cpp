@@ -1,0 +1,52 @@
+#include <filesystem>
+
+#include "support/check.hpp"
+#include "support/process.hpp"
+
+namespace firn::test {
+namespace {
+
+using testing::HasSubstr;
+
+class StoreCommand : public testing::Test {
+ protected:
+  Outcome firn(Arguments arguments) const {
+    return run_firn(std::move(arguments), {{"FIRN_STATE_DIR", directory.path()}});
+  }
+
+  const TempDir directory;
+};
+
+TEST_F(StoreCommand, PrintsTheIdentityThatDoctorShowsAndAPinTakes) {
+  EXPECT_THAT(firn({"store"}).err, HasSubstr("no identity yet"));
+  EXPECT_THAT(firn({"doctor"}).out, HasSubstr("identity      none yet"));
+  EXPECT_TRUE(std::filesystem::is_empty(directory.path()));
+
+  ASSERT_EQ(firn({"next"}).status, 0);
+  const std::string id = lines_of(firn({"store"}).out).at(0);
+  EXPECT_THAT(firn({"doctor"}).out, HasSubstr("ok    identity      " + id));
+  EXPECT_EQ(firn({"next", "--store-id", id}).status, 0);
+  const Outcome refused = firn({"next", "--store-id", std::string(32, '0')});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_EQ(refused.out, "");
+  EXPECT_THAT(firn({"store", "accept", id}).err, HasSubstr("own identity"));
+  EXPECT_EQ(firn({"store", "accept", "yes"}).status, 2);
+}
+
+TEST_F(StoreCommand, AWipedStoreFailsTheDoctorUntilItIsAccepted) {
+  ASSERT_EQ(firn({"next"}).status, 0);
+  const std::string old_id = lines_of(firn({"store"}).out).at(0);
+  std::filesystem::remove(directory / "firn.db");
+  const Outcome wiped = firn({"doctor"});
+  EXPECT_EQ(wiped.status, 1);
+  EXPECT_THAT(wiped.out, HasSubstr("firn store accept " + old_id));
+  EXPECT_THAT(firn({"next"}).err, HasSubstr("alarm store_changed raised"));
+
+  EXPECT_EQ(firn({"store", "accept", old_id}).status, 0);
+  EXPECT_EQ(firn({"store", "accept", old_id}).status, 0);
+  EXPECT_EQ(firn({"next"}).err, "");
+  EXPECT_EQ(firn({"doctor"}).status, 0);
+}
+
+}  // namespace
+}  // namespace firn::test

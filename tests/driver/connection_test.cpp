@@ -1,0 +1,139 @@
+#include "lib/driver/connection.hpp"
+
+#include <latch>
+
+#include <firn/generator.hpp>
+
+#include "lib/driver/blocking_store.hpp"
+#include "lib/driver/table_gateway.hpp"
+#include "support/check.hpp"
+#include "support/files.hpp"
+#include "support/memory_store.hpp"
+
+namespace firn::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Keeps a connection's thread busy while it lives, so that requests queue up.
+class BusyConnection {
+ public:
+  explicit BusyConnection(Connection& connection)
+      : thread_([&] {
+          connection.with_store([this](Store&) {
+            busy_.count_down();
+            free_.wait();
+          });
+        }) {
+    busy_.wait();
+  }
+  ~BusyConnection() { free_.count_down(); }
+
+ private:
+  std::latch busy_{1};
+  std::latch free_{1};
+  std::jthread thread_;
+};
+
+std::shared_ptr<Connection> connect(const Options& options) {
+  return Connection::open(StoreAddress::from(options).value()).value();
+}
+
+TEST(Connection, UrgentRequestsGoFirstAndStarveNoOthers) {
+  const MemoryStore store;
+  const auto connection = connect(store.options());
+  std::string order;
+  std::latch answered(13);
+  {
+    const BusyConnection busy(*connection);
+    for (int i = 0; i < 13; ++i) {
+      const bool urgent = i >= 3;
+      connection->submit({.key = "a/" + std::to_string(i), .urgent = urgent}, 60s,
+                         [&, urgent](const Reply&) {
+                           order += urgent ? 'U' : 'o';
+                           answered.count_down();
+                         });
+    }
+  }
+  answered.wait();
+  EXPECT_EQ(order, "UUUUUUUUoUUoo");
+}
+
+TEST(Connection, ARenewalOvertakesThousandsOfRefills) {
+  constexpr int refills = 3000;
+  const MemoryStore store;
+  Options options = store.options();
+  options.reserve = 1s;
+  const Generator generator = Generator::open(options).value();
+  const auto connection = connect(options);
+  std::string before;
+  std::string after_a_few;
+  std::latch answered(refills);
+  {
+    const BusyConnection busy(*connection);
+    before = store.records().at("default/workers/0");
+    for (int i = 0; i < refills; ++i) {
+      connection->submit({Request::Kind::swap, "a/" + std::to_string(i), {}, "1"}, 60s,
+                         [&, i](const Reply&) {
+                           if (i == 10) after_a_few = store.records().at("default/workers/0");
+                           answered.count_down();
+                         });
+    }
+    ASSERT_TRUE(eventually([&] { return !generator.status().ready; }));
+  }
+  answered.wait();
+  EXPECT_NE(after_a_few, before);
+}
+
+TEST(Connection, EqualReservationsAreNeverMerged) {
+  struct CountingTable final : BlockTable {
+    Traits traits() const override { return {}; }
+    Result<std::vector<Row>> rows(std::optional<std::string_view>, Deadline) override {
+      return std::vector<Row>();
+    }
+    Result<Reservation> reserve(std::string_view, std::uint64_t count, Deadline) override {
+      next += count;
+      return Reservation{{{next - count, next}}};
+    }
+    std::uint64_t next = 1;
+  };
+  Connection connection(std::make_unique<TableGateway>(std::make_shared<CountingTable>()));
+  std::vector<Block> blocks;
+  std::latch answered(2);
+  {
+    const BusyConnection busy(connection);
+    for (int i = 0; i < 2; ++i) {
+      connection.submit({.kind = Request::Kind::reserve, .key = "orders", .count = 10}, 60s,
+                        [&](const Reply& reply) {
+                          blocks.push_back(reply.reservation.blocks.at(0));
+                          answered.count_down();
+                        });
+    }
+  }
+  answered.wait();
+  EXPECT_THAT(blocks, testing::ElementsAre(Block{1, 11}, Block{11, 21}));
+}
+
+TEST(Connection, ARotatedPasswordMakesNoSecondConnectionAndNoStaleOne) {
+  const MemoryStore store;
+  const TempDir directory;
+  Options options = store.options();
+  options.store_password_file = directory / "password";
+  write_file(options.store_password_file, "old\n");
+  const StoreAddress address = StoreAddress::from(options).value();
+  const auto first = Connection::open(address).value();
+  write_file(options.store_password_file, "new\n");
+  EXPECT_EQ(connect(options), first);
+  EXPECT_EQ(address.current_config().password, "new");
+  EXPECT_EQ(address.current_config().password_file, options.store_password_file);
+}
+
+TEST(Connection, ListsTheStoresDirectories) {
+  const MemoryStore store;
+  ASSERT_TRUE(succeeded(Generator::open(store.options())));
+  EXPECT_THAT(BlockingStore::open(store.options())->directories().value(),
+              testing::UnorderedElementsAre("_store", "default"));
+}
+
+}  // namespace
+}  // namespace firn::test
