@@ -16,6 +16,7 @@ Command sequence_command();
 Command backfill_command();
 Command workers_command();
 Command init_command();
+Command store_command();
 Command serve_command();
 Command audit_command();
 Command simulate_command();

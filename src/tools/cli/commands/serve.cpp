@@ -15,6 +15,7 @@ Result<Exit> run_serve(const Invocation& invocation) {
 
   const Result<void> served = server->run();
   if (!served) return served.error();
+  flush_log();
   // Ending in the middle of a call to the store is as safe as a crash is.
   if (server->has_blocked_call()) std::_Exit(static_cast<int>(Exit::done));
   return Exit::done;
