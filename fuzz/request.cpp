@@ -33,5 +33,5 @@ void firn::fuzz::test(std::string_view input) {
   acceptance.add("application/json");
   acceptance.add(input);
   REQUIRE(!acceptance.text_only());
-  REQUIRE(!server::bears_token(input, "token") || input.find("token") != std::string_view::npos);
+  REQUIRE(server::bearer_token(input) != "token" || input.find("token") != std::string_view::npos);
 }

@@ -6,11 +6,13 @@ include(${firn_SOURCE_DIR}/cmake/embed.cmake)
 firn_add_objects(server
   SOURCES
     server.cpp
-    http/api.cpp http/dashboard.cpp http/documents.cpp http/http_server.cpp http/id_routes.cpp
-    http/request.cpp http/request_parser.cpp http/route.cpp http/sequence_routes.cpp http/session.cpp
-    net/event_loop.cpp net/listener.cpp net/poller.cpp net/supervisor.cpp
-    node/blocking_pool.cpp node/generator_slot.cpp node/metrics.cpp node/node.cpp node/pool_cache.cpp
-    node/webhook.cpp
+    http/api.cpp http/dashboard.cpp http/documents.cpp http/http_protocol.cpp http/id_routes.cpp
+    http/metrics.cpp http/request.cpp http/request_parser.cpp http/route.cpp http/sequence_routes.cpp
+    net/connection.cpp net/event_loop.cpp net/listener.cpp net/loop_group.cpp net/poller.cpp
+    net/supervisor.cpp
+    node/blocking_pool.cpp node/generator_slot.cpp node/id_issuer.cpp node/node.cpp
+    node/pool_cache.cpp node/sequence_draw.cpp node/served_namespace.cpp node/settings.cpp
+    node/tokens.cpp node/webhook.cpp
   LINK OpenSSL::Crypto)
 target_link_libraries(firn_server_objects PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(firn_server_objects PRIVATE BOOST_ASIO_NO_DEPRECATED)

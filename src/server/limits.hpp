@@ -11,6 +11,8 @@ namespace firn::server::limits {
 inline constexpr std::size_t header_bytes = 16 * 1024;
 /// A body as sent, chunk framing included.
 inline constexpr std::size_t body_bytes = 64 * 1024;
+/// The body of a route that reads one. Of other bodies no more than this is kept.
+inline constexpr std::size_t read_body_bytes = 16 * 1024;
 /// With this much waiting for a client, its further requests are not read.
 inline constexpr std::size_t unread_output_bytes = 64 * 1024;
 
@@ -19,9 +21,18 @@ inline constexpr std::chrono::seconds stall{10};
 /// For a refused client to read the refusal and close.
 inline constexpr std::chrono::seconds linger{2};
 
+/// For background calls to return when the server stops.
+inline constexpr std::chrono::milliseconds background_grace{500};
+
 inline constexpr std::uint64_t count = 10'000;
 inline constexpr std::uint64_t range_count = 1'000'000;
 
+/// A waiting batch holds the ids that it has so far. So on each loop only this many of a
+/// namespace's batches of over `small_batch` ids fill at once, and the others queue without memory.
+inline constexpr std::size_t large_batches_at_once = 64;
+inline constexpr std::size_t small_batch = 100;
+
+/// For each namespace.
 inline constexpr std::size_t blocking_threads = 32;
 inline constexpr std::size_t blocking_queue = 1024;
 

@@ -4,80 +4,118 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <firn/version.hpp>
 
+#include "lib/platform/no_throw.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
-#include "server/http/api.hpp"
 #include "server/http/http_server.hpp"
 #include "server/net/supervisor.hpp"
 #include "server/node/node.hpp"
+#include "server/node/settings.hpp"
 
 namespace firn::server {
 namespace {
 
-/// The first clients wait this long for the generator, so that a usual start refuses none.
+/// The first clients wait this long for the generators, so that a usual start refuses none.
 constexpr std::chrono::milliseconds head_start{500};
 /// How much longer than `timeout` the requests in flight get to finish.
 constexpr std::chrono::seconds drain_margin{2};
 constexpr std::chrono::seconds start_extension_margin{30};
 
-std::size_t usable_cores() {
+std::uint32_t usable_cores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-Result<void> check_exposure(const Options& options, const SocketAddress& address) {
-  if (address.is_loopback() || !is_embedded(options.store) || options.server.single_host ||
-      options.worker.mode() == Worker::Mode::fixed) {
-    return {};
+void warn_of_lone_store(const Options& options) {
+  if (!is_embedded(options.store) || options.worker.mode() != Worker::Mode::fixed ||
+      options.server.single_host) {
+    return;
   }
-  return invalid(fmt::format(
-      "{} can be reached from other hosts, and the embedded store keeps ids apart on this host "
-      "only: a second host would be worker 0 too. Give the hosts one --store, or each its own "
-      "--worker N, or pass --single-host if no other host issues these ids",
-      address.to_string()));
+  options.on_event({Severity::warning,
+                    "a fixed worker number keeps ids apart between hosts, but not sequences: "
+                    "another host with its own embedded store would give the same numbers. Draw "
+                    "sequences from one host only, or give the hosts one --store; --single-host "
+                    "says that there is no other"});
 }
 
 }  // namespace
 
 class Server::Impl {
  public:
-  Impl(const Options& options, StopRequests stop, Listener listener, std::unique_ptr<Node> node)
-      : log_(options.on_event),
-        stop_(std::move(stop)),
+  Impl(SettingsReader read_settings, Signals signals, Listener listener, std::unique_ptr<Node> node)
+      : read_settings_(std::move(read_settings)),
+        log_(node->options().on_event),
+        default_name_(node->options().namespace_name),
+        signals_(std::move(signals)),
         listener_(std::move(listener)),
         node_(std::move(node)) {}
 
   Result<void> run() {
-    const Options& options = node_->options();
     const std::string address = printable(listener_.address().to_string());
     log(Severity::info, fmt::format("firn {} is listening on {}", version(), address));
 
-    node_->generator().start([this](const Result<void>& outcome) { on_open_attempt(outcome); });
-    open_existing_tables();
-    node_->generator().wait_for_attempt(head_start);
+    namespaces_left_ = node_->offers().size();
+    for (const Offer& offer : node_->offers()) start(*offer.space, true);
+    const BootTime serve_by = boot_now() + head_start;
+    for (const Offer& offer : node_->offers()) {
+      offer.space->generator().wait_for_attempt(to_millis(serve_by - boot_now()));
+    }
     if (const auto failure = fatal_error()) return *failure;
-    http_.emplace(
-        std::move(listener_), options.server, node_->traffic(),
-        [this](Scheduler& scheduler, Traffic& traffic) {
-          return std::make_unique<Api>(*node_, scheduler, traffic);
-        },
-        log_);
+    ServerOptions serving = node_->options().server;
+    if (serving.threads == 0) serving.threads = usable_cores();
+    http_.emplace(std::move(listener_), *node_, serving);
 
-    stop_.wait();
-    node_->announce_stop();
+    while (signals_.wait() == Signals::Wish::reload) reload();
+    return stop();
+  }
+
+  bool has_blocked_call = false;
+
+ private:
+  void log(Severity severity, std::string message) const { log_({severity, std::move(message)}); }
+
+  void reload() {
+    const Result<void> reloaded = no_throw([this]() -> Result<void> {
+      const Options wanted = FIRN_TRY(read_settings_());
+      const std::vector<ServedNamespace*> added = FIRN_TRY(node_->configure(wanted));
+      namespaces_left_ += added.size();
+      for (ServedNamespace* space : added) start(*space, false);
+      http_->remount();
+      node_->retire_removed();
+      if (!same_server_settings(node_->options().server, wanted.server)) {
+        log(Severity::warning, "a setting of the server itself has changed, and needs a restart");
+      }
+      return {};
+    });
+    node_->set_reload_failed(!reloaded);
+    if (reloaded) {
+      log(Severity::info, fmt::format("reloaded; namespaces: {}", node_->offers().size()));
+    } else {
+      log(Severity::error, "not reloaded, so the old settings stay: " + reloaded.error().message());
+    }
+  }
+
+  Result<void> stop() {
+    const Options& options = node_->options();
+    for (const Offer& offer : node_->offers()) offer.space->announce_stop();
     notify_service_manager(notify_socket_, "STOPPING=1");
     const std::optional<Error> failure = fatal_error();
     if (!failure) {
       log(Severity::info, "stopping");
-      stop_.wait(options.server.shutdown_delay);  // A second signal cuts it short.
+      // A second signal to stop cuts it short.
+      const auto end = std::chrono::steady_clock::now() + options.server.shutdown_delay;
+      while (signals_.wait(end) == Signals::Wish::reload) {
+      }
     }
     http_->drain(options.timeout + drain_margin);
     has_blocked_call = !node_->close();
@@ -86,83 +124,98 @@ class Server::Impl {
     return {};
   }
 
-  bool has_blocked_call = false;
-
- private:
-  void log(Severity severity, std::string message) const { log_({severity, std::move(message)}); }
-
   std::optional<Error> fatal_error() const {
     const std::lock_guard lock(mutex_);
     return fatal_error_;
   }
 
-  void stop_for(const Error& error) {
+  /// The server ends for `error` if it has nothing else to serve.
+  void report_failure(const ServedNamespace& space, const Error& error, bool ends_server) {
+    if (!ends_server) return space.options().on_event({Severity::error, error.message()});
     const std::lock_guard lock(mutex_);
-    fatal_error_ = error;
-    stop_.request();
+    fatal_error_ = about_namespace(error, default_name_, space.name());
+    signals_.request_stop();
+  }
+
+  void start(ServedNamespace& space, bool at_start) {
+    warn_of_lone_store(space.options());
+    space.generator().start([this, &space, at_start, logged = std::optional<ErrorCode>()](
+                                const Result<void>& outcome) mutable {
+      if (outcome) return on_open(space);
+      const Error& error = outcome.error();
+      if (!error.retry_after()) {
+        return report_failure(space, error, at_start && --namespaces_left_ == 0);
+      }
+      if (std::exchange(logged, error.code()) != error.code()) {
+        space.options().on_event(
+            {Severity::warning, "not ready, and trying again: " + error.message()});
+      }
+      extend_start(error, space.options().open_timeout);
+    });
+    if (!space.options().sequences.tables.empty()) {
+      open_existing_tables(space, at_start && node_->offers().size() == 1);
+    }
   }
 
   // So that a bad setting, such as ticket servers that could collide, shows now and not at the
   // first request. A database that is down is tried again then.
-  void open_existing_tables() {
-    static_cast<void>(node_->blocking().submit([this, node = node_.get()] {
-      for (const auto& [name, table] : node->options().sequences.tables) {
+  void open_existing_tables(ServedNamespace& space, bool alone) {
+    static_cast<void>(space.blocking().submit([this, &space, alone] {
+      for (const auto& [name, table] : space.options().sequences.tables) {
         if (name == "*") continue;
-        const Result<Sequence> opened = node->sequences().get(name);
+        const Result<Sequence> opened = space.sequences().get(name);
         if (opened) continue;
-        if (opened.error().code() == ErrorCode::invalid_argument) return stop_for(opened.error());
-        log(Severity::warning, opened.error().message());
+        if (opened.error().code() == ErrorCode::invalid_argument) {
+          report_failure(space, opened.error(), alone);
+        } else {
+          space.options().on_event({Severity::warning, opened.error().message()});
+        }
       }
     }));
   }
 
-  void on_open_attempt(const Result<void>& outcome) {
-    if (outcome) {
-      const std::vector<std::uint64_t> workers = node_->generator().status().workers;
-      log(Severity::info, fmt::format("ready, as worker {}", fmt::join(workers, ", ")));
+  void on_open(ServedNamespace& space) {
+    const std::vector<std::uint64_t> workers = space.generator().status().workers;
+    space.options().on_event(
+        {Severity::info, fmt::format("ready, as worker {}", fmt::join(workers, ", "))});
+    if (!announced_ready_.exchange(true))
       notify_service_manager(notify_socket_, "READY=1\nSTATUS=");
-      node_->pool().get(Duration::zero());
-      return;
-    }
-
-    const Error& error = outcome.error();
-    if (!error.retry_after()) return stop_for(error);
-    if (std::exchange(last_logged_, error.code()) != error.code()) {
-      log(Severity::warning, fmt::format("not ready, and trying again: {}", error.message()));
-    }
-    // Else systemd would end a server that is only waiting for its store.
-    const std::chrono::microseconds extension =
-        node_->options().open_timeout + start_extension_margin;
-    notify_service_manager(notify_socket_,
-                           fmt::format("STATUS=not ready: {}\nEXTEND_TIMEOUT_USEC={}",
-                                       printable(error.message()), extension.count()));
+    space.pool().get(Duration::zero());
   }
 
+  // Else systemd would end a server that is only waiting for its store.
+  void extend_start(const Error& cause, std::chrono::milliseconds next_attempt) const {
+    if (announced_ready_) return;
+    const std::chrono::microseconds extension = next_attempt + start_extension_margin;
+    notify_service_manager(notify_socket_,
+                           fmt::format("STATUS=not ready: {}\nEXTEND_TIMEOUT_USEC={}",
+                                       printable(cause.message()), extension.count()));
+  }
+
+  const SettingsReader read_settings_;
   const EventHandler log_;
   const std::string notify_socket_ = environment_variable("NOTIFY_SOCKET");
-  const StopRequests stop_;
+  const std::string default_name_;
+  const Signals signals_;
   Listener listener_;
   mutable std::mutex mutex_;
   std::optional<Error> fatal_error_;
-  std::optional<ErrorCode> last_logged_;
+  /// Those that have not failed for good.
+  std::atomic<std::size_t> namespaces_left_ = 0;
+  std::atomic<bool> announced_ready_ = false;
   // The node goes first, since its threads post to the loops. The loops have stopped by then.
   std::optional<HttpServer> http_;
   std::unique_ptr<Node> node_;
 };
 
-Result<Server> Server::open(const Options& options) {
-  const Result<SocketAddress> address = SocketAddress::parse(options.server.listen);
-  if (!address) return address.error();
-  if (const Result<void> safe = check_exposure(options, *address); !safe) return safe.error();
-
-  Result<StopRequests> stop = StopRequests::open();
-  if (!stop) return stop.error();
-  auto node = FIRN_TRY(
-      Node::open(options, options.server.threads > 0 ? options.server.threads : usable_cores()));
-  Result<Listener> listener = Listener::open(*address);
-  if (!listener) return listener.error();
-  return Server(
-      std::make_unique<Impl>(options, std::move(*stop), std::move(*listener), std::move(node)));
+Result<Server> Server::open(SettingsReader read_settings) {
+  Signals signals = FIRN_TRY(Signals::open());
+  const Options options = FIRN_TRY(read_settings());
+  const SocketAddress address = FIRN_TRY(SocketAddress::parse(options.server.listen));
+  auto node = FIRN_TRY(Node::open(options, !address.is_loopback()));
+  Listener listener = FIRN_TRY(Listener::open(address));
+  return Server(std::make_unique<Impl>(std::move(read_settings), std::move(signals),
+                                       std::move(listener), std::move(node)));
 }
 
 Server::Server(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include <firn/options.hpp>
@@ -10,14 +11,19 @@ namespace firn::server {
 /// `firn serve`, from its start to its end.
 class Server {
  public:
-  /// Checks the settings and takes the address; does not contact the store. `options.on_event`
-  /// must be set, and is the log. Takes over SIGTERM and SIGINT: call it before any thread starts.
-  static Result<Server> open(const Options& options);
+  /// Gives the settings as they are now, with the sections of all namespaces. Their `on_event` must
+  /// be set, and is the log.
+  using SettingsReader = std::function<Result<Options>()>;
+
+  /// Checks the settings and takes the address; does not contact the store. Takes over SIGTERM,
+  /// SIGINT and SIGHUP, which reads the settings again: call it before any thread starts.
+  static Result<Server> open(SettingsReader read_settings);
 
   Server(Server&& other) noexcept;
   ~Server();
 
-  /// Serves until a signal, or until opening the generator fails in a way that will not pass.
+  /// Serves until a signal, or until every namespace has failed to open in a way that will not
+  /// pass.
   Result<void> run();
   /// After run(): a call to the store or the webhook has not returned. Nothing depends on it, and
   /// the destructor would wait for it.

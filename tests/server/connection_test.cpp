@@ -126,7 +126,7 @@ TEST(Connections, DropClientsThatAreIdleOrStall) {
   deaf.send(repeated(request_text("GET", "/v1/ids/batch?count=10000"), 200));
 
   RawConnection dribbling(server.port());
-  dribbling.send("GET /healthz HTTP/1.1\r\nCookie: ");
+  dribbling.send("GET /healthz HTTP/1.1\r\nHost: firn\r\nCookie: ");
   EXPECT_TRUE(eventually([&] { return !dribbling.send("x") || dribbling.has_input(); }));
   EXPECT_TRUE(refused(dribbling.read_message(), 408, "timeout"));
   EXPECT_TRUE(idle.ends_cleanly());

@@ -84,7 +84,7 @@ TEST(Starting, RefusesAnAddressThatAnotherServerHas) {
        {std::string("127.0.0.1:0"), "unix:" + directory / "http.sock"}) {
     const ServeProcess first({"--listen", listen});
     const Outcome second = run_firn({"serve", "--listen", first.address()});
-    EXPECT_EQ(second.status, 2);
+    EXPECT_EQ(second.status, 75);  // Not 2, which the unit never restarts.
     EXPECT_THAT(second.err, HasSubstr(first.address() + ": Address already in use"));
     EXPECT_EQ(first.client().post("/v1/ids").status, 200);
   }
@@ -101,7 +101,7 @@ TEST(Starting, ReplacesOnlyADeadSocketFile) {
   EXPECT_FALSE(std::filesystem::exists(path));
 
   write_file(path, "precious");
-  EXPECT_EQ(run_firn({"serve", "--listen", "unix:" + path}).status, 2);
+  EXPECT_EQ(run_firn({"serve", "--listen", "unix:" + path}).status, 75);
   EXPECT_EQ(read_file(path), "precious");
 }
 

@@ -1,14 +1,13 @@
 #include "server/http/api.hpp"
 
-#include <vector>
-
-#include <firn/uuid.hpp>
+#include <fmt/core.h>
 
 #include "embedded/dashboard_page.hpp"
 #include "embedded/openapi.hpp"
+#include "lib/text/strings.hpp"
 #include "server/http/dashboard.hpp"
 #include "server/http/documents.hpp"
-#include "server/node/metrics.hpp"
+#include "server/http/metrics.hpp"
 
 namespace firn::server {
 namespace {
@@ -17,101 +16,143 @@ namespace {
 constexpr std::chrono::seconds pool_age_for_status{2};
 constexpr std::chrono::seconds pool_age_for_metrics{60};
 
-void serve_dashboard(Client& client) {
-  static const std::string lines = page_headers(embedded::dashboard_page);
-  client.reply(Route::dashboard, lines, embedded::dashboard_page);
+bool reaches(const HttpRequest& request, const Mount& mount) {
+  return mount.tokens.empty() || mount.tokens.admit(bearer_token(request.authorization));
+}
+
+std::optional<Problem> check_expectations(const Call& call, const ServedNamespace& space) {
+  if (call.expected_space && *call.expected_space != space.name()) {
+    return bad_request(
+        "a parameter does not choose the namespace; put it in the path, as in "
+        "/v1/namespaces/NAME/ids");
+  }
+  if (call.expected_layout) {
+    const auto layout = Layout::parse(percent_decode(*call.expected_layout).value_or(""));
+    if (!layout || *layout != space.options().layout) {
+      return bad_request(fmt::format(
+          "a parameter does not choose the layout; this namespace has {}, and another layout "
+          "needs a namespace of its own",
+          space.options().layout.to_string()));
+    }
+  }
+  return std::nullopt;
+}
+
+void answer_readiness(const RouteContext& context, const Mount& mount) {
+  const Status status = context.space.status();
+  if (!status.problem) return context.exchange.reply(headers::text, "ready\n");
+  Problem problem = unavailable(*status.problem);
+  // The message may name the store's hosts and other nodes.
+  if (!reaches(context.request, mount))
+    problem.detail = "not ready; ask with the token to learn why";
+  context.exchange.refuse(problem);
 }
 
 }  // namespace
 
-void Api::handle(const Request& request, Client& client) {
-  Call call = parse_call(request.method, request.target);
-  const Route route = call.route;
-  if (needs_token(route) && !authorized(request)) {
-    return client.refuse(route, {HttpStatus::unauthorized, "unauthorized",
-                                 "send the server's token as: Authorization: Bearer TOKEN"});
+void Api::mount(const std::vector<Mount>& mounts) {
+  mounts_.clear();
+  for (const Mount& mount : mounts) {
+    IdIssuer& ids = issuers_.try_emplace(mount.space, *mount.space, loop_).first->second;
+    mounts_.push_back({mount, &ids});
   }
-  if (call.problem) return client.refuse(route, *call.problem);
+  by_name_.clear();
+  for (const LoopMount& mount : mounts_) by_name_[mount.space->name()] = &mount;
+  max_waiting_ = mounts.size() > 1 ? (node_.options().server.max_connections + 1) / 2 : SIZE_MAX;
+}
 
-  switch (route) {
+const Api::LoopMount* Api::find(std::string_view name) const {
+  if (name.empty()) return &mounts_.front();
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+std::vector<const Mount*> Api::reached_by(const HttpRequest& request) const {
+  std::vector<const Mount*> reached;
+  for (const Mount& mount : mounts_) {
+    if (reaches(request, mount)) reached.push_back(&mount);
+  }
+  return reached;
+}
+
+void Api::handle(const HttpRequest& request, Exchange& exchange) {
+  const Call call = parse_call(request.method, request.target);
+  const LoopMount* mount = find(call.space);
+  Traffic& traffic = mount ? mount->traffic[loop_index_] : unrouted_traffic();
+  exchange.meter.start(traffic, call.route);
+  if (const auto problem = check(call, request, mount)) return exchange.refuse(*problem);
+  answer(
+      {call, request, exchange, *mount->space, *mount->ids, traffic, loop_, scratch_, max_waiting_},
+      *mount);
+}
+
+std::optional<Problem> Api::check(const Call& call, const HttpRequest& request,
+                                  const Mount* mount) const {
+  const RouteInfo& route = info_of(call.route);
+  const bool allowed = route.has(RouteInfo::needs_no_token) ||
+                       (!mount || route.has(RouteInfo::any_token) ? !reached_by(request).empty()
+                                                                  : reaches(request, *mount));
+  if (!allowed) {
+    return Problem{HttpStatus::unauthorized, "unauthorized",
+                   "send a token of this namespace as: Authorization: Bearer TOKEN"};
+  }
+  if (!mount) {
+    return Problem{HttpStatus::not_found, "unknown_namespace",
+                   fmt::format("this server has no namespace {}; /v1/namespaces lists them",
+                               quote(call.space))};
+  }
+  if (call.problem) return call.problem;
+  if (route.has(RouteInfo::reads_body) && request.body.size() > limits::read_body_bytes) {
+    return Problem{HttpStatus::content_too_large, "too_large",
+                   fmt::format("the body is over {} KiB", limits::read_body_bytes / 1024)};
+  }
+  return check_expectations(call, *mount->space);
+}
+
+NodeReport Api::node_report() const {
+  return {node_.uptime(), node_.webhook_failures(), node_.reload_failed(), connections_};
+}
+
+void Api::answer(const RouteContext& context, const Mount& mount) const {
+  Exchange& exchange = context.exchange;
+  switch (context.call.route) {
     case Route::id:
     case Route::batch:
     case Route::leaf_snowflake:
-      return ids_.issue(call, request.wants_text, client);
+      return answer_ids(context);
     case Route::sequence_next:
     case Route::sequence_range:
     case Route::leaf_segment:
-      return sequences_.issue(std::move(call), request.wants_text, client);
+      return answer_sequence(context);
     case Route::uuids:
-      return issue_uuids(call, request.wants_text, client);
+      return answer_uuids(context);
     case Route::decode:
-      return decode(call.name, client);
+      return answer_decode(context);
     case Route::health:
-      return client.reply(route, headers::text, "ok\n");
+      return exchange.reply(headers::text, "ok\n");
     case Route::readiness:
-      return report_readiness(request, client);
+      return answer_readiness(context, mount);
     case Route::status:
-      return client.reply(route, headers::json, status_json(node_.snapshot(pool_age_for_status)));
-    case Route::metrics:
-      return client.reply(route, headers::metrics,
-                          metrics_text(node_.snapshot(pool_age_for_metrics)));
+      return exchange.reply(headers::json,
+                            status_json(node_report(), mount.report(pool_age_for_status)));
+    case Route::namespaces:
+      return exchange.reply(headers::json, namespaces_json(reached_by(context.request)));
+    case Route::metrics: {
+      std::vector<NamespaceReport> reports;
+      for (const Mount* reached : reached_by(context.request)) {
+        reports.push_back(reached->report(pool_age_for_metrics));
+      }
+      return exchange.reply(headers::metrics, metrics_text(node_report(), reports));
+    }
     case Route::openapi:
-      return client.reply(route, headers::json, embedded::openapi);
-    case Route::dashboard:
-      return serve_dashboard(client);
+      return exchange.reply(headers::json, embedded::openapi);
+    case Route::dashboard: {
+      static const std::string lines = page_headers(embedded::dashboard_page);
+      return exchange.reply(lines, embedded::dashboard_page);
+    }
     case Route::none:  // It comes with a problem.
       return;
   }
-}
-
-bool Api::authorized(const Request& request) const {
-  return node_.token().empty() || bears_token(request.authorization, node_.token());
-}
-
-void Api::decode(const std::string& text, Client& client) const {
-  const auto answer = [&client](const auto& decoded) {
-    if (!decoded) return client.refuse(Route::decode, bad_request(decoded.error().message()));
-    client.reply(Route::decode, headers::json, decoded->to_json());
-  };
-  constexpr std::size_t shortest_uuid = 32;
-  if (text.size() >= shortest_uuid) return answer(Uuid::parse(text));
-  const Result<Id> id = Id::parse(text);
-  answer(id ? node_.options().layout.decode(*id) : id.error());
-}
-
-void Api::issue_uuids(const Call& call, bool as_text, Client& client) {
-  std::vector<Uuid> uuids(call.count);
-  const Result<void> made = call.uuid_version == 7 ? fill_uuid_v7(uuids) : fill_uuid_v4(uuids);
-  if (!made) return client.refuse(call.route, unavailable(made.error()));
-
-  char* const begin = body_.prepare(uuids.size() * (Uuid::text_size + 3) + 1);
-  char* out = begin;
-  if (as_text) {
-    for (const Uuid& uuid : uuids) {
-      out = uuid.to_chars(out);
-      *out++ = '\n';
-    }
-  } else {
-    for (const Uuid& uuid : uuids) {
-      *out++ = ',';
-      *out++ = '"';
-      out = uuid.to_chars(out);
-      *out++ = '"';
-    }
-    *begin = '[';
-    *out++ = ']';
-  }
-  traffic_.uuids.add(uuids.size());
-  client.reply(call.route, as_text ? headers::text : headers::json, {begin, out});
-}
-
-void Api::report_readiness(const Request& request, Client& client) const {
-  const Status status = node_.status();
-  if (!status.problem) return client.reply(Route::readiness, headers::text, "ready\n");
-  Problem problem = unavailable(*status.problem);
-  // The message may name the store's hosts and other nodes.
-  if (!authorized(request)) problem.detail = "not ready; ask with the token to learn why";
-  client.refuse(Route::readiness, problem);
 }
 
 }  // namespace firn::server

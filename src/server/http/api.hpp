@@ -1,35 +1,51 @@
 #pragma once
 
-#include "server/http/buffer.hpp"
-#include "server/http/id_routes.hpp"
-#include "server/http/sequence_routes.hpp"
-#include "server/http/service.hpp"
-#include "server/node/node.hpp"
+#include <map>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "server/http/http_protocol.hpp"
+#include "server/http/report.hpp"
+#include "server/http/route_context.hpp"
 
 namespace firn::server {
 
-/// Every route, on one loop.
-class Api final : public Service {
+/// Every route, on one loop. Each loop has its own copy of the mounts, so a request takes no lock
+/// to find its namespace and check its token.
+class Api final : public HttpProtocol {
  public:
-  Api(Node& node, Scheduler& scheduler, Traffic& traffic)
-      : node_(node),
-        traffic_(traffic),
-        ids_(node, scheduler, traffic),
-        sequences_(node, scheduler, traffic) {}
+  Api(const Node& node, const ConnectionCounts& connections, Scheduler& loop,
+      std::size_t loop_index)
+      : node_(node), connections_(connections), loop_(loop), loop_index_(loop_index) {}
 
-  void handle(const Request& request, Client& client) override;
+  /// The default namespace comes first. Requests that are waiting are not affected.
+  void mount(const std::vector<Mount>& mounts);
 
  private:
-  bool authorized(const Request& request) const;
-  void decode(const std::string& text, Client& client) const;
-  void issue_uuids(const Call& call, bool as_text, Client& client);
-  void report_readiness(const Request& request, Client& client) const;
+  struct LoopMount : Mount {
+    IdIssuer* ids;
+  };
 
-  Node& node_;
-  Traffic& traffic_;
-  IdRoutes ids_;
-  SequenceRoutes sequences_;
-  Buffer body_;
+  void handle(const HttpRequest& request, Exchange& exchange) override;
+  Traffic& unrouted_traffic() override { return mounts_.front().traffic[loop_index_]; }
+  const LoopMount* find(std::string_view name) const;
+  std::vector<const Mount*> reached_by(const HttpRequest& request) const;
+  std::optional<Problem> check(const Call& call, const HttpRequest& request,
+                               const Mount* mount) const;
+  void answer(const RouteContext& context, const Mount& mount) const;
+  NodeReport node_report() const;
+
+  const Node& node_;
+  const ConnectionCounts& connections_;
+  Scheduler& loop_;
+  const std::size_t loop_index_;
+  std::vector<LoopMount> mounts_;
+  std::unordered_map<std::string_view, const LoopMount*> by_name_;
+  /// Also of namespaces that have been removed, for which requests may still wait.
+  std::map<const ServedNamespace*, IdIssuer> issuers_;
+  std::size_t max_waiting_ = 0;
+  Scratch scratch_;
 };
 
 }  // namespace firn::server

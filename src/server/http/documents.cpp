@@ -1,6 +1,5 @@
 #include "server/http/documents.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <firn/version.hpp>
@@ -21,6 +20,10 @@ Json wide(std::uint64_t number) { return std::to_string(number); }
 template <typename Length>
 Json millis_or_null(const std::optional<Length>& duration) {
   return duration ? Json(std::chrono::milliseconds(*duration).count()) : Json();
+}
+
+Json time_or_null(const std::optional<Timestamp>& time) {
+  return time ? Json(format_time(*time)) : Json();
 }
 
 Json describe(const std::optional<Error>& error) {
@@ -75,9 +78,11 @@ Json describe(const PoolReading& reading) {
                        {"state", to_string(worker.state)},
                        {"host", worker.host},
                        {"pid", worker.pid},
-                       {"ceiling", worker.ceiling ? Json(format_time(*worker.ceiling)) : Json()}});
+                       {"ceiling", time_or_null(worker.ceiling)}});
   }
   return {{"as_of", format_time(reading.as_of)},
+          {"age_ms", to_millis(boot_now() - reading.read_at).count()},
+          {"fence", time_or_null(reading.info.fence)},
           {"numbers", reading.info.pool.to_string()},
           {"size", wide(reading.info.pool.size())},
           {"free", wide(reading.info.free)},
@@ -94,9 +99,10 @@ std::string problem_json(const Problem& problem) {
                     {"detail", problem.detail}});
 }
 
-std::string status_json(const Snapshot& snapshot) {
+std::string status_json(const NodeReport& node, const NamespaceReport& space) {
+  const Snapshot& snapshot = space.snapshot;
   const Status& status = snapshot.status;
-  const Traffic& traffic = snapshot.traffic;
+  const Traffic& traffic = space.traffic;
   Json workers = Json::array();
   for (const std::uint64_t worker : status.workers) workers.push_back(wide(worker));
   Json counters;
@@ -111,8 +117,9 @@ std::string status_json(const Snapshot& snapshot) {
                     {"host", snapshot.identity.host},
                     {"namespace", snapshot.identity.namespace_name},
                     {"store", snapshot.identity.store},
+                    {"store_id", status.store_id.empty() ? Json() : Json(status.store_id)},
                     {"time", format_time(snapshot.time)},
-                    {"uptime_ms", snapshot.uptime.count()},
+                    {"uptime_ms", node.uptime.count()},
                     {"layout", describe(snapshot.identity.layout)},
                     {"workers", std::move(workers)},
                     {"window_left_ms", status.window_left.count()},
@@ -126,22 +133,22 @@ std::string status_json(const Snapshot& snapshot) {
                       {"uuids", wide(traffic.uuids.get())},
                       {"sequence_numbers", wide(traffic.sequence_numbers.get())},
                       {"requests", wide(traffic.requests())}}},
-                    {"connections", traffic.connections()},
+                    {"connections", node.connections.open()},
                     {"pool", snapshot.pool ? describe(*snapshot.pool) : Json()},
                     {"sequences", describe_each(snapshot.sequences)}});
 }
 
-std::string alarm_json(const Event& event, const Identity& identity, Timestamp time) {
-  const std::string_view name = to_string(*event.alarm);
-  const std::string_view state = event.raised ? "raised" : "cleared";
-  return serialize(
-      {{"alarm", name},
-       {"state", state},
-       {"message", event.message},
-       {"host", identity.host},
-       {"namespace", identity.namespace_name},
-       {"time", format_time(time)},
-       {"text", fmt::format("firn on {}: {} {}: {}", identity.host, name, state, event.message)}});
+std::string namespaces_json(const std::vector<const Mount*>& mounts) {
+  Json list = Json::array();
+  for (const Mount* mount : mounts) {
+    const Status status = mount->space->status();
+    list.push_back({{"name", mount->space->name()},
+                    {"default", mount->is_default},
+                    {"layout", mount->space->options().layout.to_string()},
+                    {"ready", status.ready},
+                    {"problem", describe(status.problem)}});
+  }
+  return serialize(list);
 }
 
 std::string string_array_json(std::span<const std::string> texts) {

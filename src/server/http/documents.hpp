@@ -3,18 +3,16 @@
 
 #include <span>
 #include <string>
-
-#include <firn/event.hpp>
+#include <vector>
 
 #include "server/http/problem.hpp"
-#include "server/node/snapshot.hpp"
+#include "server/http/report.hpp"
 
 namespace firn::server {
 
 std::string problem_json(const Problem& problem);
-std::string status_json(const Snapshot& snapshot);
-/// The body that `alarm_webhook` gets.
-std::string alarm_json(const Event& event, const Identity& identity, Timestamp time);
+std::string status_json(const NodeReport& node, const NamespaceReport& space);
+std::string namespaces_json(const std::vector<const Mount*>& mounts);
 std::string string_array_json(std::span<const std::string> texts);
 
 }  // namespace firn::server

@@ -1,58 +1,58 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
-#include <functional>
-#include <future>
-#include <memory>
-#include <span>
-#include <thread>
+#include <map>
+#include <string>
 #include <vector>
 
-#include <firn/event.hpp>
-#include <firn/server_options.hpp>
-
-#include "server/net/event_loop.hpp"
-#include "server/net/listener.hpp"
+#include "server/http/api.hpp"
+#include "server/net/loop_group.hpp"
 
 namespace firn::server {
 
-/// A thread and an event loop for each element of `traffic`. The first also accepts connections,
-/// and deals them out in turn.
+/// Serves a node's namespaces over HTTP. For the main thread.
 class HttpServer {
  public:
-  using ServiceFactory = std::function<std::unique_ptr<Service>(Scheduler&, Traffic&)>;
+  /// Starts `options.threads` loops.
+  HttpServer(Listener listener, const Node& node, const ServerOptions& options)
+      : node_(node),
+        threads_(options.threads),
+        loops_(
+            std::move(listener), options, connections_,
+            [this, first = mounts()](Scheduler& loop, std::size_t index) {
+              auto api = std::make_unique<Api>(node_, connections_, loop, index);
+              api->mount(first);
+              apis_.push_back(api.get());
+              return api;
+            },
+            node.options().on_event) {}
 
-  HttpServer(Listener listener, const ServerOptions& options, std::span<Traffic> traffic,
-             const ServiceFactory& make_service, EventHandler log);
-  ~HttpServer();
+  /// When it returns, every new request meets the node's present namespaces and tokens.
+  void remount() {
+    loops_.on_each_loop([this, now = mounts()](std::size_t index) { apis_[index]->mount(now); });
+  }
 
   /// Stops accepting, and gives the requests in flight at most `limit` to finish.
-  void drain(std::chrono::milliseconds limit);
+  void drain(std::chrono::milliseconds limit) { loops_.drain(limit); }
 
  private:
-  struct Shard {
-    std::unique_ptr<EventLoop> loop;
-    std::unique_ptr<Service> service;
-    std::future<void> finished;
-    std::thread thread;
-  };
+  std::vector<Mount> mounts() {
+    std::vector<Mount> all;
+    for (const Offer& offer : node_.offers()) {
+      std::vector<Traffic>& traffic =
+          traffic_.try_emplace(offer.space->name(), threads_).first->second;
+      all.push_back({offer, all.empty(), traffic});
+    }
+    return all;
+  }
 
-  EventLoop& first_loop() { return *shards_.front().loop; }
-  void fit_descriptor_limit(std::size_t loops);
-  void accept();
-  int accept_some(int most);
-  void admit(int socket);
-  void stop();
-
-  Listener listener_;
-  EventHandler log_;
-  Occupancy occupancy_;
-  std::size_t max_served_;
-  std::size_t max_refused_ = 0;
-  std::vector<Shard> shards_;
-  std::size_t next_shard_ = 0;
-  bool accept_failing_ = false;
+  const Node& node_;
+  const std::size_t threads_;
+  ConnectionCounts connections_;
+  /// By namespace, and kept when one is removed: requests that are waiting still count in it.
+  std::map<std::string, std::vector<Traffic>> traffic_;
+  std::vector<Api*> apis_;
+  LoopGroup loops_;
 };
 
 }  // namespace firn::server

@@ -1,157 +1,102 @@
-#include "server/http/id_routes.hpp"
-
 #include <algorithm>
+
+#include <firn/uuid.hpp>
+
+#include "server/http/route_context.hpp"
 
 namespace firn::server {
 namespace {
-
-/// After its share, a loop leaves the rest of the tick to the other loops for this long.
-constexpr Duration turn_pause = std::chrono::microseconds(100);
-/// A renewal may end a wait for the store at any moment.
-constexpr Duration store_poll = std::chrono::milliseconds(2);
-constexpr Duration renewal_grace = std::chrono::milliseconds(500);
-constexpr Duration longest_tick_wait = std::chrono::milliseconds(250);
-
-/// Fills `ids` from `filled` on, and gives the error that stopped it short.
-std::optional<Error> fill_some(Generator& generator, std::span<Id> ids, std::size_t& filled) {
-  while (filled < ids.size()) {
-    const Result<std::size_t> count = generator.try_fill(ids.subspan(filled));
-    if (!count) return count.error();
-    filled += *count;
-  }
-  return std::nullopt;
-}
 
 char* put_text(char* out, std::string_view text) {
   return std::copy(text.begin(), text.end(), out);
 }
 
-char* put_id_object(char* out, Id id) {
-  char* digits = put_text(out, R"({"id":")");
-  char* digits_end = id.write(digits);
-  out = std::copy(digits, digits_end, put_text(digits_end, R"(","idNumeric":)"));
-  return put_text(out, "}");
+char* put_ids(char* out, std::span<const Id> ids, TextForm form, std::string_view suffix) {
+  if (form == TextForm::decimal) return write_decimals(out, ids, suffix);
+  for (const Id id : ids) out = put_text(id.write(out, form), suffix);
+  return out;
 }
 
-char* put_id_array(char* out, std::span<const Id> ids) {
-  out = write_decimals(put_text(out, "[\""), ids, R"(",")");
-  return put_text(out - 2, "]");
+char* put_id_object(char* out, Id id, TextForm form) {
+  char* text = put_text(out, R"({"id":")");
+  char* text_end = id.write(text, form);
+  out = put_text(text_end, R"(","idNumeric":)");
+  return put_text(form == TextForm::decimal ? std::copy(text, text_end, out) : id.write(out), "}");
 }
+
+char* put_id_array(char* out, std::span<const Id> ids, TextForm form) {
+  return put_text(put_ids(put_text(out, "[\""), ids, form, R"(",")") - 2, "]");
+}
+
+/// Answers with ids, in the shape that the request asked for.
+struct IdReply {
+  Exchange& exchange;
+  Traffic& traffic;
+  Scratch& scratch;
+  Route route;
+  TextForm form;
+  bool as_text;
+
+  void operator()(const Result<std::span<const Id>>& issued) const {
+    if (!issued) return exchange.refuse(unavailable(issued.error()));
+    const std::span<const Id> ids = *issued;
+    constexpr std::size_t room_for_punctuation = 64;
+    char* const begin =
+        Scratch::room(scratch.text, ids.size() * decimal_list_stride + room_for_punctuation);
+    const bool bare = route == Route::leaf_snowflake;
+    const char* end = bare                 ? ids.front().write(begin)
+                      : as_text            ? put_ids(begin, ids, form, "\n")
+                      : route == Route::id ? put_id_object(begin, ids.front(), form)
+                                           : put_id_array(begin, ids, form);
+    traffic.ids.add(ids.size());
+    exchange.reply(bare || as_text ? headers::text : headers::json, {begin, end});
+  }
+};
 
 }  // namespace
 
-IdRoutes::IdRoutes(Node& node, Scheduler& scheduler, Traffic& traffic)
-    : node_(node),
-      scheduler_(scheduler),
-      traffic_(traffic),
-      ids_per_tick_(node.options().layout.ids_per_tick() * node.options().lanes),
-      patience_(node.options().timeout + node.options().layout.tick()) {}
+void answer_ids(const RouteContext& context) {
+  const Call& call = context.call;
+  const IdReply reply{context.exchange, context.traffic, context.scratch,
+                      call.route,       call.form,       context.request.wants_text};
+  const std::span<Id> ids(Scratch::room(context.scratch.ids, call.count), call.count);
+  const Result<std::size_t> filled = context.ids.fill_now(ids);
+  if (!filled) return reply(filled.error());
+  if (*filled == ids.size()) return reply(std::span<const Id>(ids));
 
-void IdRoutes::issue(const Call& call, bool as_text, Client& client) {
-  Generator* generator = node_.generator().get();
-  if (!generator) {
-    const Status status = node_.generator().status();
-    if (status.problem) return client.refuse(call.route, unavailable(*status.problem));
-    generator = node_.generator().get();  // It has opened this very moment.
+  // Each waiting request holds a connection, and the other namespaces need some too.
+  if (context.space.waiting() >= context.max_waiting) {
+    return context.exchange.refuse(
+        overloaded("too many requests are waiting for this namespace's ids; raise its lanes"));
   }
-
-  const Order order{&client, call.route, as_text};
-  if (ids_.size() < call.count) ids_.resize(call.count);
-  const std::span<Id> ids(ids_.data(), call.count);
-  std::size_t filled = 0;
-  if (node_.waiting().load(std::memory_order_relaxed) == 0) {
-    const std::optional<Error> error = fill_some(*generator, ids, filled);
-    if (!error) return deliver(order, ids);
-    if (!worth_waiting_for(*error)) return client.refuse(call.route, unavailable(*error));
-  }
-  enqueue(order, ids, filled);
+  context.traffic.waits.add();
+  context.ids.fill_later(ids.first(*filled), ids.size(), context.exchange.withdrawn(), reply);
 }
 
-// A window that ran out during a pause of the process is about to be renewed. But a node that has
-// been in trouble for a while says so at once, and the client goes to another.
-bool IdRoutes::worth_waiting_for(const Error& error) const {
-  if (!error.retry_after()) return false;
-  if (error.code() == ErrorCode::sequence_exhausted) return true;
-  if (error.code() != ErrorCode::store_unavailable) return false;
-  const std::vector<ActiveAlarm> alarms = node_.generator().status().alarms;
-  return std::none_of(alarms.begin(), alarms.end(), [](const ActiveAlarm& active) {
-    return (active.alarm == Alarm::renewal_overdue || active.alarm == Alarm::worker_lost) &&
-           wall_now() - active.since > renewal_grace;
-  });
+void answer_uuids(const RouteContext& context) {
+  std::vector<Uuid> uuids(context.call.count);
+  const auto made = context.call.uuid_version == 7 ? fill_uuid_v7(uuids) : fill_uuid_v4(uuids);
+  if (!made) return context.exchange.refuse(unavailable(made.error()));
+
+  const bool as_text = context.request.wants_text;
+  char* const begin = Scratch::room(context.scratch.text, uuids.size() * (Uuid::text_size + 3) + 2);
+  char* out = as_text ? begin : put_text(begin, "[\"");
+  for (const Uuid& uuid : uuids) out = put_text(uuid.to_chars(out), as_text ? "\n" : R"(",")");
+  if (!as_text) out = put_text(out - 2, "]");
+  context.traffic.uuids.add(uuids.size());
+  context.exchange.reply(as_text ? headers::text : headers::json, {begin, out});
 }
 
-void IdRoutes::enqueue(const Order& order, std::span<const Id> ids, std::size_t filled) {
-  waiters_.push_back({order, {ids.begin(), ids.end()}, filled, boot_now() + patience_});
-  ++node_.waiting();
-  traffic_.waits.add();
-  if (!wake_pending_) serve_waiters();
-}
-
-void IdRoutes::serve_waiters() {
-  const std::optional<Error> error = serve_one_round();
-  if (error) refuse_waiters(*error, worth_waiting_for(*error) ? boot_now() : BootTime::max());
-  if (waiters_.empty()) return;
-
-  if (!error) return wake_after(node_.waiting() > waiters_.size() ? turn_pause : Duration::zero());
-  const bool for_tick = error->code() == ErrorCode::sequence_exhausted;
-  wake_after(std::min(*error->retry_after(), for_tick ? longest_tick_wait : store_poll));
-}
-
-std::optional<Error> IdRoutes::serve_one_round() {
-  Generator& generator = *node_.generator().get();
-  const std::size_t share = std::max<std::size_t>(1, ids_per_tick_ / node_.waiting());
-  const BootTime deadline = boot_now() + patience_;
-
-  for (std::size_t turns = waiters_.size(); turns > 0; --turns) {
-    Waiter& waiter = waiters_.front();
-    const std::size_t before = waiter.filled;
-    const std::span<Id> ids(waiter.ids);
-    std::optional<Error> error =
-        fill_some(generator, ids.first(std::min(ids.size(), before + share)), waiter.filled);
-    if (waiter.filled == before) return error;
-
-    if (waiter.filled == ids.size()) {
-      deliver(waiter.order, ids);
-      --node_.waiting();
-    } else {
-      waiter.deadline = deadline;
-      waiters_.push_back(std::move(waiter));
-    }
-    waiters_.pop_front();
-    if (error) return error;
-  }
-  return std::nullopt;
-}
-
-// Each joins at the back with the latest deadline, so the first is the first due.
-void IdRoutes::refuse_waiters(const Error& error, BootTime due_by) {
-  while (!waiters_.empty() && waiters_.front().deadline <= due_by) {
-    const Order order = waiters_.front().order;
-    waiters_.pop_front();
-    --node_.waiting();
-    order.client->refuse(order.route, unavailable(error));
-  }
-}
-
-void IdRoutes::wake_after(Duration delay) {
-  wake_pending_ = true;
-  scheduler_.post_after(delay, [this] {
-    wake_pending_ = false;
-    serve_waiters();
-  });
-}
-
-void IdRoutes::deliver(const Order& order, std::span<const Id> ids) {
-  constexpr std::size_t room_for_punctuation = 64;
-  char* const begin = body_.prepare(ids.size() * decimal_list_stride + room_for_punctuation);
-  const bool bare = order.route == Route::leaf_snowflake;
-  const char* end = bare                       ? ids.front().write(begin)
-                    : order.as_text            ? write_decimals(begin, ids, "\n")
-                    : order.route == Route::id ? put_id_object(begin, ids.front())
-                                               : put_id_array(begin, ids);
-  traffic_.ids.add(ids.size());
-  order.client->reply(order.route, bare || order.as_text ? headers::text : headers::json,
-                      {begin, end});
+void answer_decode(const RouteContext& context) {
+  const auto answer = [&exchange = context.exchange](const auto& decoded) {
+    if (!decoded) return exchange.refuse(bad_request(decoded.error().message()));
+    exchange.reply(headers::json, decoded->to_json());
+  };
+  constexpr std::size_t shortest_uuid = 32;
+  const std::string& text = context.call.name;
+  if (text.size() >= shortest_uuid) return answer(Uuid::parse(text));
+  const Result<Id> id = Id::parse(text, context.call.form);
+  answer(id ? context.space.options().layout.decode(*id) : id.error());
 }
 
 }  // namespace firn::server

@@ -12,6 +12,7 @@ namespace firn::server {
 /// Every final status that the server sends, in the order of `status_texts`.
 enum class HttpStatus {
   ok,
+  no_content,
   bad_request,
   unauthorized,
   not_found,
@@ -30,8 +31,9 @@ struct StatusText {
   std::string_view reason() const { return line.substr(13, line.size() - 15); }
 };
 
-inline constexpr std::array<StatusText, 10> status_texts = {{
+inline constexpr std::array<StatusText, 11> status_texts = {{
     {200, "HTTP/1.1 200 OK\r\n"},
+    {204, "HTTP/1.1 204 No Content\r\n"},
     {400, "HTTP/1.1 400 Bad Request\r\n"},
     {401, "HTTP/1.1 401 Unauthorized\r\n"},
     {404, "HTTP/1.1 404 Not Found\r\n"},

@@ -1,18 +1,18 @@
 #include "server/http/request.hpp"
 
-#include <openssl/crypto.h>
-
-#include <algorithm>
+#include <boost/beast/core/string.hpp>
 
 #include "lib/text/strings.hpp"
 
 namespace firn::server {
 namespace {
 
+using boost::beast::iequals;
+
 bool has_zero_quality(std::string_view parameters) {
   while (!parameters.empty()) {
     std::string_view value = take_until(parameters, ';');
-    if (equals_ignoring_case(trim(take_until(value, '=')), "q")) {
+    if (iequals(trim(take_until(value, '=')), "q")) {
       return trim(value).find_first_not_of("0.") == std::string_view::npos;
     }
   }
@@ -20,12 +20,6 @@ bool has_zero_quality(std::string_view parameters) {
 }
 
 }  // namespace
-
-bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
-  return std::equal(
-      text.begin(), text.end(), lower_case.begin(), lower_case.end(),
-      [](char given, char lower) { return (is_letter(given) ? given | 0x20 : given) == lower; });
-}
 
 void Acceptance::Verdict::consider(int range_specificity, bool range_accepts) {
   if (range_specificity > specificity) *this = {range_specificity, range_accepts};
@@ -39,25 +33,20 @@ void Acceptance::add(std::string_view header_value) {
     if (range == "*/*") {
       text_.consider(1, accepts);
       json_.consider(1, accepts);
-    } else if (equals_ignoring_case(range, "text/*")) {
+    } else if (iequals(range, "text/*")) {
       text_.consider(2, accepts);
-    } else if (equals_ignoring_case(range, "application/*")) {
+    } else if (iequals(range, "application/*")) {
       json_.consider(2, accepts);
-    } else if (equals_ignoring_case(range, "text/plain")) {
+    } else if (iequals(range, "text/plain")) {
       text_.consider(3, accepts);
-    } else if (equals_ignoring_case(range, "application/json")) {
+    } else if (iequals(range, "application/json")) {
       json_.consider(3, accepts);
     }
   }
 }
 
-bool bears_token(std::string_view authorization, std::string_view token) {
-  if (!equals_ignoring_case(take_until(authorization, ' '), "bearer")) return false;
-  const std::string_view given = trim(authorization);
-  const bool same_size = given.size() == token.size();
-  const int difference =
-      CRYPTO_memcmp(same_size ? given.data() : token.data(), token.data(), token.size());
-  return same_size && difference == 0;
+std::string_view bearer_token(std::string_view authorization) {
+  return iequals(take_until(authorization, ' '), "bearer") ? trim(authorization) : "";
 }
 
 }  // namespace firn::server

@@ -7,11 +7,13 @@ namespace firn::server {
 
 enum class Method { get, head, post, other };
 
-/// What the server uses of a request. No route reads a body.
-struct Request {
+/// What the server uses of a request.
+struct HttpRequest {
   Method method = Method::other;
   std::string target;
   std::string authorization;
+  /// Cut short at one byte over limits::read_body_bytes.
+  std::string body;
   /// The client accepts text/plain and not JSON.
   bool wants_text = false;
   bool http_1_0 = false;
@@ -37,10 +39,8 @@ class Acceptance {
   Verdict json_;
 };
 
-bool equals_ignoring_case(std::string_view text, std::string_view lower_case);
-
-/// Whether an Authorization header bears `token`. The time taken does not depend on its content.
-bool bears_token(std::string_view authorization, std::string_view token);
+/// The token in an Authorization header; empty if it bears none.
+std::string_view bearer_token(std::string_view authorization);
 
 /// The text before the first `separator`; `text` is left with what follows it.
 inline std::string_view take_until(std::string_view& text, char separator) {

@@ -3,6 +3,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -12,24 +13,26 @@ namespace firn::server {
 
 namespace http = boost::beast::http;
 
-/// Beast's parser for one message, keeping only what a Request holds.
+/// Beast's parser for one message, keeping only what an HttpRequest holds.
 class RequestParser::Message final : public http::basic_parser<true> {
  public:
   using Text = boost::beast::string_view;
   using Code = boost::beast::error_code;
 
-  explicit Message(Request& request) : request_(request) {
+  explicit Message(HttpRequest& request) : request_(request) {
     header_limit(limits::header_bytes);
     body_limit(limits::body_bytes);
     request.method = Method::other;
     request.http_1_0 = false;
     request.authorization.clear();
+    request.body.clear();
   }
 
   /// Beast's own limits hold for each piece that it is given; these count the whole.
   std::size_t header_bytes = 0;
   std::size_t body_bytes = 0;
   bool expects_continue = false;
+  int host_headers = 0;
 
  private:
   void on_request_impl(http::verb verb, Text, Text target, int version, Code&) override {
@@ -46,10 +49,12 @@ class RequestParser::Message final : public http::basic_parser<true> {
     const std::string_view value(text.data(), text.size());
     if (field == http::field::accept) {
       acceptance_.add(value);
+    } else if (field == http::field::host) {
+      ++host_headers;
     } else if (field == http::field::authorization) {
       request_.authorization = value;
     } else if (field == http::field::expect) {
-      expects_continue = !request_.http_1_0 && equals_ignoring_case(value, "100-continue");
+      expects_continue = !request_.http_1_0 && boost::beast::iequals(value, "100-continue");
     } else if (field == http::field::transfer_encoding) {
       has_transfer_encoding_ = true;
     }
@@ -66,12 +71,18 @@ class RequestParser::Message final : public http::basic_parser<true> {
 
   void on_response_impl(int, Text, int, Code&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
-  std::size_t on_body_impl(Text body, Code&) override { return body.size(); }
+  std::size_t on_body_impl(Text body, Code&) override { return keep(body); }
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
-  std::size_t on_chunk_body_impl(std::uint64_t, Text body, Code&) override { return body.size(); }
+  std::size_t on_chunk_body_impl(std::uint64_t, Text body, Code&) override { return keep(body); }
   void on_finish_impl(Code&) override {}
 
-  Request& request_;
+  std::size_t keep(Text body) {
+    const std::size_t room = limits::read_body_bytes + 1 - request_.body.size();
+    request_.body.append(body.data(), std::min(body.size(), room));
+    return body.size();
+  }
+
+  HttpRequest& request_;
   Acceptance acceptance_;
   bool has_transfer_encoding_ = false;
 };
@@ -86,19 +97,20 @@ RequestParser::~RequestParser() = default;
 bool RequestParser::begun() const { return storage_->message.has_value(); }
 void RequestParser::reset() { storage_->message.reset(); }
 
-RequestParser::Progress RequestParser::parse(Buffer& input) {
+RequestParser::Progress RequestParser::parse(boost::beast::flat_buffer& input) {
   if (!begun()) {
     // Some clients end a body with a line break that its length does not count.
-    input.consume(std::min(input.view().find_first_not_of("\r\n"), input.size()));
-    if (input.empty()) return Progress::incomplete;
+    const std::string_view text(static_cast<const char*>(input.cdata().data()), input.size());
+    input.consume(std::min(text.find_first_not_of("\r\n"), text.size()));
+    if (input.size() == 0) return Progress::incomplete;
     storage_->message.emplace(request_);
   }
 
   Message& message = *storage_->message;
-  while (!input.empty()) {
+  while (input.size() > 0) {
     std::size_t& counted = message.is_header_done() ? message.body_bytes : message.header_bytes;
     Message::Code code;
-    const std::size_t used = message.put(boost::asio::buffer(input.view()), code);
+    const std::size_t used = message.put(input.cdata(), code);
     input.consume(used);
     counted += used;
 
@@ -116,6 +128,11 @@ RequestParser::Progress RequestParser::parse(Buffer& input) {
     if (code) {
       return refuse(bad_request(
           fmt::format("this is not a valid HTTP/1.0 or HTTP/1.1 request: {}", code.message())));
+    }
+    // RFC 9112, 3.2: a proxy in front may have chosen by another host than the one meant.
+    if (message.is_header_done() && message.host_headers != 1 &&
+        (message.host_headers > 1 || !request_.http_1_0)) {
+      return refuse(bad_request("a request must have exactly one Host header"));
     }
     if (message.is_done()) {
       reset();
@@ -137,9 +154,8 @@ RequestParser::Progress RequestParser::refuse_size(bool of_header) {
         {HttpStatus::headers_too_large, "too_large",
          fmt::format("the request line and headers are over {} KiB", limits::header_bytes / 1024)});
   }
-  return refuse(
-      {HttpStatus::content_too_large, "too_large",
-       fmt::format("the body is over {} KiB; no route needs one", limits::body_bytes / 1024)});
+  return refuse({HttpStatus::content_too_large, "too_large",
+                 fmt::format("the body is over {} KiB", limits::body_bytes / 1024)});
 }
 
 }  // namespace firn::server

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <boost/beast/core/flat_buffer.hpp>
+
 #include <memory>
 
-#include "server/http/buffer.hpp"
 #include "server/http/problem.hpp"
 #include "server/http/request.hpp"
 
 namespace firn::server {
 
-/// Reads one request after another from a stream of bytes, and discards their bodies.
+/// Reads one request after another from a stream of bytes.
 class RequestParser {
  public:
   enum class Progress {
@@ -23,13 +24,13 @@ class RequestParser {
 
   /// Consumes what it can of `input`, up to the end of one request. What it leaves of an
   /// incomplete one is shorter than limits::header_bytes.
-  Progress parse(Buffer& input);
+  Progress parse(boost::beast::flat_buffer& input);
   /// Whether part of a request has been consumed.
   bool begun() const;
   void reset();
 
   /// Valid from `complete` until the next parse().
-  const Request& request() const { return request_; }
+  const HttpRequest& request() const { return request_; }
   /// Valid after `refused`.
   const Problem& problem() const { return problem_; }
 
@@ -41,7 +42,7 @@ class RequestParser {
   Progress refuse_size(bool of_header);
 
   std::unique_ptr<Storage> storage_;
-  Request request_;
+  HttpRequest request_;
   Problem problem_;
 };
 

@@ -2,43 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "lib/text/strings.hpp"
-#include "server/limits.hpp"
 
 namespace firn::server {
 namespace {
-
-enum class Methods { read, read_or_post, post, any };
-
-struct Pattern {
-  Route route;
-  Methods methods;
-  /// The path; or, if there is a `suffix`, what comes before the name.
-  std::string_view path;
-  std::optional<std::string_view> suffix;
-  /// 0 if the route takes no count.
-  std::uint64_t max_count = 0;
-  std::uint64_t default_count = 1;
-};
-
-constexpr std::array<Pattern, 14> patterns = {{
-    {Route::id, Methods::read_or_post, "/v1/ids"},
-    {Route::batch, Methods::read_or_post, "/v1/ids/batch", {}, limits::count, 100},
-    {Route::decode, Methods::read, "/v1/ids/", ""},
-    {Route::uuids, Methods::read_or_post, "/v1/uuids", {}, limits::count},
-    {Route::sequence_next, Methods::post, "/v1/sequences/", "/next", limits::count},
-    {Route::sequence_range, Methods::post, "/v1/sequences/", "/range", limits::range_count},
-    {Route::leaf_snowflake, Methods::any, "/api/snowflake/get/", ""},
-    {Route::leaf_segment, Methods::any, "/api/segment/get/", ""},
-    {Route::health, Methods::read, "/healthz"},
-    {Route::readiness, Methods::read, "/readyz"},
-    {Route::status, Methods::read, "/v1/status"},
-    {Route::metrics, Methods::read, "/metrics"},
-    {Route::openapi, Methods::read, "/openapi.json"},
-    {Route::dashboard, Methods::read, "/"},
-}};
 
 /// The path of an origin-form or absolute-form target, without a slash at its end.
 std::string_view path_of(std::string_view target) {
@@ -52,87 +22,166 @@ std::string_view path_of(std::string_view target) {
   return target;
 }
 
-/// The name in `path`, still encoded; empty text if the pattern has none.
-std::optional<std::string_view> match(const Pattern& pattern, std::string_view path) {
-  if (!path.starts_with(pattern.path)) return std::nullopt;
-  path.remove_prefix(pattern.path.size());
-  if (!pattern.suffix) return path.empty() ? std::optional(path) : std::nullopt;
-  if (!path.ends_with(*pattern.suffix)) return std::nullopt;
-  path.remove_suffix(pattern.suffix->size());
+/// The namespace at the start of `path`, which is left with the rest; or empty.
+std::string_view take_namespace(std::string_view& path) {
+  constexpr std::string_view prefix = "/v1/namespaces/";
+  if (!path.starts_with(prefix)) return {};
+  const std::size_t end = path.find('/', prefix.size());
+  if (end == std::string_view::npos || end == prefix.size()) return {};
+  return std::exchange(path, path.substr(end)).substr(prefix.size(), end - prefix.size());
+}
+
+/// The name in `path`, still encoded; empty text if the route has none.
+std::optional<std::string_view> match(const RouteInfo& route, std::string_view path,
+                                      bool in_namespace) {
+  std::string_view start = route.path;
+  if (in_namespace && !route.has(RouteInfo::namespaced)) return std::nullopt;
+  if (in_namespace && start.starts_with("/v1/")) start.remove_prefix(3);
+  if (!path.starts_with(start)) return std::nullopt;
+  path.remove_prefix(start.size());
+  if (!route.suffix) return path.empty() ? std::optional(path) : std::nullopt;
+  if (!path.ends_with(*route.suffix)) return std::nullopt;
+  path.remove_suffix(route.suffix->size());
   if (path.empty() || path.find('/') != std::string_view::npos) return std::nullopt;
   return path;
 }
 
-std::optional<Problem> check_method(Methods methods, Method method) {
-  const bool reads = method == Method::get || method == Method::head;
-  const bool posts = method == Method::post;
-  std::string_view allow;
-  if (methods == Methods::read && !reads) allow = "GET, HEAD";
-  if (methods == Methods::read_or_post && !reads && !posts) allow = "GET, HEAD, POST";
-  if (methods == Methods::post && !posts) allow = "POST";
-  if (allow.empty()) return std::nullopt;
+std::optional<Problem> check_method(const RouteInfo& route, Method method) {
+  if (route.has(method == Method::post    ? RouteInfo::post
+                : method == Method::other ? RouteInfo::other_methods
+                                          : RouteInfo::get)) {
+    return std::nullopt;
+  }
+  const std::string_view allow = !route.has(RouteInfo::get)   ? "POST"
+                                 : route.has(RouteInfo::post) ? "GET, HEAD, POST"
+                                                              : "GET, HEAD";
   return Problem{HttpStatus::method_not_allowed, "method_not_allowed",
                  fmt::format("this route takes {}", allow), allow};
 }
 
-std::optional<std::uint64_t> decode_number(std::string_view encoded) {
-  const auto text = percent_decode(encoded);
-  return text ? parse_unsigned(*text) : std::nullopt;
+std::optional<Problem> read_count(std::string_view value, Call& call) {
+  const std::uint64_t most = info_of(call.route).max_count;
+  call.count = parse_unsigned(percent_decode(value).value_or("")).value_or(0);
+  if (call.count >= 1 && call.count <= most) return std::nullopt;
+  if (most == 1) return bad_request("this route takes no count; /v1/ids/batch gives several ids");
+  return bad_request(
+      fmt::format("count must be a whole number from 1 to {}, not {}", most, quote(value)));
 }
 
-std::optional<Problem> read_query(std::string_view query, const Pattern& pattern, Call& call) {
-  bool has_count = false;
-  bool has_version = false;
+std::optional<Problem> read_version(std::string_view value, Call& call) {
+  const auto version = parse_unsigned(percent_decode(value).value_or(""));
+  if (version != 7U && version != 4U) {
+    return bad_request(fmt::format("version must be 7 or 4, not {}", quote(value)));
+  }
+  call.uuid_version = static_cast<int>(*version);
+  return std::nullopt;
+}
+
+std::optional<Problem> read_format(std::string_view value, Call& call) {
+  if (value == "json") return std::nullopt;  // Many clients add it to every request.
+  if (call.route != Route::id && call.route != Route::batch && call.route != Route::decode) {
+    return bad_request("this route takes no format");
+  }
+  if (value == "decimal") return std::nullopt;
+  if (value != "hex" && value != "base32") {
+    return bad_request(fmt::format("format must be decimal, hex or base32, not {}", quote(value)));
+  }
+  call.form = value == "hex" ? TextForm::hex : TextForm::base32;
+  return std::nullopt;
+}
+
+template <std::optional<std::string_view> Call::* Member>
+std::optional<Problem> keep_value(std::string_view value, Call& call) {
+  call.*Member = value;
+  return std::nullopt;
+}
+
+struct Parameter {
+  std::string_view name;
+  std::optional<Problem> (*read)(std::string_view value, Call& call);
+  /// Other routes ignore it.
+  std::optional<Route> only_for;
+};
+
+constexpr auto query_parameters = std::to_array<Parameter>({
+    {"count", read_count},
+    {"format", read_format},
+    {"version", read_version, Route::uuids},
+    {"namespace", keep_value<&Call::expected_space>},
+    {"layout", keep_value<&Call::expected_layout>},
+});
+
+/// Whether they differ at most by case and one letter added, dropped, changed or swapped.
+bool one_slip_apart(std::string_view typed, std::string_view lower_case) {
+  const auto same = [](char a, char b) { return (is_letter(a) ? a | 0x20 : a) == b; };
+  while (!typed.empty() && !lower_case.empty() && same(typed.front(), lower_case.front())) {
+    typed.remove_prefix(1);
+    lower_case.remove_prefix(1);
+  }
+  while (!typed.empty() && !lower_case.empty() && same(typed.back(), lower_case.back())) {
+    typed.remove_suffix(1);
+    lower_case.remove_suffix(1);
+  }
+  return std::max(typed.size(), lower_case.size()) <= 1 ||
+         (typed.size() == 2 &&
+          std::equal(typed.rbegin(), typed.rend(), lower_case.begin(), lower_case.end(), same));
+}
+
+std::optional<Problem> read_query(std::string_view query, Call& call) {
+  std::array<bool, query_parameters.size()> given{};
   while (!query.empty()) {
     std::string_view value = take_until(query, '&');
     const std::string_view name = take_until(value, '=');
-    if (name == "count") {
-      if (std::exchange(has_count, true)) return bad_request("count is given twice");
-      call.count = decode_number(value).value_or(0);
-      if (call.count < 1 || call.count > pattern.max_count) {
-        return bad_request(fmt::format("count must be a whole number from 1 to {}, not {}",
-                                       pattern.max_count, quote(value)));
+    for (std::size_t index = 0; index < query_parameters.size(); ++index) {
+      const Parameter& known = query_parameters[index];
+      if (known.only_for.value_or(call.route) != call.route) continue;
+      if (name == known.name) {
+        if (std::exchange(given[index], true)) {
+          return bad_request(fmt::format("{} is given twice", name));
+        }
+        if (auto problem = known.read(value, call)) return problem;
+        break;
       }
-    } else if (name == "version" && pattern.route == Route::uuids) {
-      if (std::exchange(has_version, true)) return bad_request("version is given twice");
-      const std::uint64_t version = decode_number(value).value_or(0);
-      if (version != 7 && version != 4) {
-        return bad_request(fmt::format("version must be 7 or 4, not {}", quote(value)));
+      if (one_slip_apart(name, known.name)) {
+        return bad_request(
+            fmt::format("there is no parameter {}; did you mean {}?", quote(name), known.name));
       }
-      call.uuid_version = static_cast<int>(version);
     }
   }
   return std::nullopt;
 }
 
-std::optional<Problem> read_arguments(const Pattern& pattern, std::string_view name,
-                                      std::string_view query, Call& call) {
+std::optional<Problem> read_arguments(std::string_view name, std::string_view query, Call& call) {
   if (!name.empty()) {
     auto decoded = percent_decode(name);
     if (!decoded) return bad_request(fmt::format("{} has a malformed % escape", quote(name)));
     call.name = std::move(*decoded);
   }
-  call.count = pattern.default_count;
-  return pattern.max_count > 0 ? read_query(query, pattern, call) : std::nullopt;
+  const RouteInfo& route = info_of(call.route);
+  call.count = route.default_count;
+  return route.has(RouteInfo::reads_query) ? read_query(query, call) : std::nullopt;
 }
 
 }  // namespace
 
 Call parse_call(Method method, std::string_view target) {
   std::string_view query = target;
-  const std::string_view path = path_of(take_until(query, '?'));
+  const std::string_view whole_path = path_of(take_until(query, '?'));
+  std::string_view path = whole_path;
 
   Call call;
-  for (const Pattern& pattern : patterns) {
-    const auto name = match(pattern, path);
+  call.space = take_namespace(path);
+  for (std::size_t index = 0; index < static_cast<std::size_t>(Route::none); ++index) {
+    const auto name = match(route_table[index], path, !call.space.empty());
     if (!name) continue;
-    call.route = pattern.route;
-    call.problem = check_method(pattern.methods, method);
-    if (!call.problem) call.problem = read_arguments(pattern, *name, query, call);
+    call.route = static_cast<Route>(index);
+    call.problem = check_method(route_table[index], method);
+    if (!call.problem) call.problem = read_arguments(*name, query, call);
     return call;
   }
+  call.space = {};
   call.problem = {HttpStatus::not_found, "not_found",
-                  fmt::format("there is no route {}; /openapi.json lists them", quote(path))};
+                  fmt::format("there is no route {}; /openapi.json lists them", quote(whole_path))};
   return call;
 }
 

@@ -2,56 +2,46 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <optional>
 
 #include "server/http/problem.hpp"
 #include "server/http/route.hpp"
+#include "server/net/tally.hpp"
 
 namespace firn::server {
 
-/// A counter that one thread writes and any may read, so that counting needs no locked instruction.
-class Tally {
- public:
-  Tally() = default;
-  Tally(const Tally& other) : value_(other.get()) {}
+inline constexpr auto latency_bounds = std::to_array<std::chrono::microseconds::rep>(
+    {25, 100, 250, 1'000, 2'500, 10'000, 25'000, 100'000, 250'000, 1'000'000, 2'500'000});
 
-  void add(std::uint64_t count = 1) { value_.store(get() + count, std::memory_order_relaxed); }
-  std::uint64_t get() const { return value_.load(std::memory_order_relaxed); }
-
- private:
-  std::atomic<std::uint64_t> value_ = 0;
-};
-
-/// What one event loop has done. It has its cache lines to itself.
+/// What one event loop has done for one namespace. It has its cache lines to itself.
 struct alignas(64) Traffic {
-  std::array<std::array<Tally, status_texts.size()>, route_names.size()> replies;
+  std::uint32_t untimed_requests = 0;
   Tally ids;
   Tally uuids;
   Tally sequence_numbers;
   Tally waits;  ///< Requests for ids that had to wait for a tick or the store.
-  Tally connections_opened;
-  Tally connections_closed;
-  Tally connections_refused;
-  Tally connections_stalled;
+  Tally timed_nanoseconds;
+  /// Timed requests, by the first of `latency_bounds` that they kept; the last kept none.
+  std::array<Tally, latency_bounds.size() + 1> timed;
+  std::array<std::array<Tally, status_texts.size()>, route_table.size()> replies;
 
-  Tally& replies_to(Route route, HttpStatus status) {
-    return replies[static_cast<std::size_t>(route)][static_cast<std::size_t>(status)];
-  }
   /// Adds another loop's figures to these.
   void add(const Traffic& other) {
+    const auto add_each = [](auto& sums, const auto& parts) {
+      for (std::size_t index = 0; index < sums.size(); ++index) sums[index].add(parts[index].get());
+    };
+    add_each(timed, other.timed);
     for (std::size_t route = 0; route < replies.size(); ++route) {
-      for (std::size_t status = 0; status < status_texts.size(); ++status) {
-        replies[route][status].add(other.replies[route][status].get());
-      }
+      add_each(replies[route], other.replies[route]);
     }
-    for (Tally Traffic::* tally :
-         {&Traffic::ids, &Traffic::uuids, &Traffic::sequence_numbers, &Traffic::waits,
-          &Traffic::connections_closed, &Traffic::connections_opened, &Traffic::connections_refused,
-          &Traffic::connections_stalled}) {
+    for (Tally Traffic::* tally : {&Traffic::ids, &Traffic::uuids, &Traffic::sequence_numbers,
+                                   &Traffic::waits, &Traffic::timed_nanoseconds}) {
       (this->*tally).add((other.*tally).get());
     }
   }
+
   std::uint64_t requests() const {
     std::uint64_t total = 0;
     for (const auto& by_status : replies) {
@@ -59,10 +49,37 @@ struct alignas(64) Traffic {
     }
     return total;
   }
-  std::uint64_t connections() const {
-    const std::uint64_t closed = connections_closed.get();
-    return std::max(connections_opened.get(), closed) - closed;
+};
+
+/// Counts a request, and times a sample of them, since reading the clock for each would show.
+class RequestMeter {
+ public:
+  /// A prime, so that no short cycle of requests keeps in step with it.
+  static constexpr std::uint32_t one_in = 17;
+
+  void start(Traffic& traffic, Route route) {
+    traffic_ = &traffic;
+    route_ = route;
+    started_.reset();
+    if (!info_of(route).has(RouteInfo::reads_query) || traffic.untimed_requests-- > 0) return;
+    traffic.untimed_requests = one_in - 1;
+    started_ = std::chrono::steady_clock::now();
   }
+
+  void finish(HttpStatus status) {
+    traffic_->replies[static_cast<std::size_t>(route_)][static_cast<std::size_t>(status)].add();
+    if (!started_) return;
+    const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - *started_;
+    const auto micros = std::chrono::ceil<std::chrono::microseconds>(took).count();
+    traffic_->timed[std::ranges::lower_bound(latency_bounds, micros) - latency_bounds.begin()]
+        .add();
+    traffic_->timed_nanoseconds.add(took.count());
+  }
+
+ private:
+  Traffic* traffic_ = nullptr;
+  Route route_ = Route::none;
+  std::optional<std::chrono::steady_clock::time_point> started_;
 };
 
 }  // namespace firn::server

@@ -1,37 +1,29 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
-#include <cstddef>
 #include <functional>
 #include <memory>
 
-#include "server/http/service.hpp"
-#include "server/http/traffic.hpp"
+#include "server/net/protocol.hpp"
+#include "server/net/scheduler.hpp"
+#include "server/net/tally.hpp"
 
 namespace firn::server {
 
-/// How many connections the server holds, over all its loops.
-struct Occupancy {
-  std::atomic<std::size_t> served = 0;
-  /// Over the limit, and kept only until they have read their refusal.
-  std::atomic<std::size_t> refused = 0;
+enum class Admission {
+  served,
+  refused,
+  refused_in_haste,  ///< Closed as soon as the refusal is written: descriptors are short.
 };
 
 /// One thread's connections. Only post() and stop() may be called from other threads.
 class EventLoop final : public Scheduler {
  public:
-  enum class Admission {
-    served,
-    refused,
-    refused_in_haste,  ///< Closed as soon as the refusal is written: descriptors are short.
-  };
-
-  EventLoop(Traffic& traffic, Occupancy& occupancy, std::chrono::milliseconds idle_timeout);
+  EventLoop(ConnectionCounts& counts, std::chrono::milliseconds idle_timeout);
   virtual ~EventLoop();
 
   /// Returns after stop(), or when a drain is complete.
-  void run(Service& service);
+  void run(Protocol& protocol);
   void stop();
 
   void post(std::function<void()> task) override;
@@ -41,13 +33,12 @@ class EventLoop final : public Scheduler {
   void watch(int listener, std::function<void()> on_readable);
   void unwatch();
 
-  /// Takes over a connected socket that does not block, and that Occupancy already counts.
+  /// Takes over a connected socket that does not block, and that is already counted.
   void adopt(int socket, Admission admission);
   /// Answers the requests that have begun, and closes every connection.
   void drain();
 
  private:
-  class Connection;
   struct Core;
   std::unique_ptr<Core> core_;
 };

@@ -71,16 +71,24 @@ void set_tcp_options(int socket) {
   };
   // Not SO_REUSEPORT: a second server on this port must fail, not take half the clients.
   set(SOL_SOCKET, SO_REUSEADDR, 1);
+  set(IPPROTO_IPV6, IPV6_V6ONLY, 0);
   set(IPPROTO_TCP, TCP_NODELAY, 1);
   // Else the kernel would queue megabytes for a client that does not read.
   set(IPPROTO_TCP, TCP_NOTSENT_LOWAT, 2 * limits::unread_output_bytes);
 }
 
 Error listen_failure(const SocketAddress& address, int error) {
-  return invalid(fmt::format(
-      "cannot listen on {}: {}; {}", printable(address.to_string()), describe_errno(error),
-      error == EADDRINUSE ? "stop what is using it, or choose another with --listen"
-                          : "choose another address with --listen"));
+  return invalid(fmt::format("cannot listen on {}: {}; {}", printable(address.to_string()),
+                             describe_errno(error),
+                             error == EADDRINUSE
+                                 ? "stop what is using it, or choose another with --listen"
+                                 : "choose another address with --listen"))
+      .with_retry_after(std::chrono::seconds(2));
+}
+
+/// IPv6's wildcard takes IPv4 clients too, but a kernel may be built or booted without IPv6.
+std::string every_address() {
+  return Descriptor(socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)) ? "::" : "0.0.0.0";
 }
 
 }  // namespace
@@ -100,7 +108,7 @@ Result<SocketAddress> SocketAddress::parse(std::string_view text) {
         "listen: {} is not an address; write it like 127.0.0.1:8080, [::1]:8080 or unix:PATH",
         quote(text)));
   }
-  return resolve(host.empty() ? "0.0.0.0" : std::string(host), std::to_string(*port));
+  return resolve(host.empty() ? every_address() : std::string(host), std::to_string(*port));
 }
 
 Result<SocketAddress> SocketAddress::local(std::string_view path) {

@@ -15,7 +15,8 @@ struct SocketAddress {
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
 
-  /// The setting `listen`: "HOST:PORT", "[V6]:PORT", ":PORT" or "unix:PATH".
+  /// The setting `listen`: "HOST:PORT", "[V6]:PORT", "unix:PATH", or ":PORT" for every
+  /// address of both IP versions.
   static Result<SocketAddress> parse(std::string_view text);
   /// A socket file, or an abstract socket if `path` starts with '@'.
   static Result<SocketAddress> local(std::string_view path);
@@ -31,6 +32,7 @@ struct SocketAddress {
 /// A listening socket that does not block. It removes its socket file when it closes.
 class Listener {
  public:
+  /// A failure has a retry_after, since the address may yet come free or appear.
   static Result<Listener> open(const SocketAddress& address);
 
   Listener(Listener&& other) noexcept = default;

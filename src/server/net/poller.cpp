@@ -46,7 +46,7 @@ std::size_t Poller::dispatch() const {
       return (event.events & (bits | EPOLLERR | EPOLLHUP)) != 0;
     };
     static_cast<Watcher*>(event.data.ptr)
-        ->on_events({has(EPOLLIN | EPOLLRDHUP), has(EPOLLOUT), has(EPOLLRDHUP)});
+        ->on_events({has(EPOLLIN | EPOLLRDHUP), has(EPOLLOUT), has(EPOLLRDHUP), has(0)});
   }
   return count;
 }

@@ -16,6 +16,8 @@ class Poller {
     bool writable = false;
     /// The peer will send no more, so a read never blocks again.
     bool ended = false;
+    /// Nothing more can be sent either, as after a reset.
+    bool broken = false;
   };
 
   class Watcher {

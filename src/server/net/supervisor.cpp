@@ -23,30 +23,36 @@ void notify_service_manager(const std::string& socket, std::string_view assignme
          address->get(), address->size);
 }
 
-Result<StopRequests> StopRequests::open() {
+Result<Signals> Signals::open() {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
   sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
-  StopRequests stop;
-  stop.signals_ = Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
-  stop.requests_ = Descriptor(eventfd(0, EFD_CLOEXEC));
-  if (stop.signals_ && stop.requests_) return stop;
+  Signals opened;
+  opened.signals_ = Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+  opened.requests_ = Descriptor(eventfd(0, EFD_CLOEXEC));
+  if (opened.signals_ && opened.requests_) return opened;
   return Error(ErrorCode::internal, "cannot wait for signals: " + describe_errno(errno));
 }
 
-void StopRequests::request() const { eventfd_write(requests_.get(), 1); }
+void Signals::request_stop() const { eventfd_write(requests_.get(), 1); }
 
-void StopRequests::wait(std::optional<std::chrono::milliseconds> limit) const {
+Signals::Wish Signals::wait(std::optional<std::chrono::steady_clock::time_point> deadline) const {
   std::array<pollfd, 2> sources = {{{signals_.get(), POLLIN, 0}, {requests_.get(), POLLIN, 0}}};
-  const int timeout =
-      limit ? static_cast<int>(std::min<std::int64_t>(limit->count(), INT_MAX)) : -1;
-  while (poll(sources.data(), sources.size(), timeout) < 0 && errno == EINTR) {
+  const auto timeout = [&deadline] {
+    if (!deadline) return -1;
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(*deadline - std::chrono::steady_clock::now());
+    return static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, INT_MAX));
+  };
+  while (poll(sources.data(), sources.size(), timeout()) < 0 && errno == EINTR) {
   }
   signalfd_siginfo taken{};
-  [[maybe_unused]] const ssize_t size = read(signals_.get(), &taken, sizeof taken);
+  const bool hangup = read(signals_.get(), &taken, sizeof taken) > 0 && taken.ssi_signo == SIGHUP;
+  return hangup ? Wish::reload : Wish::stop;
 }
 
 }  // namespace firn::server

@@ -16,16 +16,18 @@ namespace firn::server {
 /// Does nothing if that is empty. Never waits.
 void notify_service_manager(const std::string& socket, std::string_view assignments);
 
-/// SIGTERM, SIGINT, or a request from another thread.
-class StopRequests {
+/// SIGTERM, SIGINT and SIGHUP, and requests to stop from other threads.
+class Signals {
  public:
+  enum class Wish { stop, reload };
+
   /// Blocks those signals in the calling thread, for good.
-  static Result<StopRequests> open();
+  static Result<Signals> open();
 
   /// For any thread.
-  void request() const;
-  /// Until the next request, or the end of `limit`.
-  void wait(std::optional<std::chrono::milliseconds> limit = std::nullopt) const;
+  void request_stop() const;
+  /// The next wish. Reaching `deadline` counts as one to stop.
+  Wish wait(std::optional<std::chrono::steady_clock::time_point> deadline = std::nullopt) const;
 
  private:
   Descriptor signals_;

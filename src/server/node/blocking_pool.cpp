@@ -1,6 +1,7 @@
 #include "server/node/blocking_pool.hpp"
 
 #include <system_error>
+#include <utility>
 
 #include "lib/platform/system.hpp"
 
@@ -9,10 +10,18 @@ namespace firn::server {
 BlockingPool::~BlockingPool() {
   {
     const std::lock_guard lock(mutex_);
-    closing_ = true;
+    queue_.clear();
   }
+  shut_down();
+}
+
+void BlockingPool::shut_down() {
+  std::unique_lock lock(mutex_);
+  closing_ = true;
+  std::vector<std::thread> threads = std::exchange(threads_, {});
+  lock.unlock();
   has_work_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+  for (std::thread& thread : threads) thread.join();
 }
 
 bool BlockingPool::submit(std::function<void()> job) {
@@ -46,7 +55,7 @@ void BlockingPool::work() {
   std::unique_lock lock(mutex_);
   while (true) {
     has_work_.wait(lock, [this] { return closing_ || !queue_.empty(); });
-    if (closing_) return;
+    if (queue_.empty()) return;
     std::function<void()> job = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();

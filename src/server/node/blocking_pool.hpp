@@ -19,6 +19,9 @@ class BlockingPool {
   /// Drops the jobs that have not started, and waits for the others.
   ~BlockingPool();
 
+  /// Takes no more jobs, finishes those that are queued, and ends its threads.
+  void shut_down();
+
   /// False, and the job is dropped, if the queue is full.
   [[nodiscard]] bool submit(std::function<void()> job);
   /// Whether every job was done within `limit`.

@@ -26,7 +26,7 @@ GeneratorSlot::GeneratorSlot(const Options& options)
       problem_(ErrorCode::store_unavailable, "starting: no worker number has been claimed yet",
                shortest_open_pause) {}
 
-GeneratorSlot::~GeneratorSlot() {
+void GeneratorSlot::join() {
   stop_trying();
   if (thread_.joinable()) thread_.join();
 }
@@ -56,6 +56,11 @@ Status GeneratorSlot::status() const {
   status.problem = problem_;
   if (alarm_) status.alarms.push_back(*alarm_);
   return status;
+}
+
+bool GeneratorSlot::has_given_up() const {
+  const std::lock_guard lock(mutex_);
+  return !get() && !problem_.retry_after();
 }
 
 void GeneratorSlot::keep_trying(const Observer& observer) {

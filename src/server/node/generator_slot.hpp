@@ -12,7 +12,7 @@
 
 namespace firn::server {
 
-/// The server's generator. Opening blocks and may fail for a while, so it happens in the
+/// A namespace's generator. Opening blocks and may fail for a while, so it happens in the
 /// background, again and again, while the server answers that it is not ready.
 class GeneratorSlot {
  public:
@@ -21,18 +21,22 @@ class GeneratorSlot {
   using Observer = std::function<void(const Result<void>&)>;
 
   explicit GeneratorSlot(const Options& options);
-  ~GeneratorSlot();
+  ~GeneratorSlot() { join(); }
 
   void start(Observer observer);
   /// Whether no attempt was under way by the end of `limit`.
   bool wait_for_attempt(std::chrono::milliseconds limit);
   /// Makes no further attempt.
   void stop_trying();
+  /// stop_trying(), and waits for an attempt that is under way.
+  void join();
 
   /// Null until it is open.
   Generator* get() const { return published_.load(std::memory_order_acquire); }
   /// Before it is open, says why it is not.
   Status status() const;
+  /// Whether opening has failed in a way that waiting will not cure.
+  bool has_given_up() const;
 
  private:
   void keep_trying(const Observer& observer);

@@ -1,124 +1,123 @@
 #include "server/node/node.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <atomic>
 
-#include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
-#include "server/http/documents.hpp"
 #include "server/limits.hpp"
+#include "server/node/settings.hpp"
 
 namespace firn::server {
 namespace {
 
-constexpr std::chrono::milliseconds background_grace{500};
-
-Result<std::string> read_token(const ServerOptions& options) {
-  Result<std::string> token = options.token;
-  if (!options.token_file.empty()) token = read_secret_file(options.token_file);
-  if (!token) return token.error().with_context("token_file");
-  const auto fits_a_header = [](char c) { return c >= ' ' && c <= '~'; };
-  if (!std::all_of(token->begin(), token->end(), fits_a_header) || trim(*token) != *token) {
-    return invalid(
-        "the token must be one line of printable ASCII without spaces at its ends, or no client "
-        "could send it; make one with: openssl rand -hex 32");
-  }
-  return token;
+std::string alarm_json(const Event& event, const std::string& host, const std::string& space) {
+  const std::string_view name = to_string(*event.alarm);
+  const std::string_view state = event.raised ? "raised" : "cleared";
+  const nlohmann::ordered_json json = {
+      {"alarm", name},
+      {"state", state},
+      {"message", event.message},
+      {"host", host},
+      {"namespace", space},
+      {"time", format_time(to_timestamp(wall_now()))},
+      {"text", fmt::format("firn on {}: {} {}: {}", host, name, state, event.message)}};
+  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace
 
-Node::Node(const Options& options, std::size_t loops)
-    : options_(options),
-      log_(options.on_event),
-      identity_{effective_host_name(options), options.namespace_name, redact_url(options.store),
-                options.layout},
-      traffic_(loops),
-      generator_(options_),
-      blocking_(limits::blocking_threads, limits::blocking_queue) {
-  options_.on_event = [this](const Event& event) { on_event(event); };
-}
-
-Result<std::unique_ptr<Node>> Node::open(const Options& options, std::size_t loops) {
-  auto node = std::make_unique<Node>(options, loops);
-
-  Result<std::string> token = read_token(options.server);
-  if (!token) return token.error();
-  node->token_ = std::move(*token);
-
-  if (const std::string& url = options.server.alarm_webhook; !url.empty()) {
-    if (const Result<void> checked = Webhook::check_url(url); !checked) return checked.error();
-    node->webhook_.emplace(url, node->log_);
+Result<std::unique_ptr<Node>> Node::open(const Options& fleet, bool exposed) {
+  auto node = std::make_unique<Node>(fleet, exposed);
+  if (const std::string& url = fleet.server.alarm_webhook; !url.empty()) {
+    FIRN_TRY(Webhook::check_url(url));
+    node->webhook_.emplace(url, fleet.on_event);
   }
-
-  Result<Namespace> space = Namespace::open(node->options_);
-  if (!space) return space.error();
-  node->pool_.emplace(std::move(*space));
-
-  Result<Sequences> sequences = Sequences::open(node->options_);
-  if (!sequences) return sequences.error();
-  node->sequences_.emplace(std::move(*sequences));
+  FIRN_TRY(node->configure(fleet));
   return node;
 }
 
-void Node::on_event(const Event& event) {
-  log_(event);
-  if (!event.alarm) return;
-  if (event.raised) ++alarms_raised_.at(static_cast<std::size_t>(*event.alarm));
-  if (webhook_) webhook_->send(alarm_json(event, identity_, to_timestamp(wall_now())));
-}
-
-Status Node::status() const {
-  Status status = generator_.status();
-  if (stopping_) {
-    status.ready = false;
-    status.problem = Error(ErrorCode::closed, "this server is stopping; use another");
-  }
-  return status;
-}
-
-Snapshot Node::snapshot(Duration max_pool_age) {
-  Snapshot snapshot;
-  for (const Traffic& loop : traffic_) snapshot.traffic.add(loop);
-  snapshot.identity = identity_;
-  snapshot.time = to_timestamp(wall_now());
-  snapshot.uptime = to_millis(boot_now() - started_);
-  const bool opened = generator_.get() != nullptr;
-  snapshot.status = status();
-  snapshot.state = snapshot.status.ready ? "ready"
-                   : stopping_           ? "stopping"
-                   : opened              ? "unavailable"
-                                         : "starting";
-  std::copy(alarms_raised_.begin(), alarms_raised_.end(), snapshot.alarms_raised.begin());
-  snapshot.webhook_failures = webhook_ ? webhook_->failures() : 0;
-  snapshot.blocking_calls = blocking_.pending();
-  snapshot.pool = pool_->get(max_pool_age);
-  snapshot.sequences = sequences_->statuses();
-  for (const SequenceStatus& sequence : snapshot.sequences) {
-    std::vector<ActiveAlarm>& alarms = snapshot.status.alarms;
-    alarms.insert(alarms.end(), sequence.alarms.begin(), sequence.alarms.end());
-  }
-  return snapshot;
-}
-
-void Node::announce_stop() { stopping_ = true; }
-
-bool Node::close() {
-  const auto report = [this](std::string_view what, const Result<void>& closed) {
-    if (closed) return;
-    log_({Severity::warning,
-          fmt::format("could not give back {}: {}", what, closed.error().message())});
+EventHandler Node::reporter_for(const Options& options) {
+  return [this, host = effective_host_name(options), name = options.namespace_name](Event event) {
+    if (name != fleet_.namespace_name) event.message.insert(0, "namespace " + name + ": ");
+    if (event.alarm && webhook_) webhook_->send(alarm_json(event, host, name));
+    fleet_.on_event(event);
   };
-  generator_.stop_trying();
-  const bool opener_idle = generator_.wait_for_attempt(background_grace);
-  if (Generator* generator = generator_.get()) report("the worker number", generator->close());
-  report("the sequences' numbers in hand", sequences_->close());
+}
 
-  const bool webhook_idle = !webhook_ || webhook_->wait_until_idle(background_grace);
-  return opener_idle && webhook_idle && blocking_.wait_until_idle(background_grace) &&
-         pool_->wait_until_idle(background_grace);
+const Offer* Node::find(const std::string& name) const {
+  const auto found = std::ranges::find_if(
+      offers_, [&](const Offer& offer) { return offer.space->name() == name; });
+  return found == offers_.end() ? nullptr : &*found;
+}
+
+Result<std::vector<ServedNamespace*>> Node::configure(const Options& fleet) {
+  FIRN_TRY(check_reloadable(fleet_, fleet));
+  std::vector<NamespaceSettings> wanted = FIRN_TRY(settings_by_namespace(fleet, exposed_));
+
+  std::vector<Offer> offers;
+  std::vector<std::unique_ptr<ServedNamespace>> opened;
+  std::vector<ServedNamespace*> outdated;
+  for (auto& [options, tokens] : wanted) {
+    const std::string& name = options.namespace_name;
+    const Offer* before = find(name);
+    // As a file that is cut short, or only half saved, would have it.
+    if (before && !before->tokens.empty() && tokens.empty()) {
+      return about_namespace(invalid("it would be left without a token, and so be open to all; "
+                                     "restart the server if that is meant"),
+                             fleet.namespace_name, name);
+    }
+    const bool same = before && same_namespace_settings(before->space->options(), options);
+    if (before && (before->space->generator().get() ||
+                   (same && !before->space->generator().has_given_up()))) {
+      if (!same) outdated.push_back(before->space);
+      offers.push_back({before->space, std::move(tokens)});
+      continue;
+    }
+    options.on_event = reporter_for(options);
+    auto space = ServedNamespace::open(options);
+    if (!space) return about_namespace(space.error(), fleet.namespace_name, name);
+    offers.push_back({opened.emplace_back(std::move(*space)).get(), std::move(tokens)});
+  }
+
+  for (const Offer& before : std::exchange(offers_, std::move(offers))) {
+    const Offer* now = find(before.space->name());
+    if (!now || now->space != before.space) removed_.push_back(before.space);
+  }
+  for (ServedNamespace* space : outdated) {
+    space->options().on_event({Severity::warning,
+                               "the namespace is issuing ids, so of its changed settings only the "
+                               "tokens apply before a restart"});
+  }
+  std::vector<ServedNamespace*> added;
+  added.reserve(opened.size());
+  for (auto& space : opened) added.push_back(spaces_.emplace_back(std::move(space)).get());
+  return added;
+}
+
+void Node::retire_removed() {
+  std::erase_if(removed_, [this](ServedNamespace* space) {
+    return retirements_.submit([space] { space->retire(); });
+  });
+}
+
+// All at once, so that a store that is down costs one timeout, not one for each namespace.
+bool Node::close() {
+  std::atomic<bool> idle = true;
+  BlockingPool closers(offers_.size(), offers_.size());
+  for (const Offer& offer : offers_) {
+    const auto close_one = [&idle, space = offer.space] {
+      if (!space->close()) idle = false;
+    };
+    if (!closers.submit(close_one)) close_one();
+  }
+  closers.shut_down();
+  const bool webhook_idle = !webhook_ || webhook_->wait_until_idle(limits::background_grace);
+  return idle && webhook_idle && retirements_.wait_until_idle(limits::background_grace);
 }
 
 }  // namespace firn::server

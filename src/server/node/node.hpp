@@ -1,73 +1,70 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
 #include <firn/options.hpp>
-#include <firn/sequence.hpp>
 
-#include "server/node/blocking_pool.hpp"
-#include "server/node/generator_slot.hpp"
-#include "server/node/pool_cache.hpp"
-#include "server/node/snapshot.hpp"
+#include "server/node/served_namespace.hpp"
+#include "server/node/tokens.hpp"
 #include "server/node/webhook.hpp"
 
 namespace firn::server {
 
-/// What the event loops share. Thread-safe.
+/// A namespace that the server offers, and who may use it.
+struct Offer {
+  ServedNamespace* space;
+  Tokens tokens;
+};
+
+/// The namespaces of one server. For the main thread, but for the calls marked otherwise.
 class Node {
  public:
-  /// Checks the options; does not contact the store. Their `on_event` is the log.
-  static Result<std::unique_ptr<Node>> open(const Options& options, std::size_t loops);
-  Node(const Options& options, std::size_t loops);
+  /// `fleet.on_event` is the log. A server is `exposed` if other hosts can reach it.
+  static Result<std::unique_ptr<Node>> open(const Options& fleet, bool exposed);
+  Node(Options fleet, bool exposed) : fleet_(std::move(fleet)), exposed_(exposed) {}
 
-  const Options& options() const { return options_; }
-  /// Empty if none is needed.
-  const std::string& token() const { return token_; }
-  GeneratorSlot& generator() { return generator_; }
-  Sequences& sequences() { return *sequences_; }
-  BlockingPool& blocking() { return blocking_; }
-  PoolCache& pool() { return *pool_; }
-  std::span<Traffic> traffic() { return traffic_; }
-  /// How many requests, on all loops, are waiting for ids.
-  std::atomic<std::size_t>& waiting() { return waiting_; }
+  /// As they were at the start.
+  const Options& options() const { return fleet_; }
+  /// The default namespace comes first.
+  const std::vector<Offer>& offers() const { return offers_; }
 
-  /// The generator's, but never ready once the server is stopping.
-  Status status() const;
-  /// Never waits for the store.
-  Snapshot snapshot(Duration max_pool_age);
+  // For any thread.
+  std::chrono::milliseconds uptime() const { return to_millis(boot_now() - started_); }
+  std::uint64_t webhook_failures() const { return webhook_ ? webhook_->failures() : 0; }
+  bool reload_failed() const { return reload_failed_; }
+  void set_reload_failed(bool failed) { reload_failed_ = failed; }
 
-  /// From now on the node says that it is not ready, and still issues.
-  void announce_stop();
-  /// Releases the worker number and the sequences. False if a background call is still blocked
-  /// after a short wait: destroying the node would then wait for it.
+  /// Takes the tokens and the set of namespaces from `fleet`, or fails and changes nothing. A
+  /// namespace that is issuing goes on as it is. Gives those that are new; does not start them.
+  Result<std::vector<ServedNamespace*>> configure(const Options& fleet);
+  /// Closes, in the background, the namespaces that configure() took off the offers.
+  void retire_removed();
+
+  /// Releases every worker number and sequence. False if a background call is still blocked after
+  /// a short wait: destroying the node would then wait for it.
   bool close();
 
  private:
-  void on_event(const Event& event);
+  EventHandler reporter_for(const Options& options);
+  const Offer* find(const std::string& name) const;
 
-  Options options_;
-  const EventHandler log_;
-  const Identity identity_;
+  const Options fleet_;
+  const bool exposed_;
   const BootTime started_ = boot_now();
-  std::string token_;
-  std::vector<Traffic> traffic_;
-  std::atomic<std::size_t> waiting_ = 0;
-  std::atomic<bool> stopping_ = false;
-  std::array<std::atomic<std::uint64_t>, all_alarms.size()> alarms_raised_{};
+  std::atomic<bool> reload_failed_ = false;
+  std::vector<Offer> offers_;
+  std::vector<ServedNamespace*> removed_;
 
   // Each has threads that may use those above it.
   std::optional<Webhook> webhook_;
-  std::optional<PoolCache> pool_;
-  std::optional<Sequences> sequences_;
-  GeneratorSlot generator_;
-  BlockingPool blocking_;
+  /// Every namespace that has ever been offered.
+  std::vector<std::unique_ptr<ServedNamespace>> spaces_;
+  BlockingPool retirements_{8, SIZE_MAX};
 };
 
 }  // namespace firn::server

@@ -15,8 +15,8 @@ void PoolCache::read() {
   const std::lock_guard lock(mutex_);
   // After a failure the old reading stands; its time shows that it is old.
   if (info) {
-    latest_ =
-        std::make_shared<PoolReading>(PoolReading{std::move(*info), to_timestamp(wall_now())});
+    latest_ = std::make_shared<PoolReading>(
+        PoolReading{std::move(*info), to_timestamp(wall_now()), boot_now()});
   }
   last_attempt_ = boot_now();
   reading_ = false;

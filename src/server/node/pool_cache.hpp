@@ -14,6 +14,7 @@ namespace firn::server {
 struct PoolReading {
   PoolInfo info;
   Timestamp as_of;
+  BootTime read_at;
 };
 
 /// The namespace's worker numbers, for the status page and the metrics. The store is read only
@@ -24,6 +25,7 @@ class PoolCache {
 
   /// The latest reading, or null. Starts the next in the background if this one is over `max_age`.
   std::shared_ptr<const PoolReading> get(Duration max_age);
+  void shut_down() { reader_.shut_down(); }
   bool wait_until_idle(std::chrono::milliseconds limit) { return reader_.wait_until_idle(limit); }
 
  private:

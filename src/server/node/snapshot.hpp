@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -12,12 +11,11 @@
 #include <firn/sequence.hpp>
 #include <firn/status.hpp>
 
-#include "server/http/traffic.hpp"
 #include "server/node/pool_cache.hpp"
 
 namespace firn::server {
 
-/// Which node this is. It holds no secret.
+/// Which node and namespace this is. It holds no secret.
 struct Identity {
   std::string host;
   std::string namespace_name;
@@ -25,18 +23,15 @@ struct Identity {
   Layout layout;
 };
 
-/// All that the status page and the metrics show.
+/// A namespace on this node, at one moment.
 struct Snapshot {
-  Traffic traffic;
   Identity identity;
   Timestamp time;
-  std::chrono::milliseconds uptime{};
   std::string_view state;
   /// Its alarms include those of the sequences.
   Status status;
   /// In the order of all_alarms.
   std::array<std::uint64_t, all_alarms.size()> alarms_raised{};
-  std::uint64_t webhook_failures = 0;
   std::uint64_t blocking_calls = 0;
   std::shared_ptr<const PoolReading> pool;
   std::vector<SequenceStatus> sequences;

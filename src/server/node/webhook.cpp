@@ -12,7 +12,7 @@
 namespace firn::server {
 namespace {
 
-constexpr std::size_t max_queued_posts = 64;
+constexpr std::size_t max_queued_posts = 1024;
 constexpr int post_attempts = 4;
 constexpr std::chrono::milliseconds first_post_pause{500};
 constexpr std::chrono::seconds longest_post_pause{4};

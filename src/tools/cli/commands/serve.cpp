@@ -1,5 +1,7 @@
 #include <cstdlib>
 
+#include "lib/options/namespaces.hpp"
+#include "lib/platform/try.hpp"
 #include "server/server.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/output.hpp"
@@ -8,16 +10,15 @@ namespace firn::cli {
 namespace {
 
 Result<Exit> run_serve(const Invocation& invocation) {
-  const Result<Options> options = invocation.options(Severity::info);
-  if (!options) return options.error();
-  Result<server::Server> server = server::Server::open(*options);
-  if (!server) return server.error();
-
-  const Result<void> served = server->run();
-  if (!served) return served.error();
+  server::Server server = FIRN_TRY(server::Server::open([&invocation] {
+    Result<Options> fleet = fleet_options(invocation.settings, invocation.config_file);
+    if (fleet) fleet->on_event = event_logger(Severity::info);
+    return fleet;
+  }));
+  FIRN_TRY(server.run());
   flush_log();
   // Ending in the middle of a call to the store is as safe as a crash is.
-  if (server->has_blocked_call()) std::_Exit(static_cast<int>(Exit::done));
+  if (server.has_blocked_call()) std::_Exit(static_cast<int>(Exit::done));
   return Exit::done;
 }
 

@@ -1,4 +1,4 @@
-#include "server/http/http_server.hpp"
+#include "server/net/loop_group.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -25,21 +25,24 @@ std::size_t raise_descriptor_limit() {
 
 }  // namespace
 
-HttpServer::HttpServer(Listener listener, const ServerOptions& options, std::span<Traffic> traffic,
-                       const ServiceFactory& make_service, EventHandler log)
-    : listener_(std::move(listener)), log_(std::move(log)), max_served_(options.max_connections) {
-  fit_descriptor_limit(traffic.size());
-  for (Traffic& counts : traffic) {
+LoopGroup::LoopGroup(Listener listener, const ServerOptions& options, ConnectionCounts& counts,
+                     const ProtocolFactory& make_protocol, EventHandler log)
+    : listener_(std::move(listener)),
+      log_(std::move(log)),
+      counts_(counts),
+      max_served_(options.max_connections) {
+  fit_descriptor_limit(options.threads);
+  for (std::size_t index = 0; index < options.threads; ++index) {
     Shard& shard = shards_.emplace_back();
-    shard.loop = std::make_unique<EventLoop>(counts, occupancy_, options.idle_timeout);
-    shard.service = make_service(*shard.loop, counts);
+    shard.loop = std::make_unique<EventLoop>(counts, options.idle_timeout);
+    shard.protocol = make_protocol(*shard.loop, index);
   }
   try {
     for (Shard& shard : shards_) {
       auto finished = std::make_shared<std::promise<void>>();
       shard.finished = finished->get_future();
-      shard.thread = start_thread("firn-http", [&shard, finished] {
-        shard.loop->run(*shard.service);
+      shard.thread = start_thread("firn-loop", [&shard, finished] {
+        shard.loop->run(*shard.protocol);
         finished->set_value();
       });
     }
@@ -50,10 +53,10 @@ HttpServer::HttpServer(Listener listener, const ServerOptions& options, std::spa
   first_loop().post([this] { accept(); });
 }
 
-HttpServer::~HttpServer() { stop(); }
+LoopGroup::~LoopGroup() { stop(); }
 
 // Clients must never take the last descriptors: the store needs some to renew the window.
-void HttpServer::fit_descriptor_limit(std::size_t loops) {
+void LoopGroup::fit_descriptor_limit(std::size_t loops) {
   const std::size_t limit = raise_descriptor_limit();
   const std::size_t share = std::min<std::size_t>(256, limit / 8);
   const std::size_t for_store = share;
@@ -70,7 +73,7 @@ void HttpServer::fit_descriptor_limit(std::size_t loops) {
                     with_commas(limit), with_commas(room))});
 }
 
-void HttpServer::accept() {
+void LoopGroup::accept() {
   if (listener_.descriptor() < 0) return;
   const int error = accept_some(accepts_per_turn);
   if (error == 0) {
@@ -87,7 +90,7 @@ void HttpServer::accept() {
 }
 
 /// Gives errno if the process or the system is out of something, else 0.
-int HttpServer::accept_some(int most) {
+int LoopGroup::accept_some(int most) {
   for (int attempt = 0; attempt < most; ++attempt) {
     const int socket =
         accept4(listener_.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -102,22 +105,32 @@ int HttpServer::accept_some(int most) {
   return 0;
 }
 
-void HttpServer::admit(int socket) {
-  auto admission = EventLoop::Admission::served;
-  if (occupancy_.served < max_served_) {
-    ++occupancy_.served;
+void LoopGroup::admit(int socket) {
+  ++counts_.opened;
+  auto admission = Admission::served;
+  if (counts_.served < max_served_) {
+    ++counts_.served;
   } else {
-    admission = occupancy_.refused++ < max_refused_ ? EventLoop::Admission::refused
-                                                    : EventLoop::Admission::refused_in_haste;
+    ++counts_.refused;
+    admission = counts_.leaving++ < max_refused_ ? Admission::refused : Admission::refused_in_haste;
   }
   EventLoop& loop = *shards_[next_shard_++ % shards_.size()].loop;
-  if (&loop == &first_loop() || admission != EventLoop::Admission::served) {
+  if (&loop == &first_loop() || admission != Admission::served) {
     return first_loop().adopt(socket, admission);
   }
   loop.post([&loop, socket, admission] { loop.adopt(socket, admission); });
 }
 
-void HttpServer::drain(std::chrono::milliseconds limit) {
+void LoopGroup::on_each_loop(const std::function<void(std::size_t)>& task) {
+  for (std::size_t index = 0; index < shards_.size(); ++index) {
+    const auto job = std::make_shared<std::packaged_task<void(std::size_t)>>(task);
+    const std::future<void> done = job->get_future();
+    shards_[index].loop->post([job, index] { (*job)(index); });
+    done.wait();
+  }
+}
+
+void LoopGroup::drain(std::chrono::milliseconds limit) {
   first_loop().post([this] {
     accept_some(accepts_at_drain);  // These clients are connected already, as far as they know.
     first_loop().unwatch();
@@ -129,7 +142,7 @@ void HttpServer::drain(std::chrono::milliseconds limit) {
   stop();
 }
 
-void HttpServer::stop() {
+void LoopGroup::stop() {
   for (Shard& shard : shards_) shard.loop->stop();
   for (Shard& shard : shards_) {
     if (shard.thread.joinable()) shard.thread.join();

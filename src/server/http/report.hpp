@@ -1,0 +1,41 @@
+// What the status and the metrics are made from.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/http/traffic.hpp"
+#include "server/node/node.hpp"
+
+namespace firn::server {
+
+struct NamespaceReport {
+  /// Summed over the loops.
+  Traffic traffic;
+  Snapshot snapshot;
+  bool is_default = false;
+};
+
+/// A namespace under its path.
+struct Mount : Offer {
+  bool is_default = false;
+  /// One for each loop.
+  std::span<Traffic> traffic;
+
+  NamespaceReport report(Duration max_pool_age) const {
+    NamespaceReport made{{}, space->snapshot(max_pool_age), is_default};
+    for (const Traffic& loop : traffic) made.traffic.add(loop);
+    return made;
+  }
+};
+
+struct NodeReport {
+  std::chrono::milliseconds uptime;
+  std::uint64_t webhook_failures;
+  bool reload_failed;
+  const ConnectionCounts& connections;
+};
+
+}  // namespace firn::server

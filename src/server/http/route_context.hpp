@@ -1,0 +1,56 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "server/http/exchange.hpp"
+#include "server/node/id_issuer.hpp"
+
+namespace firn::server {
+
+/// Memory that one loop uses for request after request, so that none allocates.
+struct Scratch {
+  std::vector<Id> ids;
+  std::vector<char> text;
+
+  template <typename Item>
+  static Item* room(std::vector<Item>& items, std::size_t count) {
+    if (items.size() < count) items.resize(count);
+    return items.data();
+  }
+};
+
+/// A well-formed request that its token allows, and all that its route may use. This object and
+/// `call` last only until the route returns; the rest last until it has answered.
+struct RouteContext {
+  const Call& call;
+  const HttpRequest& request;
+  Exchange& exchange;
+  ServedNamespace& space;
+  IdIssuer& ids;
+  Traffic& traffic;
+  Scheduler& loop;
+  Scratch& scratch;
+  /// How many requests may wait for this namespace's ids.
+  std::size_t max_waiting;
+
+  /// Runs `work()`, which may block, off the loop, and then `answer(exchange, its value)` on it.
+  /// Answers 503 itself if the namespace is too busy, and does nothing for a client that has left.
+  template <typename Work, typename Answer>
+  void in_background(Work work, Answer answer) const {
+    space.in_background(
+        loop, exchange.withdrawn(), std::move(work),
+        [&client = exchange, translate = std::move(answer)](auto value) {
+          if (value) return translate(client, std::move(*value));
+          client.refuse(overloaded("too many requests are waiting for the store; try again"));
+        });
+  }
+};
+
+// Each translates a request for a service of the node, and the service's value into a reply.
+void answer_ids(const RouteContext& context);
+void answer_uuids(const RouteContext& context);
+void answer_decode(const RouteContext& context);
+void answer_sequence(const RouteContext& context);
+
+}  // namespace firn::server

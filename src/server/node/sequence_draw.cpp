@@ -1,0 +1,62 @@
+#include "server/node/sequence_draw.hpp"
+
+#include "lib/platform/try.hpp"
+
+namespace firn::server {
+namespace {
+
+bool needs_the_store(const Error& error) {
+  return error.code() == ErrorCode::store_unavailable && error.retry_after();
+}
+
+/// Even at its maximum: only the store can say whether numbers have been given back since.
+bool store_may_answer(const SequenceStatus& status) { return status.ready || !status.problem; }
+
+}  // namespace
+
+std::optional<SequenceDraw::Outcome> SequenceDraw::try_finish() {
+  const Result<Sequence> sequence = sequences_->try_get(name_);
+  if (!sequence) {
+    if (needs_the_store(sequence.error())) return std::nullopt;
+    return sequence.error();
+  }
+  if (sequence->definition().strict) return std::nullopt;
+  // Numbers drawn for a request that then fails are skipped, so do not start on too few.
+  if (kind_ == Kind::texts && count_ > 1) {
+    const SequenceStatus status = sequence->status();
+    if (status.ready && status.in_hand < count_) return std::nullopt;
+  }
+
+  Outcome outcome = draw(*sequence, false);
+  if (!outcome && needs_the_store(outcome.error()) && store_may_answer(sequence->status())) {
+    return std::nullopt;
+  }
+  return outcome;
+}
+
+SequenceDraw::Outcome SequenceDraw::finish() {
+  const Sequence sequence = FIRN_TRY(sequences_->get(name_));
+  return draw(sequence, true);
+}
+
+SequenceDraw::Outcome SequenceDraw::draw(const Sequence& sequence, bool wait) {
+  if (kind_ == Kind::range) {
+    const auto range = FIRN_TRY(wait ? sequence.range(count_) : sequence.try_range(count_));
+    drawn_ = {std::to_string(range.first), std::to_string(range.last)};
+  } else if (kind_ == Kind::number) {
+    const auto number = FIRN_TRY(wait ? sequence.next() : sequence.try_next());
+    drawn_ = {std::to_string(number)};
+  } else {
+    while (drawn_.size() < count_) {
+      const std::size_t before = drawn_.size();
+      drawn_.resize(count_);
+      const auto rest = std::span(drawn_).subspan(before);
+      const auto count = wait ? sequence.fill_text(rest) : sequence.try_fill_text(rest);
+      drawn_.resize(before + count.value_or(0));
+      if (!count) return count.error();
+    }
+  }
+  return std::move(drawn_);
+}
+
+}  // namespace firn::server

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <utility>
+
+#include <firn/options.hpp>
+#include <firn/sequence.hpp>
+
+#include "server/net/scheduler.hpp"
+#include "server/node/blocking_pool.hpp"
+#include "server/node/generator_slot.hpp"
+#include "server/node/pool_cache.hpp"
+#include "server/node/snapshot.hpp"
+
+namespace firn::server {
+
+/// One namespace on this node. It has its own generator, sequences and threads, so that its failure
+/// or its queue holds up no other. Thread-safe. It lives until the loops have stopped, even if a
+/// reload removes it, so requests refer to it without counting.
+class ServedNamespace {
+ public:
+  /// Checks the options; does not contact the store.
+  static Result<std::unique_ptr<ServedNamespace>> open(const Options& options);
+  explicit ServedNamespace(const Options& options);
+
+  const std::string& name() const { return options_.namespace_name; }
+  const Options& options() const { return options_; }
+  GeneratorSlot& generator() { return generator_; }
+  Sequences& sequences() { return *sequences_; }
+  PoolCache& pool() { return *pool_; }
+  BlockingPool& blocking() { return blocking_; }
+  /// How many requests, on all loops, are waiting for ids.
+  std::atomic<std::size_t>& waiting() { return waiting_; }
+
+  /// Runs `work`, which may block, on the namespace's threads, and then `done` on `loop` with its
+  /// value; or with none, if it could not start within `timeout`. Neither runs once the request
+  /// has been `withdrawn`.
+  template <typename Work, typename Done>
+  void in_background(Scheduler& loop, const std::stop_token& withdrawn, Work work, Done done) {
+    using Value = std::optional<std::invoke_result_t<Work&>>;
+    const BootTime start_by = boot_now() + options_.timeout;
+    const bool queued = blocking_.submit([=, &loop, run = std::move(work)]() mutable {
+      if (withdrawn.stop_requested()) return;
+      loop.post([=, value = boot_now() > start_by ? Value() : Value(run())]() mutable {
+        if (!withdrawn.stop_requested()) done(std::move(value));
+      });
+    });
+    if (!queued) done(Value());
+  }
+
+  /// The generator's, but never ready once the server is stopping.
+  Status status() const;
+  /// Never waits for the store.
+  Snapshot snapshot(Duration max_pool_age);
+
+  /// From now on it says that it is not ready, and still issues.
+  void announce_stop() { stopping_ = true; }
+  /// Releases the worker number and the sequences. False if a background call is still blocked
+  /// after a short wait: destroying this would then wait for it.
+  bool close();
+  /// close(), however long it takes, and ends the threads.
+  void retire();
+
+ private:
+  Options options_;
+  const Identity identity_;
+  std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::array<std::atomic<std::uint64_t>, all_alarms.size()> alarms_raised_{};
+
+  // Each has threads that may use those above it.
+  std::optional<PoolCache> pool_;
+  std::optional<Sequences> sequences_;
+  GeneratorSlot generator_;
+  BlockingPool blocking_;
+};
+
+}  // namespace firn::server
