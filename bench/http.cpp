@@ -222,6 +222,34 @@ Row under_limit(std::string work, std::string unit, double figure, double limit)
           {figure},        {limit}};
 }
 
+/// Each of them holds a worker number and has issued, and they have been scraped.
+void compare_many_namespaces(Report& report, const CorePair& cores, const ConstantNginx& nginx) {
+  constexpr int count = 100;
+  const test::TempDir directory;
+  std::string sections;
+  for (int team = 1; team < count; ++team) sections += fmt::format("[namespaces.team-{}]\n", team);
+  test::write_file(directory / "firn.toml", sections);
+  const auto firn =
+      cores.start_server<test::ServeProcess>(test::Arguments{"--config", directory / "firn.toml"});
+  test::HttpClient client = firn->client();
+  for (int team = 1; team < count; ++team) {
+    const std::string target = fmt::format("/v1/namespaces/team-{}/ids", team);
+    const auto deadline = std::chrono::steady_clock::now() + 60s;
+    while (client.post(target).status != 200) {
+      if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error(target + " fails");
+      std::this_thread::sleep_for(10ms);
+    }
+  }
+  client.get("/metrics");
+  compare_with_nginx(
+      report, *firn, nginx, one_id,
+      {"POST /v1/ids, 100 namespaces", "nginx, a constant", "requests/s", Row::Goal::at_least, 1.0},
+      std::nullopt);
+  report.add(under_limit("resident memory with 100 namespaces", "MB",
+                         static_cast<double>(test::resident_bytes(firn->process().pid())) / 1e6,
+                         60));
+}
+
 void allow_many_descriptors() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -251,6 +279,7 @@ void http(Report& report) {
       report, *lanes, *nginx, batch,
       {"batches of 1,000, 16 lanes", constant, "requests/s", Row::Goal::at_least, 0.7},
       std::nullopt);
+  compare_many_namespaces(report, cores, *nginx);
 
   report.compare(
       {"POST /v1/ids, 10,000 connections", "64 connections", "requests/s", Row::Goal::at_least,

@@ -1,4 +1,5 @@
 # Prometheus alert rules for `firn serve`. They expect the scrape job to be named "firn".
+# The label id_namespace names a namespace; most series of the default one have none.
 groups:
   - name: firn
     rules:
@@ -9,6 +10,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer scrapes."
 
+      # With no target there is no `up` either, so no other rule could fire.
+      - alert: FirnNoTargets
+        expr: absent(up{job="firn"})
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: Prometheus knows of no firn node. Check the fleet and its service discovery.
+
       - alert: FirnNotReady
         expr: firn_ready == 0
         for: 1m
@@ -17,7 +26,7 @@ groups:
           summary: "{{ $labels.instance }} cannot issue ids. Its /readyz says why."
 
       - alert: FirnNoNodeReady
-        expr: max by (job) (firn_ready) == 0 or max by (job) (up{job="firn"}) == 0
+        expr: max by (job, id_namespace) (firn_ready) == 0 or max by (job) (up{job="firn"}) == 0
         for: 15s
         labels: { severity: critical }
         annotations:
@@ -28,7 +37,34 @@ groups:
         expr: increase(firn_alarms_raised_total{alarm="store_regressed"}[1h]) > 0
         labels: { severity: critical }
         annotations:
-          summary: The store forgot a write, so ids may repeat. Run `firn workers fence`.
+          summary: The store forgot a write, so ids may repeat. Run `firn recover`.
+
+      - alert: FirnTwoStores
+        expr: count by (job, id_namespace) (count by (job, id_namespace, store_id) (firn_store_info)) > 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The nodes of {{ $labels.id_namespace }} use different stores, so ids may repeat."
+
+      # These may be raised before the first scrape, which no increase would show.
+      - alert: FirnStoreInDoubt
+        expr: >-
+          firn_alarm{alarm=~"store_changed|store_split"} == 1
+          or increase(firn_alarms_raised_total{alarm=~"store_changed|store_split"}[1h]) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.alarm }} on {{ $labels.instance }}: ids may repeat. Run `firn doctor` there."
+
+      - alert: FirnInvariantBroken
+        expr: firn_alarm{alarm="invariant_broken"} == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} found its state impossible. Keep its log, and restart it."
+
+      - alert: FirnReloadFailed
+        expr: firn_reload_failed == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} refused its new settings. Its log says why."
 
       - alert: FirnWorkerLost
         expr: increase(firn_alarms_raised_total{alarm="worker_lost"}[15m]) > 0
@@ -49,20 +85,20 @@ groups:
           summary: "{{ $labels.instance }} cannot reach its store, and stops when its window ends."
 
       - alert: FirnPoolHalfTaken
-        expr: min by (job) (firn_pool_free_workers / firn_pool_workers) < 0.5
+        expr: min by (job, id_namespace) (firn_pool_free_workers / firn_pool_workers) < 0.5
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: Over half the worker numbers are taken. The fleet could not crash and return at once.
 
       - alert: FirnLayoutEnding
-        expr: min by (job) (firn_layout_time_left_seconds) < 365 * 86400
+        expr: min by (job, id_namespace) (firn_layout_time_left_seconds) < 365 * 86400
         labels: { severity: warning }
         annotations:
           summary: "The layout's time field is full in {{ $value | humanizeDuration }}."
 
       - alert: FirnSequenceEnding
-        expr: min by (job, sequence) (firn_sequence_time_left_seconds) < 30 * 86400
+        expr: min by (job, id_namespace, sequence) (firn_sequence_time_left_seconds) < 30 * 86400
         for: 1h
         labels: { severity: warning }
         annotations:

@@ -1,4 +1,4 @@
-// The server's fixed limits. docs/http.md states each.
+// The server's fixed limits. docs/http.md states those that clients meet.
 #pragma once
 
 #include <chrono>

@@ -11,7 +11,12 @@ std::set<std::string> metric_names_in(const std::string& text) {
   std::set<std::string> names;
   for (std::size_t at = text.find("firn_"); at != std::string::npos;
        at = text.find("firn_", at + 1)) {
-    names.insert(text.substr(at, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at) - at));
+    std::string name =
+        text.substr(at, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at) - at);
+    for (const std::string_view part : {"_bucket", "_sum", "_count"}) {  // Of a histogram.
+      if (name.ends_with(part)) name.resize(name.size() - part.size());
+    }
+    names.insert(name);
   }
   return names;
 }
@@ -35,7 +40,7 @@ void expect_success(const Arguments& command, const std::string& input = {}) {
 TEST(Metrics, PassPromtool) { expect_success({"promtool", "check", "metrics"}, full_metrics()); }
 
 TEST(Metrics, AreTheOnesInTheManual) {
-  EXPECT_EQ(metric_names_in(read_file(source_path("docs/http.md"))),
+  EXPECT_EQ(metric_names_in(read_file(source_path("docs/monitoring.md"))),
             metric_names_in(full_metrics()));
 }
 

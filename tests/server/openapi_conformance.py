@@ -17,14 +17,15 @@ from jsonschema import Draft202012Validator
 READY, TOKEN, UNREADY = sys.argv[1:]
 
 PATH_VALUES = {
+    "namespace": ["default", "missing"],
     "id": ["1050118621198921728", "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
            "919108f7-52d1-4320-9bac-f847db4148a8", "x"],
     "name": ["orders", "ended", "missing", "%zz"],
     "key": ["orders", "ended", "missing", "%zz"],
 }
 # It takes a system without randomness.
-OUT_OF_REACH = {("/v1/uuids", method, "503", "application/problem+json")
-                for method in ("get", "post")}
+OUT_OF_REACH = {(f"/v1{prefix}/uuids", method, "503", "application/problem+json")
+                for method in ("get", "post") for prefix in ("", "/namespaces/{namespace}")}
 
 
 def fetch(address, method, target, headers):

@@ -144,8 +144,10 @@ void Api::answer(const RouteContext& context, const Mount& mount) const {
       }
       return exchange.reply(headers::metrics, metrics_text(node_report(), reports));
     }
-    case Route::openapi:
-      return exchange.reply(headers::json, embedded::openapi);
+    case Route::openapi: {
+      static const std::string document = openapi_json(embedded::openapi);
+      return exchange.reply(headers::json, document);
+    }
     case Route::dashboard: {
       static const std::string lines = page_headers(embedded::dashboard_page);
       return exchange.reply(lines, embedded::dashboard_page);

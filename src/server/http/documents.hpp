@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/http/problem.hpp"
@@ -13,6 +14,8 @@ namespace firn::server {
 std::string problem_json(const Problem& problem);
 std::string status_json(const NodeReport& node, const NamespaceReport& space);
 std::string namespaces_json(const std::vector<const Mount*>& mounts);
+/// `document` with a copy, under /v1/namespaces/{namespace}/, of each path that has one.
+std::string openapi_json(std::string_view document);
 std::string string_array_json(std::span<const std::string> texts);
 
 }  // namespace firn::server

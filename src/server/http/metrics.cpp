@@ -9,6 +9,7 @@
 
 #include <firn/version.hpp>
 
+#include "lib/json/counters.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::server {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "lib/json/describe.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
@@ -18,7 +19,7 @@ namespace {
 std::string alarm_json(const Event& event, const std::string& host, const std::string& space) {
   const std::string_view name = to_string(*event.alarm);
   const std::string_view state = event.raised ? "raised" : "cleared";
-  const nlohmann::ordered_json json = {
+  const Json json = {
       {"alarm", name},
       {"state", state},
       {"message", event.message},
@@ -26,7 +27,7 @@ std::string alarm_json(const Event& event, const std::string& host, const std::s
       {"namespace", space},
       {"time", format_time(to_timestamp(wall_now()))},
       {"text", fmt::format("firn on {}: {} {}: {}", host, name, state, event.message)}};
-  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  return serialize(json);
 }
 
 }  // namespace
