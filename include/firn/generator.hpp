@@ -41,7 +41,8 @@ class FIRN_API Generator {
   /// Writes what it can without waiting and gives the count; fails like try_next() if that is none.
   Result<std::size_t> try_fill(std::span<Id> ids) noexcept;
 
-  /// Does not contact the store.
+  /// Does not contact the store, except that in a forked child it waits, to `timeout`, for the
+  /// child's first claim.
   Status status() const;
   const Layout& layout() const noexcept;
 

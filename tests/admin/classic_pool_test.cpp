@@ -5,7 +5,7 @@ namespace {
 
 using ClassicPool = OnZooKeeper;
 
-TEST_F(ClassicPool, AssignedNumbersAreHeldWithLastingNodes) {
+TEST_F(ClassicPool, AssignedNumbersAreHeldWithPersistentNodes) {
   start_classic_generator("/snowflake/0/0");
   ASSERT_TRUE(succeeded(space().assign(WorkerSet({{16, 17}}))));
   const Nodes held = {{"0", "classic-host"}, {"16", "firn: assigned"}, {"17", "firn: assigned"}};
@@ -22,6 +22,29 @@ TEST_F(ClassicPool, ANumberThatAClassicGeneratorHoldsIsRefused) {
       failed(space().assign(WorkerSet({{16, 31}})), ErrorCode::worker_taken, "classic-host"));
   EXPECT_EQ(children("/snowflake/0"), (Nodes{{"20", "classic-host"}}));
   EXPECT_TRUE(space().workers().value().assigned.empty());
+}
+
+TEST_F(ClassicPool, TheNumbersOfLeafAndOfTwittersSnowflakeArePassedOver) {
+  const char* const leaf = "/snowflake/orders/forever/10.0.0.1:8080-";
+  ASSERT_TRUE(succeeded(other->nodes()->create_sequential(leaf, "{}", soon())));
+  start_classic_generator("/snowflake-servers/1");
+  Options options = automatic();
+  EXPECT_EQ(number_of(options), 2U);
+  options.layout = Layout::parse("leaf").value();
+  EXPECT_EQ(number_of(options), 2U);
+  EXPECT_EQ(number_of(host("a")), 2U);
+  EXPECT_TRUE(failed(space().assign(WorkerSet({{0, 0}})), ErrorCode::worker_taken,
+                     "Leaf at /snowflake/orders/forever/10.0.0.1:8080-0000000000"));
+}
+
+TEST_F(ClassicPool, AGeneratorGivesWayToALeafThatStartsLater) {
+  Options options = automatic();
+  options.layout = Layout::parse("leaf").value();
+  const Generator generator = Generator::open(options).value();
+  ASSERT_TRUE(
+      succeeded(other->nodes()->create_sequential("/snowflake/orders/forever/h:1-", "{}", soon())));
+  EXPECT_TRUE(
+      eventually([&] { return generator.status().workers == std::vector<std::uint64_t>{1}; }));
 }
 
 TEST_F(ClassicPool, LiftingTheLimitKeepsOnlyTheNodesOfNumbersInUse) {

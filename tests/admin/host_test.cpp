@@ -121,7 +121,7 @@ TEST_F(HostWorker, OfTwoNamesakesStartedAtOnceOneIsRefused) {
   EXPECT_THAT(children("/id_generator"), SizeIs(1));
 }
 
-TEST_F(HostWorker, ANamesakesNodeWithoutAClaimIsOutwaited) {
+TEST_F(HostWorker, ANamesakesNodeWithoutAClaimIsRemovedAfterAWait) {
   const char* const abandoned = "firn=1 host=a token=lost namespace=default";
   ASSERT_TRUE(succeeded(other->nodes()->create_sequential("/id_generator/a-", abandoned, soon())));
   Options options = host("a");
@@ -225,6 +225,28 @@ TEST_F(HostWorker, ANewUrlMustKnowTheClaim) {
   EXPECT_EQ(number_of(moved), 0U);
   moved.store = "sqlite:" + directory / "firn.db";
   EXPECT_TRUE(failed(Generator::open(moved), ErrorCode::invalid_argument, "ZooKeeper"));
+}
+
+TEST_F(HostWorker, ARunningHostStopsForARivalAndThenPutsItsForgottenClaimBack) {
+  Generator running = Generator::open(host("a")).value();
+  const std::string key = worker_key("default", 0);
+  const std::string claim = other->read(key, soon()).value().value();
+  const Geometry geometry{Layout()};
+  WorkerRecord rival{.ceiling = geometry.start_of(geometry.tick_containing(wall_now() + 1h)),
+                     .token = "rival",
+                     .host = "b"};
+  ASSERT_EQ(other->swap(key, claim, rival.encode(), soon()).value(), Swap::won);
+  ASSERT_TRUE(succeeded(other->nodes()->remove("/snowflake/0/0", "firn: host a", soon())));
+  ASSERT_TRUE(eventually([&] { return !running.status().ready; }));
+  EXPECT_TRUE(failed(running.try_next(), ErrorCode::worker_taken, "recorded for b"));
+  EXPECT_THAT(running.status().store_id, SizeIs(32));
+
+  const std::string held = rival.encode();
+  rival.ceiling = 1;
+  ASSERT_EQ(other->swap(key, held, rival.encode(), soon()).value(), Swap::won);
+  ASSERT_TRUE(eventually([&] { return running.next() && !children("/snowflake/0").empty(); }));
+  EXPECT_EQ(shared_record(0).token, WorkerRecord::decode(key, claim).value().token);
+  EXPECT_EQ(shared_record(0).ceiling, permanent_ceiling);
 }
 
 TEST_F(HostWorker, TheDoctorSeesThatTheStoreHasDroppedItsClaim) {

@@ -72,14 +72,21 @@ Node& Rig::start(const SettingValues& settings, Duration clock_error, Node::Link
   options.host_name = "host-" + std::to_string(nodes_.size());
   for (const auto& [name, value] : settings) options.set(name, value).value();
   check_generator_options(options).value();
-  Node& node = nodes_.emplace_back(*this,
-                                   KeeperSettings{.options = options,
-                                                  .host = options.host_name,
-                                                  .embedded = embedded,
-                                                  .classic_nodes = classic_nodes,
-                                                  .last_seen = last_seen,
-                                                  .random = [this] { return random_(); }},
-                                   clock_error);
+  Node& node = nodes_.emplace_back(
+      *this,
+      KeeperSettings{.options = options,
+                     .host = options.host_name,
+                     .embedded = embedded,
+                     .classic_nodes = classic_nodes,
+                     .last_seen = last_seen,
+                     .random = [this] { return random_(); },
+                     .hardware_clock =
+                         [this] {
+                           return hardware_clock_error
+                                      ? std::optional(true_time() + *hardware_clock_error)
+                                      : std::nullopt;
+                         }},
+      clock_error);
   node.link = link;
   node.settle();
   return node;

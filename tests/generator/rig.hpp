@@ -110,6 +110,8 @@ class Rig {
   /// A record with a node's path for its key then stands for somebody else's node.
   bool classic_nodes = false;
   std::optional<Timestamp> last_seen;
+  /// How far the hosts' hardware clock is from the true time; empty if they have none.
+  std::optional<Duration> hardware_clock_error;
 
  private:
   std::list<Node> nodes_;

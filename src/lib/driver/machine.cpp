@@ -4,6 +4,7 @@
 #include "lib/platform/assign.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/store/foreign_workers.hpp"
 
 namespace firn {
 namespace {
@@ -17,8 +18,8 @@ Result<void> fill_reply(Store& store, const Request& request, Deadline deadline,
     case Request::Kind::now:
       return assign(reply.time, store.now(deadline));
     case Request::Kind::hold_node:
-      return assign(reply.value,
-                    store.nodes()->hold(request.key, request.desired, request.owner, deadline));
+      return assign(reply.value, hold_classic_node(*store.nodes(), request.key, request.desired,
+                                                   request.owner, deadline));
     case Request::Kind::drop_node:
       return store.nodes()->drop(request.key, request.owner, deadline);
     case Request::Kind::create_node:

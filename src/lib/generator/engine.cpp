@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -57,10 +58,21 @@ Engine::Engine(const Options& options, const EventHandler& on_event,
                .classic_nodes = connection->has_nodes() && shares_classic_tree(options),
                .last_seen = time_last_seen_.read(),
                .above = above,
-               .random = system_random},
+               .random = system_random,
+               .hardware_clock = read_hardware_clock},
               issuer_),
       driver_(*this, std::move(connection), options.store_timeout,
               {on_event, [this] { note_time(); }}) {}
+
+void Engine::watch_host_claim(const Options& options, const EventHandler& on_event,
+                              std::shared_ptr<Connection> connection, HostIdentity identity) {
+  HostWatch& watch = host_watch_.emplace(options, std::move(identity));
+  // Only a reply changes the obstacle, and this runs on the thread that replies come on.
+  const auto obey = [this, &watch] { driver_.update([&] { keeper_.suspend(watch.obstacle()); }); };
+  host_driver_
+      .emplace(watch, std::move(connection), options.store_timeout, Driver::Hooks{on_event, obey})
+      .wake();
+}
 
 Step Engine::step(Now now, std::optional<Reply> reply) {
   clock_.calibrate();
@@ -86,8 +98,7 @@ Result<std::size_t> Engine::fill(std::span<Id> ids, Patience patience) {
         if (run.refusal == Refusal::no_window) ++store_waits_;
         return explain(run);
       }
-      const auto waited = FIRN_TRY(issue_patiently(ids.size() - filled));
-      run = waited;
+      run = FIRN_TRY(issue_patiently(ids.size() - filled));
     }
     write_run(&ids[filled], run, issuer_.geometry().step());
     filled += run.count;
@@ -156,6 +167,7 @@ Result<void> Engine::reopen() {
 }
 
 Result<void> Engine::close() {
+  if (host_driver_) host_driver_->update([&] { host_watch_->stop(); });
   driver_.update([&] { keeper_.close(); });
   // The first call that fails ends the release; other generators' calls may be queued before it.
   const Duration limit = 30s + options_.store_timeout * (options_.lanes + 2);
@@ -168,6 +180,16 @@ Result<void> Engine::close() {
   return Error(ErrorCode::store_unavailable, "the worker number was not released in time");
 }
 
+void Engine::add_store_condition(Status& status) const {
+  StoreCondition store = (host_driver_ ? *host_driver_ : driver_).store_condition();
+  status.store_id = std::move(store.id);
+  const auto add = [&](const std::vector<ActiveAlarm>& alarms) {
+    status.alarms.insert(status.alarms.end(), alarms.begin(), alarms.end());
+  };
+  add(store.alarms);
+  if (host_driver_) host_driver_->inspect([&] { add(host_watch_->alarms()); });
+}
+
 Status Engine::status() {
   Status status;
   // A step first, so that the alarms agree with what the hot path is about to say.
@@ -177,9 +199,7 @@ Status Engine::status() {
     return keeper_.issuing() || keeper_.closing() || keeper_.open_failure();
   });
   driver_.inspect([&] { status = keeper_.status(boot_now()); });
-  StoreCondition store = driver_.store_condition();
-  status.store_id = std::move(store.id);
-  status.alarms.insert(status.alarms.end(), store.alarms.begin(), store.alarms.end());
+  add_store_condition(status);
   const Issued probe = issuer_.probe();
   status.ready = probe.refusal == Refusal::none || probe.refusal == Refusal::tick_used_up;
   if (!status.ready) status.problem = explain(probe);

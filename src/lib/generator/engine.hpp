@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <firn/id.hpp>
 #include <firn/status.hpp>
 
 #include "lib/driver/driver.hpp"
+#include "lib/generator/host/host_watch.hpp"
 #include "lib/generator/host/time_last_seen.hpp"
 #include "lib/generator/issue/issuer.hpp"
 #include "lib/generator/keeper/keeper.hpp"
@@ -25,6 +27,10 @@ class Engine final : private Machine {
   Engine(const Options& options, const EventHandler& on_event,
          std::shared_ptr<Connection> connection, std::uint64_t above);
   ~Engine() override = default;
+
+  /// For a `host` worker, before any other call. `options` and `connection` are the shared store's.
+  void watch_host_claim(const Options& options, const EventHandler& on_event,
+                        std::shared_ptr<Connection> connection, HostIdentity identity);
 
   /// An id if there is one without waiting, else 0.
   std::uint64_t next_at_once() noexcept { return issuer_.next(); }
@@ -45,6 +51,7 @@ class Engine final : private Machine {
   bool await_window(Deadline deadline);
   Error explain(const Issued& refused);
   void note_time();
+  void add_store_condition(Status& status) const;
 
   const Options options_;
   const Deadline first_claim_due_;
@@ -56,8 +63,10 @@ class Engine final : private Machine {
   std::optional<Timestamp> time_to_note_;
   Keeper keeper_;
   std::atomic<std::uint64_t> store_waits_{0};
-  // Last, so that it stops before anything that it calls is destroyed.
+  std::optional<HostWatch> host_watch_;
+  // Last, so that they stop before anything that they call is destroyed.
   Driver driver_;
+  std::optional<Driver> host_driver_;
 };
 
 }  // namespace firn

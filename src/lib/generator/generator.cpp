@@ -1,4 +1,5 @@
 #include <atomic>
+#include <optional>
 #include <utility>
 
 #include <firn/generator.hpp>
@@ -18,9 +19,16 @@ namespace firn {
 // its number or touches its connection.
 class Generator::Impl {
  public:
-  Impl(Options options, StoreAddress address)
+  /// What a `host` worker has in the shared store.
+  struct SharedClaim {
+    Options options;
+    HostIdentity identity;
+  };
+
+  Impl(Options options, StoreAddress address, std::optional<SharedClaim> shared)
       : options_(std::move(options)),
         address_(std::move(address)),
+        shared_(std::move(shared)),
         on_event_(std::exchange(options_.on_event, nullptr)) {}
 
   std::uint64_t next_at_once() noexcept {
@@ -68,17 +76,32 @@ class Generator::Impl {
     Engine& engine = engine_.get([&] {
       // I5: a child's ids rise above those that its parent had issued.
       const Engine* const parent = engine_.newest();
-      return std::make_unique<Engine>(options_, on_event_, connection,
-                                      parent != nullptr ? parent->last_id() : 0);
+      auto made = std::make_unique<Engine>(options_, on_event_, connection,
+                                           parent != nullptr ? parent->last_id() : 0);
+      if (shared_) watch_shared_claim(*made, *shared_);
+      return made;
     });
     // close() may have looked for the engine just before it was there.
     if (closed_) static_cast<void>(engine.close());
     return &engine;
   }
 
+  // A host that has its number needs nothing of the shared store, not even a way to reach it.
+  void watch_shared_claim(Engine& engine, const SharedClaim& shared) const {
+    const auto address = StoreAddress::from(shared.options);
+    const auto connection = address ? Connection::open(*address) : address.error();
+    if (connection) {
+      engine.watch_host_claim(shared.options, on_event_, *connection, shared.identity);
+    } else if (on_event_) {
+      on_event_({Severity::warning,
+                 "this host cannot watch its claim in the store: " + connection.error().message()});
+    }
+  }
+
   PerProcess<Engine> engine_;
   Options options_;
   const StoreAddress address_;
+  const std::optional<SharedClaim> shared_;
   std::atomic<bool> closed_{false};
   /// The only copy, and destroyed first: no handler starts after this generator has gone.
   const EventHandler on_event_;
@@ -89,11 +112,17 @@ Result<Generator> Generator::open(const Options& options) noexcept {
     FIRN_TRY(check_generator_options(options));
     Options resolved = options;
     resolved.on_event = queued(options.on_event);
-    if (options.worker.mode() == Worker::Mode::host)
-      resolved = FIRN_TRY(resolve_host_worker(resolved));
+    std::optional<Impl::SharedClaim> shared;
+    if (options.worker.mode() == Worker::Mode::host) {
+      auto host = FIRN_TRY(resolve_host_worker(resolved));
+      shared = Impl::SharedClaim{options, std::move(host.identity)};
+      shared->options.on_event = nullptr;
+      resolved = std::move(host.local_options);
+    }
     auto address = FIRN_TRY(StoreAddress::from(resolved));
 
-    Generator generator(std::make_unique<Impl>(std::move(resolved), std::move(address)));
+    Generator generator(
+        std::make_unique<Impl>(std::move(resolved), std::move(address), std::move(shared)));
     FIRN_TRY(generator.impl_->with_engine([](Engine& engine) { return engine.open(); }));
     return generator;
   });

@@ -39,6 +39,14 @@ std::string home_directory() {
   return found != nullptr ? entry.pw_dir : "";
 }
 
+std::optional<WallTime> read_hardware_clock() {
+  const std::string text = read_text_file("/sys/class/rtc/rtc0/since_epoch", 64).value_or("");
+  const auto seconds = parse_unsigned(trim(text));
+  // The bound keeps a clock with a flat battery from overflowing the count of nanoseconds.
+  if (!seconds || *seconds > 7'000'000'000) return std::nullopt;
+  return WallTime(std::chrono::seconds(*seconds));
+}
+
 std::string describe_errno(int number) { return std::generic_category().message(number); }
 
 Result<std::string> read_text_file(const std::string& path, std::size_t max_size) {

@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
 
 #include <firn/result.hpp>
+
+#include "lib/platform/clock.hpp"
 
 namespace firn {
 
@@ -17,6 +20,9 @@ std::string environment_variable(const char* name);
 
 /// $HOME, else the user's entry in the password database; empty if neither has it.
 std::string home_directory();
+
+/// The real-time clock, to the second; empty if the machine has none. A hypervisor keeps it going.
+std::optional<WallTime> read_hardware_clock();
 
 /// What errno means, in words.
 std::string describe_errno(int number);

@@ -123,11 +123,12 @@ Result<WorkerSet> worker_pool(const Options& options) {
 bool shares_classic_tree(const Options& options) {
   const Field* datacenter = options.layout.field("datacenter");
   return options.namespace_name == "default" && options.layout.worker_count() == 1024 &&
-         datacenter != nullptr && datacenter->bits == 5;
+         ((datacenter != nullptr && datacenter->bits == 5) ||
+          options.layout.compatible_with(Layout()));
 }
 
-std::string classic_node_path(std::uint64_t number) {
-  return fmt::format("/snowflake/{}/{}", number / 32, number % 32);
+std::string persistent_node_data(std::string_view reason) {
+  return fmt::format("firn: {}", reason);
 }
 
 std::string effective_host_name(const Options& options) {

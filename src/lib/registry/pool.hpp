@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include <firn/options.hpp>
+
+#include "lib/store/foreign_workers.hpp"
 
 namespace firn {
 
@@ -19,8 +22,8 @@ Result<WorkerSet> worker_pool(const Options& options);
 
 /// Whether classic generators may share the namespace's numbers, given a ZooKeeper store.
 bool shares_classic_tree(const Options& options);
-/// "/snowflake/{datacenter}/{worker}"
-std::string classic_node_path(std::uint64_t number);
+/// What marks a persistent node of the classic pool as firn's.
+std::string persistent_node_data(std::string_view reason);
 
 /// `host_name`, or the machine's.
 std::string effective_host_name(const Options& options);

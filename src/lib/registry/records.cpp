@@ -80,7 +80,7 @@ Result<void> check_layout(std::string_view namespace_name, const Layout& registe
 Error namespace_missing(std::string_view namespace_name) {
   return invalid(fmt::format(
       "the store has no namespace {}, and create is false: check the store's URL and the name; if "
-      "the store is new run `firn init`, and if it was wiped `firn workers fence` too",
+      "the store is new run `firn init`, and if it was wiped `firn recover` too",
       quote(namespace_name)));
 }
 

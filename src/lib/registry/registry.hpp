@@ -47,6 +47,7 @@ class Registry {
 
   Registry(Options options, BlockingStore store);
   Result<NamespaceRecord> checked(const Value& value) const;
+  Result<NamespaceRecord> new_namespace() const;
   Result<bool> rewrite(const std::string& key,
                        const std::function<Result<Value>(const Value&)>& desired_for) const;
 

@@ -62,7 +62,7 @@ void FieldReader::reject(std::string_view why) {
   if (error_) return;
   error_ = Error(ErrorCode::store_unavailable,
                  fmt::format("the record {} is damaged ({}), and firn will not replace it: restore "
-                             "the store, then run `firn workers fence`",
+                             "the store, then run `firn recover`",
                              quote(key_), why));
 }
 

@@ -118,8 +118,8 @@ Result<void> check_still_claimed(const HostIdentity& identity, const WorkerRecor
   return Error(ErrorCode::store_regressed,
                fmt::format("this host claimed worker {} at {}, and the store does not know that "
                            "claim: if it is another store, use another state_dir; if it was "
-                           "restored or the number retired, stop this host, run `firn workers "
-                           "fence` and delete the .host files in the state directory",
+                           "restored or the number retired, stop this host, run `firn "
+                           "recover` and delete the .host files in the state directory",
                            identity.number.value_or(0), printable(identity.store)));
 }
 
@@ -136,7 +136,7 @@ Result<std::optional<HostIdentity>> find_host_claim(const Options& options) {
 
   const std::uint64_t number = *(*identity)->number;
   FIRN_TRY(check_local_ceiling(local, files, number));
-  if (auto same = Registry::open(local).value().expect(); !same) return same.error();  // I6
+  FIRN_TRY(Registry::open(local).value().expect());  // I6
   const auto pool = FIRN_TRY(worker_pool(options));
   if (pool.contains(number)) return identity;
   return invalid(fmt::format(
@@ -145,24 +145,22 @@ Result<std::optional<HostIdentity>> find_host_claim(const Options& options) {
       number, pool.to_string(), printable(files.identity_path())));
 }
 
-Result<Options> resolve_host_worker(const Options& options) {
-  auto identity = find_host_claim(options);
-  if (!identity) return identity.error();
+Result<ResolvedHost> resolve_host_worker(const Options& options) {
+  auto identity = FIRN_TRY(find_host_claim(options));
   const HostFiles files = HostFiles::locate(options).value();
   Options local = on_local_store(options, files).value();
-  if (!*identity) {
+  if (!identity) {
     FIRN_TRY(claim_first_time(options, local, files));
-    identity = find_host_claim(options);
-    if (!identity) return identity.error();
+    identity = FIRN_TRY(find_host_claim(options));
   }
 
-  const HostIdentity& found = identity->value();
+  const HostIdentity& found = identity.value();
   const std::uint64_t number = found.number.value();
   if (found.store != redact_url(options.store)) {
     FIRN_TRY(check_new_url(options, files, found, number));
   }
   local.worker = number;
-  return local;
+  return ResolvedHost{std::move(local), found};
 }
 
 }  // namespace firn

@@ -7,10 +7,16 @@
 
 namespace firn {
 
+struct ResolvedHost {
+  /// Those of a fixed worker on a store in the state directory, whose ceiling goes on from the
+  /// shared store's.
+  Options local_options;
+  HostIdentity identity;
+};
+
 /// For `worker = host`: finds this host's number in the state directory or, the first time, claims
-/// one for good on ZooKeeper. Gives the options of a fixed worker on a store in the state
-/// directory, whose ceiling goes on from the shared store's. Blocks, to deadlines.
-Result<Options> resolve_host_worker(const Options& options);
+/// one for good on ZooKeeper. Blocks, to deadlines.
+Result<ResolvedHost> resolve_host_worker(const Options& options);
 
 /// Checks what `worker = host` needs of the options and the state directory, and writes nothing.
 /// Gives the identity if its claim is finished.

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "lib/platform/try.hpp"
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
 
@@ -58,19 +58,16 @@ class PermanentClaimer {
 
     const HostNode* const first = first_node_with_own_name();
     if (first == nullptr) return add_node();
-    if (first->token != identity_.token) return outwait(*first);
+    if (first->token != identity_.token) return wait_for_namesake(*first);
     return take(*number);
   }
 
   Result<void> survey() {
-    auto record = FIRN_TRY(shared_.expect());
-    namespace_ = std::move(record);
+    namespace_ = FIRN_TRY(shared_.expect());
     pool_ = worker_pool(options_).value();
     if (!namespace_.assigned.empty()) pool_ = pool_.intersection(namespace_.assigned);
-    auto hosts = FIRN_TRY(nodes_.hosts());
-    hosts_ = std::move(hosts);
-    auto workers = FIRN_TRY(shared_.workers());
-    workers_ = std::move(workers);
+    hosts_ = FIRN_TRY(nodes_.hosts());
+    workers_ = FIRN_TRY(shared_.workers());
     return {};
   }
 
@@ -128,20 +125,20 @@ class PermanentClaimer {
   }
 
   // A namesake's node without a claim: it is about to make one, or it died and lost its directory.
-  Attempt outwait(const HostNode& namesake) {
+  Attempt wait_for_namesake(const HostNode& namesake) {
     const Deadline now = Deadline::clock::now();
     const Duration patience = std::min<Duration>(2 * options_.store_timeout, (deadline_ - now) / 2);
     if (now < patience_ends_.try_emplace(namesake.path, now + patience).first->second) {
       std::this_thread::sleep_for(50ms);
-    } else if (auto removed = nodes_.remove_host(namesake); !removed) {
-      return removed.error();
+    } else {
+      FIRN_TRY(nodes_.remove_host(namesake));
     }
     return std::nullopt;
   }
 
   Error give_up(const Error& why) const {
     for (const HostNode& node : hosts_) {
-      // One that stays is found again by its token, or outwaited.
+      // One that stays is found again by its token, or removed by a namesake.
       if (node.token == identity_.token) static_cast<void>(nodes_.remove_host(node));
     }
     return why;
@@ -234,7 +231,7 @@ class PermanentClaimer {
   const Options& options_;
   const HostIdentity& identity_;
   const Geometry geometry_;
-  const LastingNodes nodes_;
+  const PersistentNodes nodes_;
   const Deadline deadline_;
 
   // As of the latest survey.

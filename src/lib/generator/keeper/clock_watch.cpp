@@ -61,14 +61,29 @@ void ClockWatch::watch_forward(Duration offset) {
     ++context_.counters.clock_jumps;
     context_.reporter.raise(
         Alarm::clock_jumped_forward, context_.now.wall,
-        fmt::format(
-            "the clock jumped forward by {}, to {}; ids keep to the old time line until {}",
-            format_duration(to_millis(jump)), format_time(to_timestamp(context_.now.wall)),
-            store_has_clock_ ? "the store's clock agrees" : "the new time has stood for 10m"));
+        fmt::format("the clock jumped forward by {}, to {}; ids keep to the old time line until {}",
+                    format_duration(to_millis(jump)), format_time(to_timestamp(context_.now.wall)),
+                    store_has_clock_
+                        ? "the store's clock agrees"
+                        : "the hardware clock agrees or the new time has stood for 10m"));
   }
-  if (!store_has_clock_ && context_.now.boot - steady_since_ >= probation) {
+  if (store_has_clock_) return;
+  if (context_.now.boot - steady_since_ >= probation) {
     accept_jump("it has stood for 10m");
+  } else if (hardware_clock_confirms(jump)) {
+    accept_jump("the hardware clock agrees");
   }
+}
+
+// When a virtual machine is paused its boot clock stops, so the true time looks like a jump.
+bool ClockWatch::hardware_clock_confirms(Duration jump) {
+  const auto& hardware_clock = context_.settings.hardware_clock;
+  if (!hardware_clock || context_.now.boot < hardware_clock_due_) return false;
+  hardware_clock_due_ = context_.now.boot + 2s;
+  const std::optional<WallTime> time = hardware_clock();
+  // It must be much nearer to the new time than to the old.
+  return time && std::chrono::abs(*time - context_.now.wall) <=
+                     std::min<Duration>(context_.options().max_skew, jump / 4);
 }
 
 void ClockWatch::accept_jump(const char* why) {

@@ -34,6 +34,7 @@ class ClockWatch {
 
  private:
   void watch_forward(Duration offset);
+  bool hardware_clock_confirms(Duration jump);
   void accept_jump(const char* why);
 
   KeeperContext& context_;
@@ -44,6 +45,7 @@ class ClockWatch {
   BootTime steady_since_;
   bool suspect_ = false;
   bool store_has_clock_ = false;
+  BootTime hardware_clock_due_;
   std::optional<Duration> skew_;
   WallTime store_time_;
   WallTime compared_at_;

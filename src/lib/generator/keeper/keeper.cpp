@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/driver/backoff.hpp"
 
@@ -23,29 +24,30 @@ Duration reserve_after(const KeeperSettings& settings, Duration uptime) {
 }  // namespace
 
 Keeper::Keeper(KeeperSettings settings, Outlet& outlet)
-    : context_(std::move(settings)), outlet_(outlet), above_(context_.settings.above) {}
+    : context_(std::move(settings)), feed_(context_, invariants_, outlet) {}
 
 Step Keeper::step(Now now, std::optional<Reply> reply) {
   if (closed()) return {};
   read_time(now);
   if (reply) on_reply(std::move(*reply));
-  outlet_.set_time_line(clock_.line());
-  if (!closing()) {
+  feed_.set_time_line(clock_.line());
+  if (!closing() && !context_.reporter.broken()) {
     publish();
     watch_deadlines();
   }
 
   Step step;
   if (!asker_ && (closing() || now.boot >= store_retry_at_)) step.request = next_request();
-  if (step.request) {
+  if (context_.reporter.broken()) {
+    if (std::exchange(step.request, std::nullopt)) asker_.reset();
+    halt();
+  } else if (step.request) {
     // All of them, since a renewal waits for whichever request is outstanding.
     step.request->urgent = true;
-    asked_kind_ = step.request->kind;
-    asked_key_ = step.request->key;
     asked_at_ = now.boot;
   }
   if (closing() && !asker_) phase_ = Phase::closed;
-  step.wake = closing() ? BootTime::max() : next_wake();
+  step.wake = closing() || phase_ == Phase::broken ? BootTime::max() : next_wake();
   step.events = context_.reporter.take_events();
   return step;
 }
@@ -54,34 +56,28 @@ void Keeper::read_time(Now now) {
   context_.now = now;
   born_ = born_.value_or(now.boot);
   // The id from the step before: one loaded after `now` could make a pause look like a rollback.
-  clock_.observe(last_id_);
-  last_id_ = outlet_.last();
+  clock_.observe(feed_.load_last_id());
 
   const Geometry& geometry = context_.geometry;
   context_.latest = std::max(clock_.line().high_water, context_.time);
   context_.reach = std::max(clock_.line().high_water + context_.options().burst_lead,
-                            geometry.time_of(geometry.tick_of(std::max(last_id_, above_))));
+                            geometry.time_of(geometry.tick_of(feed_.highest_id())));
   context_.reserve = reserve_after(context_.settings, now.boot - *born_);
 }
 
 void Keeper::close() {
   if (closing()) return;
   phase_ = Phase::closing;
-  ++publications_;
   // I3: first no thread can issue, and only then may a ceiling come down.
-  const std::uint64_t last = outlet_.stop();
-  for (Claim& claim : claims_) claim.release(last);
+  const std::uint64_t last = feed_.stop();
+  for (Lane& lane : lanes_) lane.release(last);
 }
 
 void Keeper::reopen() {
-  if (closing()) return;
+  if (closing() || phase_ == Phase::broken) return;
   phase_ = Phase::opening;
-  // Strictly above the last id, so that a thread paused on the old window loses its swap.
-  if (const std::uint64_t last = outlet_.stop()) above_ = last + 1;
-  claims_.clear();
-  leftovers_.clear();
-  chores_.clear();
-  if (asker_) asker_ = Asker::nobody;
+  feed_.stop();
+  forget_claims();
   clock_.forget_time_line();
   survey_.restart();
   chooser_.reset();
@@ -91,134 +87,38 @@ void Keeper::reopen() {
   store_error_ = claim_error_ = open_failure_ = std::nullopt;
 }
 
-void Keeper::on_reply(Reply reply) {
-  const Asker asker = *std::exchange(asker_, std::nullopt);
-  if (asker == Asker::nobody) return;
-  if (asker == Asker::claim && asked_kind_ == Request::Kind::read && !reply.error) {
-    if (auto found = StoredWorker::decode(asked_key_, reply.value); !found)
-      reply.error = found.error();
-  }
-
-  if (asker == Asker::claim) on_claim_outcome(claims_[asking_claim_].on_reply(reply));
-  if (reply.error) {
-    if (asker == Asker::clock) clock_.postpone_comparison();
-    on_store_error(*reply.error);
-  } else if (asker == Asker::clock) {
-    clock_.compare(asked_at_, reply.time);
-  } else if (asker == Asker::chore) {
-    chores_.pop_front();
-  } else if (asker == Asker::survey) {
-    if (auto surveyed = survey_.on_reply(reply); !surveyed) on_cannot_claim(surveyed.error());
-  }
+void Keeper::forget_claims() {
+  lanes_.clear();
+  feed_.drop_leftovers();
+  chores_.clear();
+  namespace_watch_.give_up();
+  if (asker_) asker_ = Asker::nobody;
 }
 
-void Keeper::on_store_error(const Error& error) {
-  ++context_.counters.store_errors;
-  if (closing()) {
-    // Nothing is lost: the numbers come free when their windows end.
-    if (!claims_.empty()) close_failure_ = error.with_context("the worker number was not released");
-    claims_.clear();
-    chores_.clear();
-    return;
-  }
-
-  store_error_ = error;
-  ++store_failures_;
-  const std::uint64_t jitter = context_.settings.random();
-  if (issuing()) {
-    if (store_failures_ == 1) context_.reporter.log(Severity::warning, error.message());
-    // The less of the window is left, the sooner it tries again.
-    const Duration left = window_left(context_.time);
-    const Duration longest = left > 0s ? std::clamp<Duration>(left / 8, 25ms, 5s) : 500ms;
-    store_retry_at_ = context_.now.boot + backoff(store_failures_, 50ms, longest, jitter);
-    return;
-  }
-  store_retry_at_ = context_.now.boot + backoff(store_failures_, open_backoff, 4s, jitter);
-  if (!error.retry_after()) {
-    open_failure_ = error;
-  } else if (store_failures_ >= open_attempts) {
-    open_failure_ = error.with_context(fmt::format("after {} tries", store_failures_));
-  }
-}
-
-void Keeper::on_claim_outcome(Claim::Outcome outcome) {
-  const Claim& claim = claims_[asking_claim_];
-  Reporter& reporter = context_.reporter;
-  switch (outcome) {
-    case Claim::Outcome::nothing:
-      return;
-    case Claim::Outcome::granted:
-    case Claim::Outcome::renewed:
-      ++(outcome == Claim::Outcome::granted ? context_.counters.claims
-                                            : context_.counters.renewals);
-      if (store_error_ && issuing()) reporter.log(Severity::info, "the store answers again");
-      store_error_.reset();
-      store_failures_ = 0;
-      // The first write after a regression lifts the record; the second shows that it has held.
-      if (++renewals_since_regression_ > static_cast<int>(context_.options().lanes)) {
-        reporter.clear(Alarm::store_regressed, "the store's records have been lifted, and hold");
-      }
-      return;
-    case Claim::Outcome::regressed:
-      ++context_.counters.store_regressions;
-      report_regression(claim);
-      return;
-    case Claim::Outcome::refused:
-      chooser_.on_refused(claim);
-      break;
-    case Claim::Outcome::taken:
-    case Claim::Outcome::ousted:
-      on_claim_lost(claim, outcome);
-      break;
-    case Claim::Outcome::released:
-      break;
-  }
-  if (auto drop = claim.node_to_drop()) chores_.push_back(std::move(*drop));
-  claims_.erase(claims_.begin() + static_cast<std::ptrdiff_t>(asking_claim_));
-}
-
-void Keeper::report_regression(const Claim& claim) {
-  if (!context_.reporter.is_raised(Alarm::store_regressed) && context_.options().create) {
-    chores_.push_back(survey_.restore_namespace());
-  }
-  renewals_since_regression_ = 0;
-  context_.reporter.raise(
-      Alarm::store_regressed, context_.now.wall,
-      fmt::format("the store has forgotten a write to worker {}, as after a restore or a fail-over "
-                  "to a lagging replica; ids may repeat until `firn workers fence` is run",
-                  claim.number()));
-}
-
-void Keeper::on_claim_lost(const Claim& claim, Claim::Outcome outcome) {
-  if (outcome == Claim::Outcome::taken) {
-    leftovers_.push_back(*claim.window());
-  } else if (!claim.rival_has_node()) {
-    report_regression(claim);
-  }
-  ++context_.counters.workers_lost;
-  context_.reporter.raise(
-      Alarm::worker_lost, context_.now.wall,
-      fmt::format("worker {} is now held by {}; claiming anew", claim.number(), claim.rival()));
-  survey_.restart();
-}
-
-void Keeper::on_cannot_claim(const Error& error) {
-  claim_error_ = error;
-  if (phase_ == Phase::opening) open_failure_ = error;
-  claim_retry_at_ = context_.now.boot + backoff(1, 1s, 1s, context_.settings.random());
-  claim_deadline_.reset();
-  survey_.restart();
-  chooser_.reset();
+// After a broken invariant nothing here can be trusted, so not even a release is written.
+void Keeper::halt() {
+  if (phase_ == Phase::broken) return;
+  if (!closing()) phase_ = Phase::broken;
+  feed_.stop();
+  forget_claims();
+  open_failure_ = close_failure_ = context_.reporter.broken();
 }
 
 std::optional<Request> Keeper::next_request() {
-  if (auto request = ask_for_claims()) return request;
+  if (phase_ == Phase::broken) return std::nullopt;
+  if (closing() || !needs_fence()) {
+    if (auto request = ask_for_lanes()) return request;
+  }
+  if (!closing() && !namespace_watch_.done()) {
+    asker_ = Asker::namespace_watch;
+    return namespace_watch_.next_request();
+  }
   if (!chores_.empty()) {
     asker_ = Asker::chore;
     return chores_.front();
   }
   if (closing()) return std::nullopt;
-  if (claims_.size() < context_.options().lanes && context_.now.boot >= claim_retry_at_) {
+  if (lanes_.size() < context_.options().lanes && context_.now.boot >= claim_retry_at_) {
     if (auto request = acquire()) return request;
   }
   if (issuing() && context_.now.boot >= clock_.comparison_due()) {
@@ -229,11 +129,11 @@ std::optional<Request> Keeper::next_request() {
 }
 
 // In turn, so that on a slow store no lane starves the others.
-std::optional<Request> Keeper::ask_for_claims() {
-  for (std::size_t tried = 0; tried < claims_.size(); ++tried) {
-    asking_claim_ = (asking_claim_ + 1) % claims_.size();
-    if (auto request = claims_[asking_claim_].next_request()) {
-      asker_ = Asker::claim;
+std::optional<Request> Keeper::ask_for_lanes() {
+  for (std::size_t tried = 0; tried < lanes_.size(); ++tried) {
+    asking_lane_ = (asking_lane_ + 1) % lanes_.size();
+    if (auto request = lanes_[asking_lane_].next_request()) {
+      asker_ = Asker::lane;
       return request;
     }
   }
@@ -249,13 +149,15 @@ std::optional<Request> Keeper::acquire() {
   claim_deadline_ = claim_deadline_.value_or(context_.now.boot + options.open_timeout);
   if (!survey_.done()) {
     asker_ = Asker::survey;
-    return survey_.next_request();
+    Request request = survey_.next_request();
+    if (request.key == namespace_key(options.namespace_name)) surveyed_ = context_.now;
+    return request;
   }
 
   Chooser::Choice choice = chooser_.choose(held_numbers(), *claim_deadline_);
   if (auto* claim = std::get_if<Claim>(&choice)) {
-    claims_.push_back(std::move(*claim));
-    return ask_for_claims();
+    lanes_.emplace_back(context_, invariants_, std::move(*claim), surveyed_);
+    return ask_for_lanes();
   }
   if (const auto* wait = std::get_if<Chooser::Wait>(&choice)) {
     survey_.list_again();
@@ -267,32 +169,21 @@ std::optional<Request> Keeper::acquire() {
 }
 
 void Keeper::publish() {
-  const std::size_t lanes = context_.options().lanes;
   std::vector<Window> windows;
-  for (const Claim& claim : claims_) {
-    if (const auto window = claim.window()) windows.push_back(*window);
+  for (Lane& lane : lanes_) {
+    if (const auto& window = lane.window(); window && !suspension_) windows.push_back(*window);
   }
-  const bool complete = windows.size() == lanes;
-  if (complete) leftovers_.clear();
-  for (const Window& leftover : leftovers_) {
-    const auto same_number = [&](const Window& each) { return each.worker == leftover.worker; };
-    if (windows.size() < lanes && std::none_of(windows.begin(), windows.end(), same_number)) {
-      windows.push_back(leftover);
-    }
-  }
-  std::sort(windows.begin(), windows.end(), [](auto a, auto b) { return a.worker < b.worker; });
-  if (windows != published_) {
-    published_ = std::move(windows);
-    outlet_.publish(published_);
-    ++publications_;
-  }
-  if (!complete || !claim_deadline_) return;
+  const bool complete = windows.size() == context_.options().lanes;
+  if (suspension_) feed_.drop_leftovers();
+  feed_.publish(std::move(windows));
+  if (!complete || !claim_deadline_ || context_.reporter.broken()) return;
 
   const std::string numbers = fmt::format("worker {}", fmt::join(held_numbers(), ", "));
   context_.reporter.clear(Alarm::worker_lost, "now issuing as " + numbers);
   context_.reporter.log(Severity::info, "claimed " + numbers);
   chooser_.warn_if_crowded();
-  if (phase_ == Phase::opening) start_issuing();
+  if (phase_ == Phase::opening) feed_.start(chooser_.predecessor());
+  phase_ = Phase::issuing;
   claim_deadline_.reset();
   claim_error_ = open_failure_ = std::nullopt;
   chooser_.reset();
@@ -300,29 +191,13 @@ void Keeper::publish() {
   survey_.workers().clear();
 }
 
-void Keeper::start_issuing() {
-  const Geometry& geometry = context_.geometry;
-  // Just below a window, so that the sequence carries on from the number's last owner.
-  std::uint64_t seed = geometry.sequence_mask();
-  for (const Window& window : published_) {
-    if (window.start > 0) seed = std::max(seed, geometry.compose(window.start - 1, window.worker));
-  }
-  // The rest of another id's run is not this generator's, so go on in a later tick (I5).
-  const std::uint64_t above = std::max(above_, chooser_.predecessor());
-  // So too if this generator has issued in the seed's tick, under the number that it had before.
-  const bool tick_is_used = above_ != 0 && geometry.tick_of(above_) == geometry.tick_of(seed);
-  outlet_.start(above > seed || tick_is_used ? geometry.end_of_tick(above) : seed);
-  phase_ = Phase::issuing;
-  ++publications_;
-}
-
 void Keeper::watch_deadlines() {
-  const auto overdue = [](const Claim& claim) { return claim.overdue(); };
-  if (issuing() && std::any_of(claims_.begin(), claims_.end(), overdue)) {
+  const auto overdue = [](const Lane& lane) { return lane.claim().overdue(); };
+  if (issuing() && std::any_of(lanes_.begin(), lanes_.end(), overdue)) {
     context_.reporter.raise(
         Alarm::renewal_overdue, context_.now.wall,
         fmt::format("half the window is gone without a renewal, and ids stop in {}: {}",
-                    format_duration(to_millis(window_left(context_.time))),
+                    format_duration(to_millis(feed_.window_left(context_.time))),
                     store_error_ ? store_error_->message() : "the store is not answering"));
   } else {
     context_.reporter.clear(Alarm::renewal_overdue, "no renewal is overdue any more");
@@ -339,9 +214,9 @@ BootTime Keeper::next_wake() const {
   const BootTime now = context_.now.boot;
   BootTime wake = now + clock_watch_period;
   if (asker_) return wake;
-  BootTime due = claims_.size() < context_.options().lanes ? claim_retry_at_ : wake;
-  for (const Claim& claim : claims_) {
-    const Duration until_renewal = claim.renewal_due() - context_.reach;
+  BootTime due = lanes_.size() < context_.options().lanes ? claim_retry_at_ : wake;
+  for (const Lane& lane : lanes_) {
+    const Duration until_renewal = lane.claim().renewal_due() - context_.reach;
     if (until_renewal > 0s) due = std::min(due, now + until_renewal);
   }
   return std::clamp(store_retry_at_ > now ? store_retry_at_ : due, now, wake);
@@ -350,6 +225,16 @@ BootTime Keeper::next_wake() const {
 Error Keeper::why_no_window() const {
   if (closing()) return {ErrorCode::closed, "the generator is closed"};
   if (open_failure_) return *open_failure_;
+  if (suspension_) return *suspension_;
+  for (const Lane& lane : lanes_) {
+    if (const auto until = lane.fenced_until()) {
+      return {ErrorCode::no_free_worker,
+              fmt::format("the namespace is fenced, and worker {} was not renewed in time: its ids "
+                          "resume at {}",
+                          lane.claim().number(), format_time(to_timestamp(*until))),
+              *until - context_.time};
+    }
+  }
   if (claim_error_ && !store_error_) return *claim_error_;
   const char* what =
       issuing() ? "the window of ids has run out" : "no worker number is claimed yet";
@@ -363,8 +248,8 @@ Status Keeper::status(BootTime now) const {
   const WallTime time = context_.time + (now - context_.now.boot);
   Status status;
   if (issuing()) {
-    for (const Window& window : published_) status.workers.push_back(window.worker);
-    status.window_left = to_millis(window_left(time));
+    for (const Window& window : feed_.published()) status.workers.push_back(window.worker);
+    status.window_left = to_millis(feed_.window_left(time));
   }
   status.reserve = to_millis(context_.reserve);
   status.time_left = std::max(context_.options().layout.end() - to_timestamp(time), 0ms);
@@ -376,15 +261,14 @@ Status Keeper::status(BootTime now) const {
 
 std::vector<std::uint64_t> Keeper::held_numbers() const {
   std::vector<std::uint64_t> numbers;
-  numbers.reserve(claims_.size());
-  for (const Claim& claim : claims_) numbers.push_back(claim.number());
+  numbers.reserve(lanes_.size());
+  for (const Lane& lane : lanes_) numbers.push_back(lane.claim().number());
   return numbers;
 }
 
-Duration Keeper::window_left(WallTime at) const {
-  Position end = 0;
-  for (const Window& window : published_) end = std::max(end, window.end);
-  return std::max<Duration>(context_.geometry.time_of(context_.geometry.tick_at(end)) - at, 0s);
+bool Keeper::needs_fence() const {
+  return std::any_of(lanes_.begin(), lanes_.end(),
+                     [](const Lane& lane) { return lane.needs_fence(); });
 }
 
 }  // namespace firn

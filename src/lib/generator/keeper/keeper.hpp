@@ -8,10 +8,12 @@
 #include "lib/driver/machine.hpp"
 #include "lib/generator/issue/window.hpp"
 #include "lib/generator/keeper/chooser.hpp"
-#include "lib/generator/keeper/claim.hpp"
 #include "lib/generator/keeper/clock_watch.hpp"
 #include "lib/generator/keeper/keeper_context.hpp"
+#include "lib/generator/keeper/lane.hpp"
 #include "lib/generator/keeper/survey.hpp"
+#include "lib/generator/keeper/window_feed.hpp"
+#include "lib/registry/namespace_watch.hpp"
 
 namespace firn {
 
@@ -31,6 +33,8 @@ class Keeper final : public Machine {
   void close();
   /// Stops the outlet, forgets the claims without releasing them, and opens anew.
   void reopen();
+  /// While there is a reason, the outlet has no windows, and the claims are kept.
+  void suspend(std::optional<Error> reason) { suspension_ = std::move(reason); }
 
   /// Whether the outlet has been started, and not stopped since.
   bool issuing() const { return phase_ == Phase::issuing; }
@@ -42,7 +46,7 @@ class Keeper final : public Machine {
   /// Why there is no window to issue from, when there is none.
   Error why_no_window() const;
   /// Changes whenever the outlet is given something new.
-  std::uint64_t publications() const { return publications_; }
+  std::uint64_t publications() const { return feed_.publications(); }
 
   /// The time last seen, as of the last step: a clock that goes back does not lower it.
   WallTime time() const { return context_.latest; }
@@ -50,49 +54,49 @@ class Keeper final : public Machine {
   Status status(BootTime now) const;
 
  private:
-  enum class Phase { opening, issuing, closing, closed };
+  enum class Phase { opening, issuing, broken, closing, closed };
   /// Whose request is outstanding; `nobody` wants its reply any more.
-  enum class Asker { claim, survey, clock, chore, nobody };
+  enum class Asker { lane, survey, namespace_watch, clock, chore, nobody };
 
+  // keeper.cpp
   void read_time(Now now);
-  void on_reply(Reply reply);
-  void on_store_error(const Error& error);
-  void on_claim_outcome(Claim::Outcome outcome);
-  void report_regression(const Claim& claim);
-  void on_claim_lost(const Claim& claim, Claim::Outcome outcome);
-  void on_cannot_claim(const Error& error);
+  void forget_claims();
+  void halt();
   std::optional<Request> next_request();
-  std::optional<Request> ask_for_claims();
+  std::optional<Request> ask_for_lanes();
   std::optional<Request> acquire();
   void publish();
-  void start_issuing();
   void watch_deadlines();
   BootTime next_wake() const;
   std::vector<std::uint64_t> held_numbers() const;
-  Duration window_left(WallTime at) const;
+  bool needs_fence() const;
+
+  // keeper_replies.cpp
+  void on_reply(Reply reply);
+  void on_store_error(const Error& error);
+  void on_namespace_reply(const Reply& reply);
+  void on_claim_outcome(Claim::Outcome outcome);
+  void report_regression(const Claim& claim);
+  void on_claim_lost(Lane& lane, Claim::Outcome outcome);
+  void on_cannot_claim(const Error& error);
 
   KeeperContext context_;
-  Outlet& outlet_;
+  Invariants invariants_{context_};
+  WindowFeed feed_;
   ClockWatch clock_{context_};
   Survey survey_{context_, clock_};
   Chooser chooser_{context_, survey_};
+  NamespaceWatch namespace_watch_{context_.options()};
 
   Phase phase_ = Phase::opening;
-  std::vector<Claim> claims_;
-  /// Windows on numbers that others have taken since; still this generator's to use up.
-  std::vector<Window> leftovers_;
-  std::vector<Window> published_;
-  std::uint64_t publications_ = 0;
-  /// The outlet's last id at the end of the previous step.
-  std::uint64_t last_id_ = 0;
-  /// Ids must start above this one.
-  std::uint64_t above_;
+  std::vector<Lane> lanes_;
+  std::optional<Error> suspension_;
 
   std::optional<Asker> asker_;
-  std::size_t asking_claim_ = 0;
-  Request::Kind asked_kind_ = Request::Kind::read;
-  std::string asked_key_;
+  std::size_t asking_lane_ = 0;
   BootTime asked_at_;
+  /// When the survey last asked for the namespace's record, and with it the fence.
+  Now surveyed_;
   /// Requests whose outcome does not matter.
   std::deque<Request> chores_;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -27,6 +28,9 @@ struct KeeperSettings {
   /// Ids must lie above this one: the last that the parent process issued.
   std::uint64_t above = 0;
   RandomSource random;
+  /// A clock that goes on while a virtual machine is paused, to the second; it may have no answer.
+  /// Asked only about a step forward, and only if the store has no clock.
+  std::function<std::optional<WallTime>()> hardware_clock;
 };
 
 /// What the keeper's parts share.

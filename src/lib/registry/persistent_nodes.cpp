@@ -1,4 +1,4 @@
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 
 #include <fmt/core.h>
 
@@ -14,11 +14,10 @@ namespace firn {
 namespace {
 
 constexpr std::string_view hosts_directory = "/id_generator";
-constexpr std::string_view lasting_mark = "firn: ";
 constexpr std::uint64_t classic_datacenters = 32;
 constexpr std::uint64_t classic_workers = 32;
 
-template <typename Call, typename Outcome = std::invoke_result_t<Call, NodeTree&, Deadline>>
+template <typename Call, typename Outcome = std::invoke_result_t<const Call&, NodeTree&, Deadline>>
 Outcome call_nodes_once(const Registry& registry, const Call& call) {
   std::optional<Outcome> outcome;
   try {
@@ -68,15 +67,15 @@ std::optional<HostNode> as_host_node(const NodeTree::Node& node) {
 
 }  // namespace
 
-bool LastingNodes::is_firns(const NodeTree::Node& node) {
-  return !node.ephemeral && node.data.starts_with(lasting_mark);
+bool PersistentNodes::is_firns(const NodeTree::Node& node) {
+  return !node.ephemeral && node.data.starts_with(persistent_node_data(""));
 }
 
-bool LastingNodes::in_classic_pool() const {
+bool PersistentNodes::in_classic_pool() const {
   return registry_->store().connection().has_nodes() && shares_classic_tree(registry_->options());
 }
 
-Result<LastingNodes::Holders> LastingNodes::holders(const WorkerSet& numbers) const {
+Result<PersistentNodes::Holders> PersistentNodes::holders(const WorkerSet& numbers) const {
   Holders found;
   if (!in_classic_pool()) return found;
   for (std::uint64_t datacenter = 0; datacenter < classic_datacenters; ++datacenter) {
@@ -93,13 +92,19 @@ Result<LastingNodes::Holders> LastingNodes::holders(const WorkerSet& numbers) co
       }
     }
   }
+  const auto foreign = FIRN_TRY(call_nodes(*registry_, find_foreign_workers));
+  for (const auto& [number, holder] : foreign) {
+    if (numbers.contains(number)) found.try_emplace(number, NodeTree::Node{.data = holder});
+  }
   return found;
 }
 
-Result<std::optional<std::string>> LastingNodes::hold(std::uint64_t number,
-                                                      std::string_view reason) const {
+Result<std::optional<std::string>> PersistentNodes::hold(std::uint64_t number,
+                                                         std::string_view reason) const {
   if (!in_classic_pool()) return std::nullopt;
-  const std::string data = fmt::format("{}{}", lasting_mark, reason);
+  const auto foreign = FIRN_TRY(call_nodes(*registry_, find_foreign_workers));
+  if (foreign.contains(number)) return foreign.at(number);
+  const std::string data = persistent_node_data(reason);
   const auto made = FIRN_TRY(call_nodes(*registry_, [&](NodeTree& tree, Deadline end) {
     return tree.create(classic_node_path(number), data, end);
   }));
@@ -110,13 +115,13 @@ Result<std::optional<std::string>> LastingNodes::hold(std::uint64_t number,
   return is_firns(node) ? std::nullopt : std::optional(node.data);
 }
 
-Result<void> LastingNodes::let_go(std::uint64_t number) const {
+Result<void> PersistentNodes::let_go(std::uint64_t number) const {
   const auto found = FIRN_TRY(holders(WorkerSet({{number, number}})));
   if (found.empty() || !is_firns(found.begin()->second)) return {};
   return remove_node(*registry_, classic_node_path(number), found.begin()->second.data);
 }
 
-Result<std::vector<HostNode>> LastingNodes::hosts() const {
+Result<std::vector<HostNode>> PersistentNodes::hosts() const {
   std::vector<HostNode> found;
   if (!registry_->store().connection().has_nodes()) return found;
   const auto children = FIRN_TRY(list_nodes(*registry_, hosts_directory));
@@ -128,7 +133,7 @@ Result<std::vector<HostNode>> LastingNodes::hosts() const {
   return found;
 }
 
-Result<void> LastingNodes::add_host(const std::string& host, const std::string& token) const {
+Result<void> PersistentNodes::add_host(const std::string& host, const std::string& token) const {
   const std::string data = FieldWriter()
                                .add("host", host)
                                .add("token", token)
@@ -141,7 +146,7 @@ Result<void> LastingNodes::add_host(const std::string& host, const std::string& 
   return {};
 }
 
-Result<void> LastingNodes::remove_host(const HostNode& node) const {
+Result<void> PersistentNodes::remove_host(const HostNode& node) const {
   return remove_node(*registry_, node.path, node.data);
 }
 

@@ -22,19 +22,19 @@ struct HostNode {
 
 /// The persistent ZooKeeper nodes of `host` workers and of `firn workers assign`. They keep other
 /// generators off firn's numbers, and are no part of the safety argument. Calls block.
-class LastingNodes {
+class PersistentNodes {
  public:
   /// By whole worker number.
   using Holders = std::map<std::uint64_t, NodeTree::Node>;
 
   /// The registry must outlive it.
-  explicit LastingNodes(const Registry& registry) : registry_(&registry) {}
+  explicit PersistentNodes(const Registry& registry) : registry_(&registry) {}
 
   /// Whether a node of the classic pool is one that hold() made.
   static bool is_firns(const NodeTree::Node& node);
 
-  /// Those of `numbers` that have a node in the classic pool; none if the namespace has no part in
-  /// that pool.
+  /// Those of `numbers` that have a node in the classic pool, or Leaf's or Twitter's; none if the
+  /// namespace has no part in that pool.
   Result<Holders> holders(const WorkerSet& numbers) const;
   /// Keeps classic generators off a number. Gives the data of a running generator's node instead.
   Result<std::optional<std::string>> hold(std::uint64_t number, std::string_view reason) const;
