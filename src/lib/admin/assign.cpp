@@ -2,7 +2,7 @@
 
 #include "lib/admin/operations.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
 
@@ -42,10 +42,10 @@ Result<void> hold_all(const Registry& registry, const WorkerSet& numbers) {
   if (!registry.store().connection().has_nodes() || !shares_classic_tree(registry.options())) {
     return {};
   }
-  const LastingNodes nodes(registry);
+  const PersistentNodes nodes(registry);
   const auto before = FIRN_TRY(nodes.holders(numbers));
   for (const auto& [number, node] : before) {
-    if (!LastingNodes::is_firns(node)) return held_by_generator(number, node.data);
+    if (!PersistentNodes::is_firns(node)) return held_by_generator(number, node.data);
   }
   std::vector<std::uint64_t> made;
   for (const WorkerSet::Range& range : numbers.ranges()) {
@@ -67,12 +67,12 @@ Result<void> hold_all(const Registry& registry, const WorkerSet& numbers) {
 // held. Gives those.
 Result<WorkerSet> sweep_nodes(const Registry& registry, const WorkerSet& assigned,
                               const WorkerSet& in_use) {
-  const LastingNodes nodes(registry);
+  const PersistentNodes nodes(registry);
   const auto held =
       FIRN_TRY(nodes.holders(WorkerSet({{0, registry.options().layout.worker_count() - 1}})));
   Ranges kept;
   for (const auto& [number, node] : held) {
-    if (!LastingNodes::is_firns(node) || assigned.contains(number)) continue;
+    if (!PersistentNodes::is_firns(node) || assigned.contains(number)) continue;
     if (in_use.contains(number)) {
       kept.push_back({number, number});
     } else if (auto freed = nodes.let_go(number); !freed) {

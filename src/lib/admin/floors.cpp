@@ -4,7 +4,7 @@
 #include "lib/admin/operations.hpp"
 #include "lib/generator/keeper/clock_watch.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -54,7 +54,7 @@ Error not_permanent(std::uint64_t number) {
 
 Result<void> remove_hosts_nodes(const Registry& registry, std::uint64_t number,
                                 const std::string& token, const WorkerSet& assigned) {
-  const LastingNodes nodes(registry);
+  const PersistentNodes nodes(registry);
   const auto hosts = FIRN_TRY(nodes.hosts());
   for (const HostNode& node : hosts) {
     if (node.token != token) continue;

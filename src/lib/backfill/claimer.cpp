@@ -9,7 +9,7 @@
 
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/registry/registry.hpp"
 #include "lib/text/strings.hpp"
@@ -70,7 +70,7 @@ class WindowClaimer {
   /// assigned numbers are firn's own.
   Result<void> avoid_classic_numbers() {
     if (confined_) return {};
-    const auto holders = FIRN_TRY(LastingNodes(registry_).holders(pool_));
+    const auto holders = FIRN_TRY(PersistentNodes(registry_).holders(pool_));
     for (const auto& [number, node] : holders) excluded_.insert(number);
     return {};
   }

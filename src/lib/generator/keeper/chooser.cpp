@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/platform/made_once.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
 
@@ -213,7 +214,7 @@ WorkerSet Chooser::pool() const {
 }
 
 const WorkerRecord& Chooser::record_of(std::uint64_t number) const {
-  static const WorkerRecord never_claimed;
+  const WorkerRecord& never_claimed = made_once<WorkerRecord>();
   const auto found = survey_.workers().find(number);
   return found == survey_.workers().end() ? never_claimed : found->second.record;
 }

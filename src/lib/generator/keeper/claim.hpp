@@ -34,6 +34,8 @@ class Claim {
   std::optional<Request> next_request();
   Outcome on_reply(const Reply& reply);
 
+  /// Makes the next request a swap, even if the window need not grow.
+  void renew_now() { must_swap_ = true; }
   /// I3: call only once no thread can issue. `last_id` is the highest id handed out, on any number.
   void release(std::uint64_t last_id);
 

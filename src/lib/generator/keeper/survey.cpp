@@ -3,14 +3,18 @@
 #include <fmt/core.h>
 
 #include "lib/platform/try.hpp"
+#include "lib/registry/namespace_watch.hpp"
+#include "lib/registry/recovery_record.hpp"
 
 namespace firn {
 
 Request Survey::next_request() {
   asked_ = context_.now.boot;
   switch (stage_) {
+    case Stage::read_recovery:
+      return {Request::Kind::read, recovery_key};
     case Stage::register_layout:
-      return {Request::Kind::swap, key(), {}, NamespaceRecord{context_.options().layout}.encode()};
+      return {Request::Kind::swap, key(), {}, namespace_.encode()};
     case Stage::ask_clock:
       return {Request::Kind::now};
     case Stage::list_workers:
@@ -36,6 +40,11 @@ Result<void> Survey::advance(const Reply& reply) {
   switch (stage_) {
     case Stage::read_namespace:
       return on_namespace(reply.value);
+    case Stage::read_recovery:
+      namespace_ =
+          FIRN_TRY(behind_recovery_fence({context_.options().layout}, reply.value, context_.time));
+      stage_ = Stage::register_layout;
+      return {};
     case Stage::ask_clock:
       clock_.compare(asked_, reply.time);
       stage_ = Stage::list_workers;
@@ -58,7 +67,7 @@ Result<void> Survey::on_namespace(const std::optional<std::string>& value) {
   const Options& options = context_.options();
   if (!value) {
     if (!options.create) return namespace_missing(options.namespace_name);
-    stage_ = Stage::register_layout;
+    stage_ = Stage::read_recovery;
     return {};
   }
   auto record = FIRN_TRY(NamespaceRecord::decode(key(), *value));
@@ -96,12 +105,6 @@ Result<void> Survey::check_time_last_seen() {
                                     format_time(now), format_time(seen)));
   if (in_store - now > options.rollback_tolerance) stage_ = Stage::accept_clock;
   return {};
-}
-
-Request Survey::restore_namespace() {
-  NamespaceRecord restored = namespace_;
-  ++restored.revision;
-  return {Request::Kind::swap, key(), {}, restored.encode()};
 }
 
 }  // namespace firn

@@ -26,11 +26,17 @@ class Survey {
   /// Once done().
   const NamespaceRecord& registered() const { return namespace_; }
   WorkerTable& workers() { return workers_; }
-  /// Puts the namespace's record back if a store that forgot has lost it.
-  Request restore_namespace();
 
  private:
-  enum class Stage { read_namespace, register_layout, ask_clock, list_workers, accept_clock, done };
+  enum class Stage {
+    read_namespace,
+    read_recovery,
+    register_layout,
+    ask_clock,
+    list_workers,
+    accept_clock,
+    done
+  };
 
   Result<void> advance(const Reply& reply);
   Result<void> on_namespace(const std::optional<std::string>& value);
