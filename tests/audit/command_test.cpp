@@ -43,6 +43,22 @@ TEST(AuditCommand, DoesNotPassAFileThatItCouldNotWhollyRead) {
   EXPECT_EQ(run_firn({"audit"}, {}, "1\nNULL\n").status, 0);
 }
 
+TEST(AuditCommand, DoesNotPassAnEmptyExport) {
+  for (const char* empty : {"", "id\n", "[]", " id \n----\n(0 rows)\n", "NULL\n"}) {
+    const Outcome outcome = run_firn({"audit"}, {}, empty);
+    EXPECT_EQ(outcome.status, 2) << empty;
+    EXPECT_THAT(outcome.err, HasSubstr("stdin holds no ids"));
+    EXPECT_EQ(run_firn({"audit", "--allow-empty"}, {}, empty).status, 0) << empty;
+  }
+}
+
+TEST(AuditCommand, PicksSerialsOutOfALog) {
+  const Outcome outcome = run_firn({"audit", "--from", "text", "--match", "INV-[0-9]+"}, {},
+                                   "sent INV-7\nsent INV-8\nsent INV-7\n");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("INV-7 appears 2 times\n    at stdin:1 stdin:3\n"));
+}
+
 TEST(AuditCommand, RefusesAMissingFileAndADirectory) {
   const TempDir directory;
   for (const std::string& path : {directory / "absent", directory.path()}) {

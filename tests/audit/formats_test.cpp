@@ -39,8 +39,8 @@ const std::vector<Export> exports = {
     {"csv", "name,id,user_id\nx,@,#\ny,#,#\nz,@,#\n", 2, 4},
     {"csv_by_name", "id,Order No\n#,@\n#,#\n#,@\n", 2, 4, "order no"},
     {"csv_by_number", "#,@\n#,#\n#,@\n", 1, 3, "2"},
-    {"csv_without_header", "a,@,10\nb,#,20\nc,@,30\n", 1, 3},
-    {"csv_titles", "Report,,\nRows,3,\n,,\nqty,order_id,note\n1,@,\n2,#,\n3,@,\n,,\n", 5, 7},
+    {"csv_without_header", "a,@,2021-03-04\nb,#,\nc,@,\n", 1, 3},
+    {"csv_titles", "Report,,\nRows: 3,,\n,,\nqty,order_id,note\n1,@,\n2,#,\n3,@,\n,,\n", 5, 7},
     {"csv_quoted_lines", "note,id\n\"a,\"\"b\"\"\nx,#\n\",@\n\"\",\"#\"\nc,@\n", 4, 6},
     {"csv_backslash_before_a_doubled_quote",
      "note,id\n\"a \\\"\"b\\\"\", c\",@\n\"\\\"\"\nd\",#\ne,@\n", 2, 5},
@@ -89,7 +89,13 @@ const std::vector<Export> exports = {
      "\"id\":@}}",
      1, 4, "user.id", 1},
     {"json_escaped_key", "[{\"n\\u00ba\":@},{\"nº\":#},{\"nº\":@}]", 1, 1, "nº"},
-    {"json_rows", "[[1,@],\n[2,#],\n[3,@]]", 1, 3},
+    {"json_surrogate_pair", R"([{"\ud83d\ude00":@},{"😀":#},{"😀":@}])", 1, 1, "😀"},
+    {"json_own_id", "{\"user\":{\"id\":#},\"id\":@}\n{\"id\":#}\n{\"id\":@} // end\n", 1, 3},
+    {"json_rows", "[[1,@],\n[2,#],\n[3,@]]", 1, 3, "2"},
+    {"markdown", "| n | id |\n|---|---|\n| 1 | @ |\n| 2 | # |\n| 3 | @ |\n", 3, 5},
+    {"psql_any_heading", " max \n-----\n @\n #\n @\n(3 rows)\n", 3, 5},
+    {"heading_by_flag", "flake\n@\n#\n@\n", 2, 4, "flake"},
+    {"a_cell_that_reads_id", "@,id\n#,en\n@,id\n", 1, 3},
     {"mongodb", "{\"_id\":{\"$numberLong\":\"@\"}}\n{\"_id\":#}\n{\"_id\":@}", 1, 3},
 };
 
@@ -121,7 +127,7 @@ TEST(AuditFormats, ReadsHexAndBase32) {
     const std::string id = Id(1050118621198921728).to_string(form);
     std::string text = "n,key\n1," + id;
     text += "\n2," + id + "\n3,12\n";
-    const Report report = audit_of({text}, {.form = form}).value();
+    const Report report = audit_of({text}, {.notation = {.form = form}}).value();
     EXPECT_EQ(report.listed.at(0).id, Id(1050118621198921728));
     EXPECT_THAT(lines_of(report.bad), ElementsAre(4));
   }
@@ -149,13 +155,14 @@ TEST(AuditFormats, KeepsLinesRightAcrossChunks) {
 
 TEST(AuditFormats, NamesBadValuesByLine) {
   const Report report =
-      audit_of({with_ids("10501186x1198921728\n@\n-5\nabc\n18446744073709551616\n1.5\n1.000\n"
+      audit_of({with_ids("10501186x1198921728\n@\n-"
+                         "9223372036854775809\nabc\n18446744073709551616\n1.5\n1.000\n"
                          "18446744073709551615\n0e92b0b5e4d5b000\n")})
           .value();
   EXPECT_EQ(report.ids, 2U);
   EXPECT_EQ(report.unattributed, 1U);
   EXPECT_THAT(lines_of(report.bad), ElementsAre(1, 3, 4, 5, 6, 7, 9));
-  EXPECT_EQ(report.bad.listed[1].reason, "is negative");
+  EXPECT_EQ(report.bad.listed[1].reason, "does not fit 64 bits");
   EXPECT_THAT(report.bad.listed[6].reason, testing::HasSubstr("--from hex"));
 }
 
@@ -181,7 +188,20 @@ TEST(AuditFormats, RefusesWhatItCannotReadWithoutGuessing) {
   const std::vector<std::array<std::string, 3>> refusals = {
       {"order_id,user_id\n@,#\n", "",
        R"(ids: "order_id" (1), "user_id" (2); choose with --column)"},
-      {"id,snowflake\n1,@\n2,#\n", "", "more than one column"},
+      {"order_no,user_id\nORD-2021-0001,@\n", "", "more than one column"},
+      {"0X4B5A9C9BC00,@\n", "", "column 1, column 2"},
+      {"7,@\n7,#\n", "", "column 1, column 2"},
+      {"1,234\n1,235\n", "", "column 1, column 2"},
+      {"5\nid\n5\n", "", "line 1: \"5\" may be a row or a title"},
+      {R"({"id":"1","messages":[{"id":@},{"id":@}]})", "", R"(both "id" and "messages.id")"},
+      {R"({"meta":{"id":1},"data":[{"id":@}]})", "", "more than one column"},
+      {std::string("i\0d\0\n\0"
+                   "1\0\n\0",
+                   10),
+       "", "save it as UTF-8"},
+      {"\xff\xfe"
+       "1",
+       "", "cut short"},
       {"id,id\n@,#\n", "id", "fits"},
       {"@,#\n#,@\n", "", "column 1, column 2"},
       {"[{\"a\":{\"id\":@},\"b\":{\"id\":#}}]", "id", R"("a.id" (1), "b.id" (2))"},
@@ -199,12 +219,37 @@ TEST(AuditFormats, RefusesWhatItCannotReadWithoutGuessing) {
   }
 }
 
-TEST(AuditFormats, RefusesARowWithoutEnd) {
-  const auto endless = [](std::span<char> buffer) -> Result<std::size_t> {
-    std::ranges::fill(buffer, '7');
-    return buffer.size();
-  };
-  EXPECT_TRUE(failed(Auditor({}).read("a", endless), ErrorCode::invalid_argument, "16 MiB"));
+TEST(AuditFormats, ReadsTheColumnNamedIdEvenIfOnlyAnotherParses) {
+  const std::string text = with_ids("id,user_id\n0X4B5A9C9BC00,@\n0X4B5A9C9BC00,#\n");
+  const Report report = audit_of({text}).value();
+  EXPECT_THAT(lines_of(report.bad), ElementsAre(2, 3));
+  EXPECT_THAT(report.bad.listed.at(0).reason, testing::HasSubstr("--from base32"));
+  EXPECT_EQ(audit_of({text}, {.notation = {.form = TextForm::base32}}).value().duplicates, 1U);
+}
+
+TEST(AuditFormats, DropsNoRowAsAHeaderOnAGuess) {
+  const Report report = audit_of({with_ids("oops\n@\n")}).value();
+  EXPECT_THAT(lines_of(report.bad), ElementsAre(1));
+  EXPECT_THAT(report.bad.listed.at(0).reason, testing::HasSubstr("give it as --column"));
+  EXPECT_THAT(lines_of(audit_of({with_ids("a,\nb,@\n")}).value().nulls), ElementsAre(1));
+}
+
+TEST(AuditFormats, AsksAboutAListOfIdsThatFirstComesAfterTheSample) {
+  std::string text;
+  for (int row = 0; row < 20'000; ++row) text += "{\"id\":1,\"parts\":[]}\n";
+  text += with_ids(R"({"id":2,"parts":[{"id":@},{"id":@}]})");
+  EXPECT_TRUE(failed(audit_of({text}), ErrorCode::invalid_argument, "line 20001: both"));
+}
+
+TEST(AuditFormats, RefusesARowOrAStringWithoutEnd) {
+  for (std::string_view start : {"", "[\""}) {
+    const auto endless = [&](std::span<char> buffer) -> Result<std::size_t> {
+      std::ranges::fill(buffer, '7');
+      std::exchange(start, "").copy(buffer.data(), buffer.size());
+      return buffer.size();
+    };
+    EXPECT_TRUE(failed(Auditor({}).read("a", endless), ErrorCode::invalid_argument, "16 MiB"));
+  }
 }
 
 }  // namespace

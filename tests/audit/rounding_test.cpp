@@ -59,6 +59,18 @@ TEST(AuditRounding, NamesAColumnThatWentThroughJavaScript) {
   EXPECT_THAT(report.rounded.listed.at(0).reason, HasSubstr("JavaScript"));
 }
 
+TEST(AuditRounding, DoubtsDuplicatesWhereADoubleHoldsEveryId) {
+  const auto id = [](std::uint64_t row) { return tweet + (row / 2 << 22) + row % 2; };
+  const Report report =
+      audit_of({column_of(400, [&](auto row) { return std::uint64_t(double(id(row))); })}).value();
+  EXPECT_EQ(report.duplicates, 200U);
+  EXPECT_THAT(format_text(report, 1), HasSubstr("or rounding: a double"));
+  EXPECT_THAT(format_json(report), HasSubstr(R"("maybe_rounded":true)"));
+
+  const std::string repeated = column_of(400, id) + column_of(1, id);
+  EXPECT_FALSE(audit_of({repeated}).value().listed.at(0).maybe_rounded);
+}
+
 TEST(AuditRounding, CountsTrueIdsThatEndInZeros) {
   std::mt19937_64 random(1);
   const std::vector<std::string> columns = {

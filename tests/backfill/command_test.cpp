@@ -44,6 +44,13 @@ TEST(BackfillCommand, RefusesByLineAndPrintsNothing) {
       {"yesterday\n2020-01-01\n", "line 1: \"yesterday\" is not a time"},
       {"01/02/2020\n2020-01-01\nsoon\n", "(2 rows are refused in all)"},
       {"1577923200\n", "line 1: 1577923200 looks like Unix seconds"},
+      {"ORD-A|\nORD-B|2021-03-04 05:06:07+00\n", "line 1: the row is empty or has no time"},
+      {"ORD-A|soon\nORD-B|2021-03-04\n", "line 1: \"soon\" is not a time"},
+      {"id,created_at,updated_at\n1,1614834367,2024-05-06 07:08:09\n",
+       "--time-format unix reads it"},
+      {"made,updated_at\n14.03.2021,2024-05-06\n", "choose with --column"},
+      {"1614834367|2024-05-06\n", "column 1, column 2"},
+      {"Mar 4 2021|2024-05-06\n", "column 1, column 2"},
       {"paid_at,sent_at\n2020-01-01,2020-01-02\n", "choose with --column"},
   };
   for (const auto& [input, words] : refusals) {
@@ -51,6 +58,85 @@ TEST(BackfillCommand, RefusesByLineAndPrintsNothing) {
     EXPECT_EQ(outcome.status, 2) << input;
     EXPECT_THAT(outcome.err, HasSubstr(words));
     EXPECT_EQ(outcome.out, "");
+  }
+}
+
+Outcome backfill_with(Arguments flags, const std::string& input) {
+  flags.insert(flags.begin(), "backfill");
+  return run_firn(flags, {}, input);
+}
+
+TEST(BackfillCommand, ReadsOtherFormatsAndZones) {
+  const std::vector<std::tuple<Arguments, std::string, std::string>> cases = {
+      {{"--time-format=%d.%m.%Y %H:%M"}, "14.03.2021 05:06", "2021-03-14T05:06:00.000Z"},
+      {{"--time-format=%m/%d/%Y %H:%M", "--zone=America/Chicago"},
+       "3/14/2021 5:06",
+       "2021-03-14T10:06:00.000Z"},
+      {{"--time-format=%b %d, %Y %I:%M %p"}, "Mar 14, 2021 5:06 PM", "2021-03-14T17:06:00.000Z"},
+      {{"--time-format=%d.%m.%Y %H:%M:%E*S%Ez", "--zone=Asia/Tokyo"},
+       "14.03.2021 05:06:07.5+01:00",
+       "2021-03-14T04:06:07.500Z"},
+      {{"--time-format=unix", "--zone=Asia/Tokyo"}, "1614834367.0899", "2021-03-04T05:06:07.089Z"},
+      {{"--time-format=unix_us"}, "1614834367089999", "2021-03-04T05:06:07.089Z"},
+      {{"--time-format=unix_ns"}, "1614834367089999999", "2021-03-04T05:06:07.089Z"},
+      {{"--zone=Europe/Berlin"}, "2021-07-01 12:00:00.25", "2021-07-01T10:00:00.250Z"},
+      {{"--zone=Europe/Berlin"}, "2021-07-01 12:00Z", "2021-07-01T12:00:00.000Z"},
+      {{"--zone=-03:30"}, "2021-07-01 12:00", "2021-07-01T15:30:00.000Z"},
+      {{"--zone=Europe/Berlin", "--repeated-hour=earlier"},
+       "2021-10-31 02:30",
+       "2021-10-31T00:30:00.000Z"},
+      {{"--zone=Europe/Berlin", "--repeated-hour=later"},
+       "2021-10-31 02:30",
+       "2021-10-31T01:30:00.000Z"},
+  };
+  for (const auto& [flags, input, time] : cases) {
+    const Outcome outcome = backfill_with(flags, input);
+    EXPECT_THAT(times_in(outcome.out), ElementsAre(time)) << input << outcome.err;
+  }
+}
+
+TEST(BackfillCommand, RefusesWhatAFormatZoneOrKeyLeavesInDoubt) {
+  const std::vector<std::tuple<Arguments, std::string, std::string>> cases = {
+      {{"--zone=Europe/Berlin"}, "2021-10-31 02:30", "came twice"},
+      {{"--zone=Europe/Berlin"}, "2021-03-28 02:30", "never came"},
+      {{"--zone=Mars/Olympus"}, "2021-03-28", "is not a time zone"},
+      {{"--time-format=%d/%m/%Y"},
+       "3/14/2021",
+       "line 1: \"3/14/2021\" is not a time in the format"},
+      {{"--time-format=%d/%m/%Y"}, "30/2/2021", "is not a time"},
+      {{"--time-format=%d/%m/%Y"}, "1/2/20210000000", "is not a time"},
+      {{"--time-format=%F %T %Z"}, "2021-03-04 05:06:07 CST", "%Z is not read"},
+      {{"--time-format=%F %H:%M %p"}, "2021-03-04 05:06 PM", "12-hour"},
+      {{"--time-format=dd.MM.yyyy"}, "14.03.2021", "is neither"},
+      {{"--time-format=unix"}, "1614834367089", "is not a time"},
+      {{"--key=k"}, "k,created_at\n,2021-03-04\n", "line 2: the row has no key"},
+      {{"--key=k"}, R"([{"k":1,"time":"2021-03-04"},{"time":"2021-03-04"}])", "has no key"},
+      {{"--key=k"}, R"([{"k":1},{"time":"2021-03-04"}])", "has no time"},
+      {{"--key=k"}, R"({"k":1,"rows":[{"time":"2021-03-04"}]})", "one record"},
+  };
+  for (const auto& [flags, input, words] : cases) {
+    const Outcome outcome = backfill_with(flags, input);
+    EXPECT_EQ(outcome.status, 2) << input;
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST(BackfillCommand, PrintsEachKeyBesideItsId) {
+  for (const auto& [key, input] : std::vector<std::pair<std::string, std::string>>{
+           {"no", "created_at,no\n2021-03-04,'007\n\n2020-01-02,\"a,\"\"b\"\"\"\n"},
+           {"1", "'007|2021-03-04\na,\"b\"|2020-01-02\n"},
+           {"no", R"([{"no":"'007","time":"2021-03-04"},{"time":"2020-01-02","no":"a,\"b\""}])"},
+       }) {
+    const Outcome outcome = backfill_with({"--key", key}, input);
+    std::vector<std::string> rows;
+    for (const std::string& line : lines_of(outcome.out)) {
+      const std::size_t id = line.rfind(',') + 1;
+      rows.push_back(line.substr(0, id) + times_in(line.substr(id) + "\n").at(0));
+    }
+    EXPECT_THAT(
+        rows, ElementsAre("'007,2021-03-04T00:00:00.000Z", R"("a,""b""",2020-01-02T00:00:00.000Z)"))
+        << input << outcome.err;
   }
 }
 

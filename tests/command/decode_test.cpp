@@ -30,6 +30,11 @@ TEST(Decode, TakesIdsAsPeoplePasteThem) {
        {std::string("@\n@"), std::string("\xef\xbb\xbf@\r\n\r\n  @\t\r\n"), std::string("@\r@\r"),
         std::string("\"@\", '@',"), std::string("[\n  \"@\",\n  @\n]\n"),
         std::string("id\n=\"@\";\u201c@\u201d\u00a0"),
+        std::string("[\n  {\n    \"id\" : \"@\",\n    \"n\": 3\n  },\n  {\"id\": @}\n]\n"),
+        std::string(R"({"ids":["@","@"]})"),
+        std::string(R"({"id":@,"text":"\"id\":5","user":{"id":@}})"),
+        std::string(" n | id \n---+----\n 1 | @\n 2 | @\n(2 rows)\n\n"),
+        std::string("@\n@\n(2 rows)\n"), std::string("qty,id\n1,@\n2,@\n"),
         std::string("{\"id\":\"@\",\"idNumeric\":@}\n{\"id\": @}"), utf16}) {
     for (std::size_t at = 0; (at = pasted.find('@')) != std::string::npos;)
       pasted.replace(at, 1, "1050118621198921728");
@@ -58,7 +63,8 @@ TEST(Decode, NamesTheLineOfABadIdAndDecodesTheRest) {
 }
 
 TEST(Decode, RefusesAnEndlessLine) {
-  const Outcome outcome = Process({"sh", "-c", R"("$0" decode < /dev/zero)", firn_path()}).wait();
+  const Outcome outcome =
+      Process({"sh", "-c", R"(tr '\0' 7 < /dev/zero | "$0" decode)", firn_path()}).wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("line 1 is longer"));
 }
@@ -74,6 +80,38 @@ TEST(Decode, ReadsOtherFormsLayoutsAndUuids) {
                 .out,
             "017f22e2-79b0-7cc3-98c4-dc0c0c07398f  2022-02-22T19:22:22.000Z  version=7\n"
             "c232ab00-9414-11ec-b3c8-9f6bdeced846  2022-02-22T19:22:22.000Z  version=1\n");
+}
+
+TEST(Decode, ReadsUlidsAndTypeIds) {
+  EXPECT_EQ(
+      run_firn({"decode", "01h455vb4pex5vsknk084sn02q", "user_01h455vb4pex5vsknk084sn02q"}).out,
+      "01H455VB4PEX5VSKNK084SN02Q  2023-06-30T03:34:18.518Z  "
+      "uuid=01890a5d-ac96-774b-bcce-b302099a8057  (ulid)\n"
+      "user_01h455vb4pex5vsknk084sn02q  2023-06-30T03:34:18.518Z  "
+      "uuid=01890a5d-ac96-774b-bcce-b302099a8057  (typeid)\n");
+  EXPECT_EQ(run_firn({"decode", "{017F22E2-79B0-7CC3-98C4-DC0C0C07398F}"}).status, 0);
+}
+
+TEST(Decode, AsksWhichColumnIsMeant) {
+  for (const char* input :
+       {"order_id,user_id\n1050118621198921728,5\n", R"({"order_id":1050118621198921728})"}) {
+    const Outcome outcome = run_firn({"decode"}, {}, input);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("--column"));
+    EXPECT_EQ(run_firn({"decode", "--column", "order_id"}, {}, input).out, tweet_line);
+  }
+  EXPECT_EQ(run_firn({"decode", "id"}).status, 2);
+}
+
+TEST(Decode, AnswersEachLineBeforeTheNextComes) {
+  for (const char* line : {"1050118621198921728", R"({"id":"1050118621198921728"})"}) {
+    const Outcome outcome =
+        Process({"bash", "-c",
+                 R"(coproc "$0" decode; echo "$1" >&"${COPROC[1]}"; head -n 1 <&"${COPROC[0]}")",
+                 firn_path(), line})
+            .wait();
+    EXPECT_EQ(outcome.out, tweet_line);
+  }
 }
 
 TEST(Bounds, AreTheSameInAnyTimeZone) {

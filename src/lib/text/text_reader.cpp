@@ -17,16 +17,6 @@ namespace {
 
 constexpr std::size_t chunk_size = 64 * 1024;
 
-void append_utf8(std::string& out, std::uint32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(0xff80U >> trailing | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
-
 }  // namespace
 
 ByteSource bytes_from_descriptor(int descriptor) {
@@ -51,70 +41,55 @@ TextReader::TextReader(ByteSource source) : source_(std::move(source)), buffer_(
 
 Result<std::string_view> TextReader::next_chunk() {
   while (!ended_) {
-    FIRN_TRY(read_more());
-    std::size_t mark = 0;
-    if (encoding_ == Encoding::unknown) {
-      if (filled_ < 3 && !ended_) continue;
-      mark = detect_encoding();
+    FIRN_TRY(std::exchange(started_, true) ? read_more() : read_mark());
+    if (converter_) {
+      FIRN_TRY(convert());
+      if (!converted_.empty()) return std::string_view(converted_);
+    } else if (const auto bytes = std::exchange(unread_, {}); !bytes.empty()) {
+      return std::string_view(bytes.data(), bytes.size());
     }
-    const std::string_view bytes = std::string_view(buffer_).substr(mark, filled_ - mark);
-    if (encoding_ == Encoding::utf8) {
-      filled_ = 0;
-      if (!bytes.empty()) return bytes;
-      continue;
-    }
-    const std::string_view rest = bytes.substr(convert_utf16(bytes));
-    if (ended_ && !rest.empty())
-      return invalid("the UTF-16 text ends in the middle of a character");
-    std::memmove(buffer_.data(), rest.data(), rest.size());
-    filled_ = rest.size();
-    if (!converted_.empty()) return std::string_view(converted_);
   }
   return std::string_view();
 }
 
 Result<void> TextReader::read_more() {
-  const auto count = FIRN_TRY(source_(std::span(buffer_).subspan(filled_)));
-  filled_ += count;
-  bytes_read_ += count;
+  const std::size_t kept = unread_.size();
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  const auto count = FIRN_TRY(source_(std::span(buffer_).subspan(kept)));
+  unread_ = std::span(buffer_).first(kept + count);
   ended_ = count == 0;
   return {};
 }
 
-// Gives the length of the byte-order mark. UTF-16 without one shows by its zero bytes.
-std::size_t TextReader::detect_encoding() {
-  const std::string_view start(buffer_.data(), filled_);
-  const bool marked = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
-  if (marked || (start.size() >= 2 && (start[0] == 0) != (start[1] == 0))) {
-    const bool big = start[0] == 0 || (marked && start[0] == '\xfe');
-    encoding_ = big ? Encoding::utf16_big : Encoding::utf16_little;
-    return marked ? 2 : 0;
+Result<void> TextReader::read_mark() {
+  do {
+    FIRN_TRY(read_more());
+  } while (!ended_ && unread_.size() < 3 && (unread_[0] & 0x80) != 0);
+  const std::string_view start(unread_.data(), unread_.size());
+  if (start.starts_with("\xef\xbb\xbf")) unread_ = unread_.subspan(3);
+  if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return {};
+
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    return invalid("it is UTF-16, which this system cannot convert; save it as UTF-8");
   }
-  encoding_ = Encoding::utf8;
-  return start.starts_with("\xef\xbb\xbf") ? 3 : 0;
+  converter_.reset(converter);
+  return {};
 }
 
-// Gives how many bytes were used: a character that is cut off waits for the next read.
-std::size_t TextReader::convert_utf16(std::string_view bytes) {
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  const auto unit = [&](std::size_t at) {
-    return std::uint32_t{static_cast<unsigned char>(bytes[at + high])} << 8 |
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  converted_.clear();
-  std::size_t at = 0;
-  for (; at + 2 <= bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800) {
-      if (at + 4 > bytes.size()) break;
-      if ((unit(at + 2) & 0xfc00) == 0xdc00) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-      }
-    }
-    append_utf8(converted_, code >= 0xd800 && code < 0xe000 ? 0xfffd : code);
-  }
-  return at;
+// A character that is cut off stays unread until the rest of it comes.
+Result<void> TextReader::convert() {
+  converted_.resize(2 * unread_.size());
+  char* from = unread_.data();
+  char* to = converted_.data();
+  std::size_t left = unread_.size();
+  std::size_t room = converted_.size();
+  const bool stopped = iconv(converter_.get(), &from, &left, &to, &room) == SIZE_MAX;
+  if (stopped && (errno != EINVAL || ended_))
+    return invalid("the UTF-16 text is damaged or cut short");
+  converted_.resize(converted_.size() - room);
+  unread_ = unread_.last(left);
+  return {};
 }
 
 LineReader::LineReader(ByteSource source, std::size_t max_line)

@@ -1,10 +1,13 @@
-// Reads text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line
+// Reads text as people save it: UTF-8, or UTF-16 that says so with a byte-order mark, with any line
 // ending. Memory stays constant whatever the input's size.
 #pragma once
+
+#include <iconv.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,22 +32,20 @@ class TextReader {
 
   /// Empty at the end. Valid until the next call.
   Result<std::string_view> next_chunk();
-  /// How much of the source has been read.
-  std::uint64_t bytes_read() const { return bytes_read_; }
 
  private:
-  enum class Encoding { unknown, utf8, utf16_little, utf16_big };
-
   Result<void> read_more();
-  std::size_t detect_encoding();
-  std::size_t convert_utf16(std::string_view bytes);
+  Result<void> read_mark();
+  Result<void> convert();
 
   ByteSource source_;
-  Encoding encoding_ = Encoding::unknown;
+  /// Null for UTF-8.
+  std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
   std::string buffer_;
-  std::size_t filled_ = 0;
+  /// The part of `buffer_` that has not been given yet.
+  std::span<char> unread_;
   std::string converted_;
-  std::uint64_t bytes_read_ = 0;
+  bool started_ = false;
   bool ended_ = false;
 };
 

@@ -1,8 +1,9 @@
+#include "lib/text/time.hpp"
+
 #include <cctz/civil_time.h>
 #include <fmt/core.h>
 
-#include <firn/time.hpp>
-
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -76,7 +77,6 @@ TimeOfDay scan_time_of_day(DateScanner& in) {
 
 // Empty if the offset is out of range.
 std::optional<std::chrono::minutes> scan_zone(DateScanner& in) {
-  in.skip_spaces();
   if (in.take("z")) return std::chrono::minutes(0);
   if (!in.take("utc")) in.take("gmt");
   const bool west = in.take("-");
@@ -109,9 +109,12 @@ Result<Timestamp> from_unix_milliseconds(std::string_view text, std::uint64_t nu
 
 }  // namespace
 
-Result<Timestamp> parse_time(std::string_view text) {
+Result<WrittenTime> parse_written_time(std::string_view text) {
   text = trim(text);
-  if (const auto number = parse_unsigned(text)) return from_unix_milliseconds(text, *number);
+  if (const auto number = parse_unsigned(text)) {
+    const Timestamp time = FIRN_TRY(from_unix_milliseconds(text, *number));
+    return WrittenTime{time, true};
+  }
 
   const std::string lower = to_lower(text);
   DateScanner in(lower);
@@ -123,6 +126,8 @@ Result<Timestamp> parse_time(std::string_view text) {
   const int day = in.number(1, 2);
   in.skip_spaces();
   const TimeOfDay time = in.take("t") || in.at_digit() ? scan_time_of_day(in) : TimeOfDay{};
+  in.skip_spaces();
+  const bool states_zone = !in.done();
   const auto offset = scan_zone(in);
   if (!in.valid() || !in.done()) {
     return invalid(quote(text) +
@@ -137,8 +142,14 @@ Result<Timestamp> parse_time(std::string_view text) {
       civil.minute() != time.minute || civil.second() != second) {
     return invalid(quote(text) + " is not a time: there is no such day, time of day or zone");
   }
-  return Timestamp(std::chrono::seconds(civil - cctz::civil_second()) - *offset +
-                   std::chrono::milliseconds(time.millisecond));
+  return WrittenTime{Timestamp(std::chrono::seconds(civil - cctz::civil_second()) - *offset +
+                               std::chrono::milliseconds(time.millisecond)),
+                     states_zone};
+}
+
+Result<Timestamp> parse_time(std::string_view text) {
+  const WrittenTime written = FIRN_TRY(parse_written_time(text));
+  return written.time;
 }
 
 std::string format_time(Timestamp time) {

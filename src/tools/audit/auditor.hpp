@@ -12,9 +12,11 @@ namespace firn::audit {
 
 struct AuditOptions {
   Layout layout;
-  TextForm form = TextForm::decimal;
+  Notation notation;
   /// As ColumnQuery::column.
   std::string column;
+  /// If it is not empty, the inputs are logs, and this picks the ids out of their lines.
+  std::string match;
   /// How many duplicates, and how many values of each other kind, are listed. All are counted.
   std::size_t limit = 100;
   /// Counts whole numbers as ids even where they look rounded.

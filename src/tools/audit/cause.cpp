@@ -24,14 +24,20 @@ bool is_repeated_file(const Duplicate& duplicate, const Report& report) {
 Cause likely_cause(const Duplicate& duplicate, const Report& report, Timestamp now) {
   if (is_repeated_file(duplicate, report)) return Cause::overlapping_exports;
 
-  const auto decoded = report.layout.decode(duplicate.id);
+  const Place& first = duplicate.places[0];
+  const Place& second = duplicate.places[1];
+  const bool neighbours = first.file == second.file && second.line == first.line + 1;
+  if (duplicate.id && duplicate.text.starts_with('-')) return Cause::overflow;
+  if (report.notation.kind != Notation::Kind::ids)
+    return neighbours ? Cause::repeated_row : Cause::counter_reset;
+  if (!duplicate.id) return neighbours ? Cause::repeated_row : Cause::copied_uuid;
+
+  const auto decoded = report.decoded(duplicate);
   if (!decoded || decoded->time > now + std::chrono::days(1) ||
       decoded->time < report.layout.epoch() + std::chrono::hours(1)) {
     return Cause::foreign_id;
   }
-  const Place& first = duplicate.places[0];
-  const Place& second = duplicate.places[1];
-  if (first.file == second.file && second.line == first.line + 1) return Cause::repeated_row;
+  if (neighbours) return Cause::repeated_row;
   if (hits_most_workers(report)) return Cause::overlapping_exports;
   return first.file == second.file ? Cause::repeated_time : Cause::shared_worker;
 }
@@ -46,6 +52,12 @@ std::string_view to_string(Cause cause) {
       return "shared_worker";
     case Cause::repeated_row:
       return "repeated_row";
+    case Cause::overflow:
+      return "overflow";
+    case Cause::counter_reset:
+      return "counter_reset";
+    case Cause::copied_uuid:
+      return "copied_uuid";
     case Cause::repeated_time:
       break;
   }
@@ -62,6 +74,12 @@ std::string_view explain(Cause cause) {
       return "two generators had the same worker number, unless the files overlap";
     case Cause::repeated_row:
       return "a join or a retry repeated the row; if the file is sorted, a generator may have";
+    case Cause::overflow:
+      return "a field of the generator overflowed into the sign bit, and perhaps into others";
+    case Cause::counter_reset:
+      return "the counter was reset or restored, or two counters served one column";
+    case Cause::copied_uuid:
+      return "the row was copied, or a fork or a snapshot copied a generator's random state";
     case Cause::repeated_time:
       break;
   }

@@ -8,6 +8,7 @@
 #include "tools/audit/line_map.hpp"
 #include "tools/audit/report.hpp"
 #include "tools/audit/rounding.hpp"
+#include "tools/audit/text_index.hpp"
 
 namespace firn::audit {
 
@@ -19,21 +20,29 @@ struct Collection {
     std::uint64_t lines_before = 0;
     /// Known only once the input has been read, so its rounded values are in the index too.
     Rounding rounding = Rounding::none;
+    /// Whether a double holds each of its ids exactly.
+    bool fits_doubles = false;
   };
 
   std::vector<Input> inputs;
   IdIndex index;
   LineMap lines;
+  /// Serials as they are written, or else the 16 bytes of UUIDs.
+  TextIndex texts;
+
+  std::uint64_t size() const { return index.size() + texts.size(); }
+
+  Place place_of_line(std::uint64_t line) const {
+    const auto after = std::ranges::lower_bound(inputs, line, {}, &Input::lines_before);
+    return {static_cast<std::size_t>(after - inputs.begin()) - 1, line - after[-1].lines_before};
+  }
 
   std::size_t file_of(std::uint64_t ordinal) const {
     const auto after = std::ranges::upper_bound(inputs, ordinal, {}, &Input::first_ordinal);
     return static_cast<std::size_t>(after - inputs.begin()) - 1;
   }
 
-  Place place_of(std::uint64_t ordinal) const {
-    const std::size_t file = file_of(ordinal);
-    return {file, lines.line_of(ordinal) - inputs[file].lines_before};
-  }
+  Place place_of(std::uint64_t ordinal) const { return place_of_line(lines.line_of(ordinal)); }
 };
 
 }  // namespace firn::audit

@@ -1,8 +1,13 @@
 #include "tools/audit/id_text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
+#include <firn/time.hpp>
+
+#include "lib/id/pasted_ids.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::audit {
@@ -69,24 +74,28 @@ IdCell read_decimal_cell(std::string_view cell) {
   return {};
 }
 
-Look look_at_id(std::string_view cell, TextForm form) {
-  const IdCell read = read_id_cell(cell, form);
-  if (read.kind == IdCell::Kind::floating_point) return Look::typical;
-  if (read.kind == IdCell::Kind::id) {
-    return form != TextForm::decimal || read.id >= least_typical_id ? Look::typical
-                                                                    : Look::possible;
-  }
-  // One word, largely of digits, that is too long for a date.
-  const auto digits = static_cast<std::size_t>(std::ranges::count_if(cell, is_digit));
-  const bool word = cell.find_first_of(" :/_") == std::string_view::npos;
-  const bool numeric = digits * 2 > cell.size() && std::ranges::count(cell, '-') < 2;
-  return word && numeric ? Look::damaged : Look::text;
+/// Any notation counts, so that a column is never passed over for being in another one.
+input::Look look_at_id(std::string_view cell) {
+  using input::Look;
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  const IdCell read = read_decimal_cell(cell);
+  if (read.kind == IdCell::Kind::floating_point) return Look::strong;
+  if (read.kind == IdCell::Kind::id) return read.id >= least_typical_id ? Look::strong : Look::weak;
+
+  const auto digits = std::ranges::count_if(cell, is_digit);
+  const bool word = cell.find_first_of(" \t,;|.@") == std::string_view::npos;
+  if (!word || digits == 0 || parse_time(cell)) return Look::no;
+  if (digits >= 4 && cell.size() >= 10) return Look::strong;
+  return digits >= 3 || Id::parse(cell, TextForm::base32) ? Look::weak : Look::no;
 }
 
-Naming name_of_ids(std::string_view heading) {
-  if (heading == "id") return Naming::usual;
+input::Naming name_of_ids(std::string_view heading) {
+  using input::Naming;
+  if (heading == "id" || heading == "_id" || heading == "ids") return Naming::usual;
+  static constexpr std::array<std::string_view, 6> names = {"key",    "pk",     "snowflake",
+                                                            "serial", "number", "nextval"};
   const bool related = heading.ends_with("id") || heading.ends_with("ids") ||
-                       heading.starts_with("id_") || heading == "key" || heading == "pk";
+                       heading.starts_with("id_") || std::ranges::count(names, heading) > 0;
   const bool word = heading.ends_with("paid") || heading.ends_with("valid");
   return related && !word ? Naming::related : Naming::other;
 }
@@ -94,8 +103,14 @@ Naming name_of_ids(std::string_view heading) {
 }  // namespace
 
 IdCell read_id_cell(std::string_view cell, TextForm form) {
+  if (form == TextForm::decimal && cell.starts_with('-')) {
+    const IdCell size = read_decimal_cell(cell.substr(1));
+    if (size.kind != IdCell::Kind::id || size.id == 0) return size;
+    return size.id <= std::uint64_t{1} << 63 ? IdCell{IdCell::Kind::negative, -size.id} : IdCell{};
+  }
   if (form == TextForm::decimal) return read_decimal_cell(cell);
-  if (form == TextForm::hex && (cell.starts_with("0x") || cell.starts_with("\\x"))) {
+  if (form == TextForm::hex &&
+      (cell.starts_with("0x") || cell.starts_with("0X") || cell.starts_with("\\x"))) {
     cell.remove_prefix(2);
   }
   if (const auto id = Id::parse(cell, form)) return {IdCell::Kind::id, id->bits()};
@@ -105,18 +120,17 @@ IdCell read_id_cell(std::string_view cell, TextForm form) {
 std::string why_not_an_id(std::string_view cell, TextForm form) {
   if (form == TextForm::hex) return "is not 16 hex digits";
   if (form == TextForm::base32) return "is not 13 base32 digits of a 64-bit number";
-  if (all_digits(cell)) return "does not fit 64 bits";
-  if (cell.starts_with('-') && all_digits(cell.substr(1))) return "is negative";
+  if (all_digits(cell.substr(cell.starts_with('-') ? 1 : 0))) return "does not fit 64 bits";
   if (Id::parse(cell, TextForm::hex)) return "is not decimal; for hex, give --from hex";
   if (Id::parse(cell, TextForm::base32)) return "is not decimal; for base32, give --from base32";
-  return "is not a whole number";
+  const bool serial = std::ranges::any_of(cell, is_digit) && std::ranges::any_of(cell, is_letter);
+  return fmt::format("is not a whole number{}{}", may_be_128_bits(cell) ? " or a UUID" : "",
+                     serial ? "; for serials, give --from text" : "");
 }
 
-ColumnQuery id_query(std::string column, TextForm form) {
-  return {.column = std::move(column),
-          .contents = "ids",
-          .look = [form](std::string_view cell) { return look_at_id(cell, form); },
-          .naming = name_of_ids};
+input::ColumnQuery id_query(std::string column) {
+  return {
+      .column = std::move(column), .contents = "ids", .look = look_at_id, .naming = name_of_ids};
 }
 
 }  // namespace firn::audit

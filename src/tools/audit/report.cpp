@@ -10,6 +10,9 @@
 namespace firn::audit {
 namespace {
 
+constexpr std::string_view rounding_doubt =
+    "a double holds every id of the file exactly, so they may have gone through one";
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
@@ -38,15 +41,16 @@ std::string duplicates_text(const Report& report) {
   if (report.duplicates == 0) return {};
   std::string text = "\nDuplicates:\n";
   for (const Duplicate& duplicate : report.listed) {
-    text += fmt::format("  {} appears {} times\n    at", duplicate.id.to_string(report.form),
-                        with_commas(duplicate.count));
+    text +=
+        fmt::format("  {} appears {} times\n    at", duplicate.text, with_commas(duplicate.count));
     for (const Place& place : duplicate.places) text += " " + place_text(report, place);
     if (duplicate.count > duplicate.places.size()) text += " and later";
-    if (const auto decoded = report.layout.decode(duplicate.id)) {
+    if (const auto decoded = report.decoded(duplicate)) {
       text += "\n    " + format_time(decoded->time);
       for (const auto& [name, value] : decoded->fields) text += fmt::format(", {} {}", name, value);
     }
     text += fmt::format("\n    likely cause: {}\n", explain(duplicate.cause));
+    if (duplicate.maybe_rounded) text += fmt::format("    or rounding: {}\n", rounding_doubt);
   }
   return text + and_more(report.duplicates, report.listed.size());
 }
@@ -62,7 +66,7 @@ std::string findings_text(const Report& report, const Findings& findings, std::s
 }
 
 std::string workers_text(const Report& report, std::size_t most) {
-  if (report.ids == 0) return {};
+  if (report.workers.empty()) return {};
   // Those with duplicates are the last to be left out.
   std::vector<WorkerCount> shown = report.workers;
   std::ranges::sort(shown, {}, [](const WorkerCount& count) {
@@ -89,6 +93,7 @@ std::string verdict_text(const Report& report) {
       "\n{}, {}", counted(report.ids, "id"),
       report.duplicates == 0 ? "no duplicates" : counted(report.duplicates, "duplicate"));
   if (report.duplicates > 0) text += fmt::format(" ({} distinct)", with_commas(report.distinct));
+  if (report.negative > 0) text += fmt::format("; {} negative", with_commas(report.negative));
 
   std::vector<std::string> left_out;
   if (report.rounded.count > 0) left_out.push_back(counted(report.rounded.count, "rounded value"));
@@ -124,13 +129,15 @@ std::string place_members(const Report& report, const Place& place) {
 }
 
 std::string duplicate_json(const Report& report, const Duplicate& duplicate) {
-  const auto decoded = report.layout.decode(duplicate.id);
+  const auto decoded = report.decoded(duplicate);
   return fmt::format(
-      R"({{"id":"{}","count":{},"places":{},"decoded":{},"cause":"{}","explanation":"{}"}})",
-      duplicate.id.to_string(report.form), duplicate.count,
+      R"({{"id":{},"count":{},"places":{},"decoded":{},"cause":"{}","explanation":"{}",)"
+      R"("maybe_rounded":{}}})",
+      json_string(duplicate.text), duplicate.count,
       json_array(duplicate.places,
                  [&](const Place& place) { return "{" + place_members(report, place) + "}"; }),
-      decoded ? decoded->to_json() : "null", to_string(duplicate.cause), explain(duplicate.cause));
+      decoded ? decoded->to_json() : "null", to_string(duplicate.cause), explain(duplicate.cause),
+      duplicate.maybe_rounded);
 }
 
 std::string findings_json(const Report& report, const Findings& findings, std::string_view name) {
@@ -156,6 +163,12 @@ std::string worker_json(const WorkerCount& count) {
 
 }  // namespace
 
+std::optional<DecodedId> Report::decoded(const Duplicate& duplicate) const {
+  if (!duplicate.id || notation.kind != Notation::Kind::ids) return std::nullopt;
+  auto fields = layout.decode(*duplicate.id);
+  return fields ? std::optional(std::move(*fields)) : std::nullopt;
+}
+
 std::string format_text(const Report& report, std::size_t most_workers) {
   return files_text(report) + workers_text(report, most_workers) +
          findings_text(report, report.nulls, "Rows without an id") +
@@ -168,14 +181,14 @@ std::string format_text(const Report& report, std::size_t most_workers) {
 std::string format_json(const Report& report) {
   return fmt::format(
       R"({{"ids":{},"distinct":{},"duplicates":{},"duplicates_listed":{},{},{},{},)"
-      R"("layout":{},"workers":{},"unattributed":{},"files":{}}})"
+      R"("layout":{},"workers":{},"unattributed":{},"files":{},"negative":{}}})"
       "\n",
       report.ids, report.distinct, report.duplicates,
       json_array(report.listed, [&](const auto& each) { return duplicate_json(report, each); }),
       findings_json(report, report.rounded, "rounded"), findings_json(report, report.bad, "bad"),
       findings_json(report, report.nulls, "nulls"), json_string(report.layout.to_string()),
       json_array(report.workers, worker_json), report.unattributed,
-      json_array(report.files, file_json));
+      json_array(report.files, file_json), report.negative);
 }
 
 }  // namespace firn::audit

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <firn/layout.hpp>
 
-#include "tools/audit/input/column_reader.hpp"
+#include "tools/audit/id_text.hpp"
+#include "tools/input/column_reader.hpp"
 
 namespace firn::audit {
 
@@ -19,16 +21,30 @@ struct Place {
   friend auto operator<=>(const Place&, const Place&) = default;
 };
 
-enum class Cause { foreign_id, overlapping_exports, shared_worker, repeated_row, repeated_time };
+enum class Cause {
+  foreign_id,
+  overlapping_exports,
+  shared_worker,
+  repeated_row,
+  repeated_time,
+  overflow,
+  counter_reset,
+  copied_uuid
+};
 
 struct Duplicate {
   static constexpr std::size_t most_places = 10;
 
-  Id id;
+  /// Empty for a UUID or a serial.
+  std::optional<Id> id;
+  /// As the report shows it.
+  std::string text;
   std::uint64_t count = 0;
   /// Those of the first copies.
   std::vector<Place> places;
   Cause cause{};
+  /// Its copies may have been different ids before they went through a double.
+  bool maybe_rounded = false;
 };
 
 /// Values that are not counted as ids: how many there are, and the first of them.
@@ -53,13 +69,13 @@ struct WorkerCount {
 
 struct FileSummary {
   std::string name;
-  Reading reading;
+  input::Reading reading;
   std::uint64_t ids = 0;
 };
 
 struct Report {
   Layout layout;
-  TextForm form = TextForm::decimal;
+  Notation notation;
   std::vector<FileSummary> files;
 
   /// With every copy, and without.
@@ -69,6 +85,9 @@ struct Report {
   std::uint64_t duplicates = 0;
   std::vector<Duplicate> listed;
 
+  /// How many of `ids` were written with a minus.
+  std::uint64_t negative = 0;
+
   Findings rounded;
   Findings bad;
   Findings nulls;
@@ -77,6 +96,9 @@ struct Report {
   std::vector<WorkerCount> workers;
   /// Ids with more bits than the layout, or of workers beyond the most that are told apart.
   std::uint64_t unattributed = 0;
+
+  /// Empty unless it is an id that fits the layout.
+  std::optional<DecodedId> decoded(const Duplicate& duplicate) const;
 };
 
 /// `most_workers` bounds the table of workers.

@@ -6,8 +6,6 @@
 namespace firn::audit {
 namespace {
 
-constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
-
 /// Whether `id` has more than `kept` digits, and only zeros after those.
 bool has_zeros_after(std::uint64_t id, int kept) {
   std::uint64_t limit = 1;

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace firn::audit {
+
+inline constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
 
 /// What has filled the low digits of a column's ids with zeros.
 enum class Rounding {
@@ -24,10 +27,13 @@ class RoundingDetector {
     const int extra =
         (id >= least_long * 10) + (id >= least_long * 100) + (id >= least_long * 1000);
     ++long_ids_[extra];
+    if (all_fit_doubles_) all_fit_doubles_ = id >> std::countr_zero(id) < exact_in_double;
     if (all_doubles_ || id % 10 == 0) examine(id);
   }
 
   Rounding verdict() const;
+  /// So it is after a double that was printed in full, but also for true ids with a sequence of 0.
+  bool all_fit_doubles() const { return all_fit_doubles_; }
 
  private:
   /// The first number of 16 digits.
@@ -40,6 +46,7 @@ class RoundingDetector {
   std::uint64_t spreadsheet_signs_ = 0;
   std::uint64_t javascript_signs_ = 0;
   bool all_doubles_ = true;
+  bool all_fit_doubles_ = true;
 };
 
 }  // namespace firn::audit

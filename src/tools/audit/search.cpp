@@ -4,31 +4,34 @@
 #include <map>
 #include <unordered_map>
 
+#include <firn/uuid.hpp>
+
 #include "lib/id/geometry.hpp"
+#include "lib/text/strings.hpp"
 #include "tools/audit/key_counter.hpp"
 
 namespace firn::audit {
 namespace {
 
 /// Keeps the `limit` values with the lowest ordinals.
-template <typename Value>
+template <typename Value, typename Ordinal = std::uint64_t>
 class Earliest {
  public:
   explicit Earliest(std::size_t limit) : limit_(limit) {}
 
-  bool admits(std::uint64_t ordinal) const {
+  bool admits(Ordinal ordinal) const {
     return values_.size() < limit_ || (limit_ > 0 && ordinal < values_.rbegin()->first);
   }
   /// Needs admits(ordinal).
-  void add(std::uint64_t ordinal, Value value) {
+  void add(Ordinal ordinal, Value value) {
     values_.emplace(ordinal, std::move(value));
     if (values_.size() > limit_) values_.erase(std::prev(values_.end()));
   }
-  std::map<std::uint64_t, Value>& values() { return values_; }
+  std::map<Ordinal, Value>& values() { return values_; }
 
  private:
   std::size_t limit_;
-  std::map<std::uint64_t, Value> values_;
+  std::map<Ordinal, Value> values_;
 };
 
 /// Memory is bounded even where the layout is wrong, and every id seems to have its own worker.
@@ -108,8 +111,9 @@ class DuplicateSearch {
   }
 
   void finish() {
-    workers_.write_to(report_);
+    if (report_.notation.kind == Notation::Kind::ids) workers_.write_to(report_);
     for (auto& [ordinal, duplicate] : duplicates_.values()) {
+      describe(duplicate);
       report_.listed.push_back(std::move(duplicate));
     }
 
@@ -126,6 +130,16 @@ class DuplicateSearch {
   }
 
  private:
+  void describe(Duplicate& duplicate) const {
+    const Id id = duplicate.id.value_or(Id());
+    const bool negative = report_.negative > 0 && id.value() < 0;
+    duplicate.text = negative ? std::to_string(id.value()) : id.to_string(report_.notation.form);
+    duplicate.maybe_rounded = !negative && id.bits() > exact_in_double &&
+                              std::ranges::any_of(duplicate.places, [&](const Place& place) {
+                                return collection_.inputs[place.file].fits_doubles;
+                              });
+  }
+
   bool is_rounded(std::uint64_t key, std::uint64_t ordinal) const {
     return could_be_rounded(IdIndex::id_of(key),
                             collection_.inputs[collection_.file_of(ordinal)].rounding);
@@ -144,7 +158,7 @@ class DuplicateSearch {
     for (const std::uint64_t ordinal : admitted) {
       const auto found = duplicates_.values().find(ordinal);
       if (found == duplicates_.values().end()) continue;
-      const std::uint64_t key = IdIndex::key_of(found->second.id.bits());
+      const std::uint64_t key = IdIndex::key_of(found->second.id.value_or(Id()).bits());
       wanted[key] = &found->second;
       maybe_wanted[key % maybe_wanted.size()] = true;
     }
@@ -166,6 +180,33 @@ class DuplicateSearch {
   Earliest<std::uint64_t> rounded_;
 };
 
+std::string shown_key(std::string_view key, Notation notation) {
+  if (notation.kind == Notation::Kind::text) return printable(key.substr(0, 200));
+  Uuid::Bytes bytes{};
+  std::ranges::copy(key, bytes.begin());
+  return Uuid(bytes).to_string();
+}
+
+void search_texts(Collection& collection, std::size_t limit, Report& report) {
+  // One line of a log or of JSON may hold many, so the count breaks ties.
+  Earliest<Duplicate, std::pair<std::uint64_t, std::uint64_t>> duplicates(limit);
+  collection.texts.visit_all([&](std::string_view key, const std::vector<std::uint64_t>& lines) {
+    report.ids += lines.size();
+    ++report.distinct;
+    if (lines.size() == 1) return;
+    const std::pair order(lines[1], ++report.duplicates);
+    if (!duplicates.admits(order)) return;
+    Duplicate duplicate{.text = shown_key(key, report.notation), .count = lines.size()};
+    for (std::size_t i = 0; i < std::min(lines.size(), Duplicate::most_places); ++i) {
+      duplicate.places.push_back(collection.place_of_line(lines[i]));
+    }
+    duplicates.add(order, std::move(duplicate));
+  });
+  for (auto& [order, duplicate] : duplicates.values()) {
+    if (report.listed.size() < limit) report.listed.push_back(std::move(duplicate));
+  }
+}
+
 }  // namespace
 
 void search(Collection& collection, std::size_t limit, const std::function<void(double)>& progress,
@@ -176,6 +217,7 @@ void search(Collection& collection, std::size_t limit, const std::function<void(
     if (progress) progress(parts.fraction_done());
   }
   duplicates.finish();
+  search_texts(collection, limit, report);
 }
 
 }  // namespace firn::audit

@@ -4,10 +4,10 @@
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/auditor.hpp"
-#include "tools/audit/input/input_file.hpp"
 #include "tools/audit/progress_bar.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/input/input_file.hpp"
 
 namespace firn::cli {
 namespace {
@@ -18,12 +18,18 @@ Result<audit::AuditOptions> audit_options(const Invocation& invocation) {
   const auto limit = FIRN_TRY(invocation.number("limit", audit::AuditOptions().limit));
   if (limit > highest_limit) return invalid("--limit is at most " + with_commas(highest_limit));
 
+  if (invocation.has("match") && (invocation.has("column") || invocation.text("match").empty())) {
+    return invalid("--match needs a pattern, and reads lines, which have no --column");
+  }
+
   const std::string from = invocation.text("from");
+  audit::Notation notation{.form = text_form_named(from)};
+  if (from == "number") notation.kind = audit::Notation::Kind::numbers;
+  if (from == "text") notation.kind = audit::Notation::Kind::text;
   return audit::AuditOptions{.layout = options.layout,
-                             .form = from == "hex"      ? TextForm::hex
-                                     : from == "base32" ? TextForm::base32
-                                                        : TextForm::decimal,
+                             .notation = notation,
                              .column = invocation.text("column"),
+                             .match = invocation.text("match"),
                              .limit = limit,
                              .exact = invocation.has("exact")};
 }
@@ -33,7 +39,7 @@ Result<std::optional<std::uint64_t>> total_size(const std::vector<std::string>& 
   std::uint64_t total = 0;
   bool known = true;
   for (const std::string& path : paths) {
-    const auto size = FIRN_TRY(audit::InputFile(path).size());
+    const auto size = FIRN_TRY(input::InputFile(path).size());
     known = known && size.has_value();
     total += size.value_or(0);
   }
@@ -48,7 +54,7 @@ Result<audit::Report> audit_files(const std::vector<std::string>& paths,
   audit::ProgressBar bar;
   std::uint64_t bytes = 0;
   for (const std::string& path : paths) {
-    audit::InputFile file(path);
+    input::InputFile file(path);
     const auto source = FIRN_TRY(file.open());
     FIRN_TRY(auditor.read(file.name(), [&](std::span<char> buffer) {
       auto count = source(buffer);
@@ -89,7 +95,11 @@ Result<Exit> run_audit(const Invocation& invocation) {
     }
     return invalid(message);
   }
-  if (report.ids == 0) log(Severity::warning, "the input holds no ids; did the export fail?");
+  for (const audit::FileSummary& file : report.files) {
+    if (file.ids > 0 || invocation.has("allow-empty")) continue;
+    return invalid(printable(file.name) +
+                   " holds no ids; did the export fail? If it is empty, give --allow-empty");
+  }
   return Exit::done;
 }
 
@@ -100,12 +110,19 @@ Command audit_command() {
       .name = "audit",
       .summary = "Find duplicates in lists of ids",
       .examples = {"firn audit ids.txt", "firn audit orders-*.csv --column order_id",
-                   "psql -c 'select id from orders' | firn audit"},
+                   "psql -c 'select id from orders' | firn audit",
+                   "firn audit app.log --match 'order=([0-9]+)'"},
       .operands = {.name = "FILE",
                    .help = "An id a line, CSV, TSV, a table or JSON; - or none is stdin",
                    .most = Operands::any_number},
       .flags = {{"--column", "COLUMN", "The ids' heading, number from 1, or dotted JSON path"},
-                {"--from", "FORM", "How the ids are written", {"decimal", "hex", "base32"}},
+                {"--match", "REGEX",
+                 "Pick the ids out of log lines: the first group of each match"},
+                {"--from",
+                 "FORM",
+                 "How the ids are written; text is for serials",
+                 {"decimal", "hex", "base32", "number", "text"}},
+                {"--allow-empty", "", "Pass a file that holds no ids"},
                 {"--limit", "N", "How many findings of each kind to list (default 100)"},
                 {"--exact", "", "Count whole numbers as ids even where they look rounded"},
                 {"--json", "", "Report in JSON"}},

@@ -2,41 +2,44 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
 
-#include <firn/uuid.hpp>
-
+#include "lib/id/pasted_ids.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "lib/text/text_reader.hpp"
+#include "tools/audit/id_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/pasted_ids.hpp"
+#include "tools/input/column_reader.hpp"
 
 namespace firn::cli {
 namespace {
 
-constexpr std::size_t longest_pasted_line = 16 * 1024 * 1024;
 constexpr int most_bad_ids = 20;
 
 // Decodes what it can, and names on stderr what it cannot.
-class Decoder {
+class Decoder final : private input::CellSink {
  public:
-  Decoder(std::vector<Layout> layouts, TextForm form, bool json)
-      : layouts_(std::move(layouts)), form_(form), json_(json) {}
+  Decoder(std::vector<Layout> layouts, TextForm form, bool json, std::string column)
+      : layouts_(std::move(layouts)),
+        form_(form),
+        json_(json),
+        query_(audit::id_query(std::move(column))) {
+    query_.pasted = query_.column.empty();
+  }
 
-  /// `where` is "line" or "argument".
-  Result<void> add_line(std::string_view line, std::string_view where, std::uint64_t number) {
-    const auto pieces = split_pasted_ids(line);
-    if (!pieces) return complain(pieces.error(), where, number);
-    const bool heading = !any_piece_ && pieces->size() == 1 && to_lower(pieces->front()) == "id";
-    any_piece_ = any_piece_ || !pieces->empty();
-    if (heading) return {};
-    for (std::string_view piece : *pieces) {
-      auto added = add(piece);
-      if (!added) added = complain(added.error(), where, number);
-      if (added && output_.size() > 64 * 1024) added = flush();
-      if (!added) return added;
-    }
+  /// `argument` counts from 1, and is 0 for standard input.
+  Result<void> read(ByteSource source, std::size_t argument) {
+    argument_ = argument;
+    const std::uint64_t cells_before = cells_;
+    const auto reading = input::read_column(std::move(source), query_, *this);
+    FIRN_TRY(flush());
+    if (!reading) return reading.error();
+    if (cells_ > cells_before) return {};
+    if (reading->format == "JSON")
+      return invalid(R"(the JSON has no "id"; name the member with --column)");
+    // A word such as "valid" is taken for a heading, and an argument must be more than that.
+    if (argument > 0) return complain(invalid("it holds no id"), 1);
     return {};
   }
 
@@ -45,17 +48,30 @@ class Decoder {
   bool used_layout() const { return used_layout_; }
 
  private:
+  Result<void> take(const input::Cell& cell) override {
+    if (cell.kind == input::Cell::Kind::malformed) {
+      return complain(invalid(fmt::format("{} {}", quote(cell.text), cell.why)), cell.line);
+    }
+    if (cell.kind != input::Cell::Kind::value) return {};
+    ++cells_;
+    const auto pieces = split_pasted_ids(cell.text);
+    if (!pieces) return complain(pieces.error(), cell.line);
+    for (const std::string_view piece : *pieces) {
+      if (const auto added = add(piece); !added) FIRN_TRY(complain(added.error(), cell.line));
+      if (output_.size() > 64 * 1024) FIRN_TRY(flush());
+    }
+    return {};
+  }
+
   Result<void> add(std::string_view text) {
-    if (text.size() >= 32 && text.find_first_not_of("0123456789") != std::string_view::npos) {
-      const auto uuid = FIRN_TRY(Uuid::parse(text));
-      output_ += (json_ ? uuid.to_json() : describe(uuid)) + '\n';
+    const auto read = read_pasted_id(text, form_);
+    if (!read) return with_hint(read.error(), text);
+    if (const auto* const uuid = std::get_if<UuidText>(&*read)) {
+      output_ += (json_ ? uuid->to_json() : describe(*uuid)) + '\n';
       return {};
     }
-    if (form_ == TextForm::hex && to_lower(text.substr(0, 2)) == "0x") text.remove_prefix(2);
-    const auto id = Id::parse(text, form_);
-    if (!id) return with_hint(id.error(), text);
     for (const Layout& layout : layouts_) {
-      const auto decoded = layout.decode(*id);
+      const auto decoded = layout.decode(std::get<Id>(*read));
       if (!decoded && layouts_.size() == 1) return decoded.error();
       if (decoded) output_ += describe(*decoded, layout) + '\n';
     }
@@ -70,10 +86,11 @@ class Decoder {
     return error;
   }
 
-  static std::string describe(const Uuid& uuid) {
-    const auto time = uuid.time();
-    return fmt::format("{}  {}version={}", uuid.to_string(), time ? format_time(*time) + "  " : "",
-                       uuid.version());
+  static std::string describe(const UuidText& text) {
+    std::string line = text.to_string().value() + "  ";
+    if (const auto time = text.time()) line += format_time(*time) + "  ";
+    if (text.form == UuidForm::uuid) return fmt::format("{}version={}", line, text.uuid.version());
+    return fmt::format("{}uuid={}  ({})", line, text.uuid.to_string(), to_string(text.form));
   }
 
   std::string describe(const DecodedId& id, const Layout& layout) const {
@@ -89,9 +106,10 @@ class Decoder {
     return fmt::format("{}  (layout {})", text, layout.to_string());
   }
 
-  Result<void> complain(const Error& error, std::string_view where, std::uint64_t number) {
+  Result<void> complain(const Error& error, std::uint64_t line) {
     FIRN_TRY(flush());
-    print_error(error.with_context(fmt::format("{} {}", where, number)));
+    print_error(error.with_context(argument_ > 0 ? fmt::format("argument {}", argument_)
+                                                 : fmt::format("line {}", line)));
     if (++bad_ids_ < most_bad_ids) return {};
     return invalid(fmt::format("stopped after {} bad ids", most_bad_ids));
   }
@@ -99,26 +117,22 @@ class Decoder {
   std::vector<Layout> layouts_;
   TextForm form_;
   bool json_;
+  input::ColumnQuery query_;
+  std::size_t argument_ = 0;
+  std::uint64_t cells_ = 0;
   std::string output_;
-  bool any_piece_ = false;
   bool used_layout_ = false;
   int bad_ids_ = 0;
 };
 
 Result<void> decode_standard_input(Decoder& decoder) {
   // What is decoded goes out before each read, so that typed and piped ids are answered at once.
-  const ByteSource input = bytes_from_descriptor(STDIN_FILENO);
-  LineReader lines(
-      [&](std::span<char> buffer) -> Result<std::size_t> {
-        FIRN_TRY(decoder.flush());
-        return input(buffer);
-      },
-      longest_pasted_line);
-  for (;;) {
-    const auto line = FIRN_TRY(lines.next_line());
-    if (!line) return {};
-    FIRN_TRY(decoder.add_line(*line, "line", lines.line_number()));
-  }
+  const ByteSource bytes = bytes_from_descriptor(STDIN_FILENO);
+  const auto source = [&](std::span<char> buffer) -> Result<std::size_t> {
+    FIRN_TRY(decoder.flush());
+    return bytes(buffer);
+  };
+  return decoder.read(source, 0);
 }
 
 Result<Exit> run_decode(const Invocation& given) {
@@ -129,15 +143,14 @@ Result<Exit> run_decode(const Invocation& given) {
   const auto options = FIRN_TRY(invocation.options());
 
   Decoder decoder(all ? Layout::named() : std::vector{options.layout},
-                  text_form_named(invocation.text("from")), invocation.has("json"));
+                  text_form_named(invocation.text("from")), invocation.has("json"),
+                  invocation.text("column"));
   const std::vector<std::string>& operands = invocation.operands;
   const bool from_input = operands.empty() || operands == std::vector<std::string>{"-"};
-  Result<void> done = from_input ? decode_standard_input(decoder) : Result<void>();
-  for (std::size_t i = 0; !from_input && done && i < operands.size(); ++i) {
-    done = decoder.add_line(operands[i], "argument", i + 1);
+  if (from_input) FIRN_TRY(decode_standard_input(decoder));
+  for (std::size_t i = 0; !from_input && i < operands.size(); ++i) {
+    FIRN_TRY(decoder.read(bytes_from_memory(operands[i]), i + 1));
   }
-  if (done) done = decoder.flush();
-  if (!done) return done.error();
 
   if (invocation.has("json") && !invocation.has("layout") && decoder.used_layout()) {
     std::fprintf(stderr, "firn: assumed the layout %s\n", options.layout.to_string().c_str());
@@ -150,7 +163,7 @@ Result<Exit> run_decode(const Invocation& given) {
 Command decode_command() {
   return {
       .name = "decode",
-      .summary = "Show the time and fields of ids or UUIDs",
+      .summary = "Show the time and fields of ids, UUIDs, ULIDs or TypeIDs",
       .examples = {"firn decode 1050118621198921728", "firn decode --layout all 175928847299117063",
                    "firn decode --json < ids.txt"},
       .operands = {"ID", "Ids or UUIDs; without any, they are read from standard input", 0,
@@ -158,6 +171,7 @@ Command decode_command() {
       .flags =
           {{"--layout", "LAYOUT|all", "The layout to assume (twitter), or every named one"},
            {"--from", "FORM", "How the ids are written (decimal)", {"decimal", "hex", "base32"}},
+           {"--column", "COLUMN", "In a table or JSON: the ids' heading, number or dotted path"},
            {"--json", "", "Print a JSON object a line"}},
       .run = run_decode};
 }

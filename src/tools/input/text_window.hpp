@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/text_reader.hpp"
 
-namespace firn::audit {
+namespace firn::input {
 
 /// The unread front of a text, in one piece.
 class TextWindow {
@@ -24,7 +26,15 @@ class TextWindow {
 
   void consume(std::size_t size) { start_ += size; }
   /// Reads until text() has `size` bytes or the input ends.
-  Result<void> fill(std::size_t size);
+  Result<void> fill(std::size_t size) {
+    buffer_.erase(0, std::exchange(start_, 0));
+    while (buffer_.size() < size && !ended_) {
+      const auto chunk = FIRN_TRY(reader_.next_chunk());
+      ended_ = chunk.empty();
+      buffer_ += chunk;
+    }
+    return {};
+  }
   /// Doubles text(), so that scanning it again from the front costs linear time in all.
   Result<void> grow() { return fill(text().size() * 2 + 1); }
 
@@ -36,6 +46,14 @@ class TextWindow {
 };
 
 /// LF, CRLF and CR each count once.
-std::size_t count_line_ends(std::string_view text);
+inline std::size_t count_line_ends(std::string_view text) {
+  std::size_t count = 0;
+  char previous = 0;
+  for (const char c : text) {
+    if (c == '\r' || (c == '\n' && previous != '\r')) ++count;
+    previous = c;
+  }
+  return count;
+}
 
-}  // namespace firn::audit
+}  // namespace firn::input

@@ -6,7 +6,7 @@
 
 #include "lib/text/text_reader.hpp"
 
-namespace firn::audit {
+namespace firn::input {
 
 /// An input by its name on the command line, where "-" is stdin. It may be a pipe.
 class InputFile {
@@ -30,4 +30,4 @@ class InputFile {
   int descriptor_ = -1;
 };
 
-}  // namespace firn::audit
+}  // namespace firn::input

@@ -1,21 +1,22 @@
-#include "tools/cli/pasted_ids.hpp"
+#include "lib/id/pasted_ids.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
-namespace firn::cli {
+namespace firn {
 namespace {
 
-constexpr auto separators = std::to_array<std::string_view>(
+constexpr auto paste_separators = std::to_array<std::string_view>(
     {" ",      "\t",     "\r",     "\n",     ",",      ";",      "|",     "[",
      "]",      "(",      ")",      "\"",     "'",      "`",      "=\"",   "\u00a0",
      "\u200b", "\u202f", "\ufeff", "\u2018", "\u2019", "\u201c", "\u201d"});
 
 std::size_t separator_length(std::string_view text) {
   if (is_digit(text[0]) || is_letter(text[0])) return 0;
-  for (std::string_view separator : separators) {
+  for (std::string_view separator : paste_separators) {
     if (text.starts_with(separator)) return separator.size();
   }
   return 0;
@@ -40,17 +41,6 @@ std::string_view take_piece(std::string_view& text) {
   return piece;
 }
 
-std::vector<std::string_view> json_ids(std::string_view line) {
-  constexpr std::string_view key = "\"id\":";
-  std::vector<std::string_view> ids;
-  for (std::size_t at = 0; (at = line.find(key)) != std::string_view::npos;) {
-    line.remove_prefix(at + key.size());
-    const std::string_view piece = take_piece(line);
-    ids.push_back(piece.substr(0, piece.find('}')));
-  }
-  return ids;
-}
-
 bool is_one_grouped_number(const std::vector<std::string_view>& pieces) {
   const auto is_group = [](std::string_view piece) {
     return piece.size() == 3 && parse_unsigned(piece);
@@ -62,8 +52,7 @@ bool is_one_grouped_number(const std::vector<std::string_view>& pieces) {
 }  // namespace
 
 Result<std::vector<std::string_view>> split_pasted_ids(std::string_view line) {
-  std::vector<std::string_view> pieces = json_ids(line);
-  if (!pieces.empty()) return pieces;
+  std::vector<std::string_view> pieces;
   for (std::string_view rest = line; !rest.empty();) {
     if (const std::string_view piece = take_piece(rest); !piece.empty()) pieces.push_back(piece);
   }
@@ -75,4 +64,21 @@ Result<std::vector<std::string_view>> split_pasted_ids(std::string_view line) {
   return pieces;
 }
 
-}  // namespace firn::cli
+bool may_be_128_bits(std::string_view piece) {
+  constexpr std::size_t ulid_size = 26;
+  // The nil UUID and the earliest ULIDs have only digits, but no number is written with a zero
+  // first.
+  return piece.size() >= ulid_size && (piece[0] == '0' || !std::ranges::all_of(piece, is_digit));
+}
+
+Result<std::variant<Id, UuidText>> read_pasted_id(std::string_view piece, TextForm form) {
+  if (may_be_128_bits(piece)) {
+    UuidText uuid = FIRN_TRY(UuidText::parse(piece));
+    return uuid;
+  }
+  if (form == TextForm::hex && to_lower(piece.substr(0, 2)) == "0x") piece.remove_prefix(2);
+  const Id id = FIRN_TRY(Id::parse(piece, form));
+  return id;
+}
+
+}  // namespace firn

@@ -1,12 +1,12 @@
-#include "tools/audit/input/rows.hpp"
+#include "tools/input/rows.hpp"
 
 #include <algorithm>
 
 #include "lib/text/strings.hpp"
-#include "tools/audit/input/column_reader.hpp"
-#include "tools/audit/input/text_window.hpp"
+#include "tools/input/column_reader.hpp"
+#include "tools/input/text_window.hpp"
 
-namespace firn::audit {
+namespace firn::input {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
@@ -208,4 +208,4 @@ bool is_decoration(std::string_view line) {
   return is_rule(line) || is_footer(line) || line == "```";
 }
 
-}  // namespace firn::audit
+}  // namespace firn::input

@@ -1,4 +1,4 @@
-#include "tools/audit/input/input_file.hpp"
+#include "tools/input/input_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,7 +9,7 @@
 #include "lib/platform/system.hpp"
 #include "lib/text/strings.hpp"
 
-namespace firn::audit {
+namespace firn::input {
 
 InputFile::~InputFile() {
   if (descriptor_ >= 0) close(descriptor_);
@@ -39,4 +39,4 @@ Error InputFile::cannot_read(int error_number) const {
   return invalid("cannot read " + printable(name()) + ": " + describe_errno(error_number));
 }
 
-}  // namespace firn::audit
+}  // namespace firn::input

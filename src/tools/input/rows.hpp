@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace firn::audit {
+namespace firn::input {
 
 /// A table as psql, mysql or sqlite3 draws it. Its cells are padded and never quoted.
 struct Drawing {
@@ -46,4 +46,4 @@ bool split_row(std::string_view text, bool ended, const Dialect& dialect, Row& r
 /// Whether a line is a rule, or a footer such as "(3 rows)".
 bool is_decoration(std::string_view line);
 
-}  // namespace firn::audit
+}  // namespace firn::input
