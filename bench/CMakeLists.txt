@@ -8,5 +8,5 @@ firn_target_defaults(firn_bench)
 set_target_properties(firn_bench PROPERTIES UNITY_BUILD OFF)
 target_include_directories(firn_bench PRIVATE ${firn_SOURCE_DIR}/tests)
 target_link_libraries(firn_bench PRIVATE
-  firn_audit_objects firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
+  firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
 add_dependencies(firn_bench firn_command)

@@ -13,16 +13,19 @@ include_directories(${src} ${src}/../include)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-gdwarf-4 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
                     -fno-sanitize-recover=all)
+# RapidJSON adds to the null pointer of an empty stack.
+add_compile_options(-fno-sanitize=pointer-overflow)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-file(GLOB audit_input CONFIGURE_DEPENDS ${src}/tools/audit/input/*.cpp)
+file(GLOB audit_input CONFIGURE_DEPENDS ${src}/tools/input/*.cpp)
 list(FILTER audit_input EXCLUDE REGEX input_file)
-set(audit auditor cause id_text line_map report rounding search)
+set(audit auditor cause id_text line_map log_reader report rounding search text_index)
 list(TRANSFORM audit REPLACE "(.+)" "${src}/tools/audit/\\1.cpp")
 set(base lib/text/duration lib/text/error lib/text/strings lib/text/text_reader lib/text/time
          lib/id/id lib/id/layout lib/id/layout_text lib/id/worker_set lib/platform/system
          lib/platform/no_throw lib/store/built_in_stores lib/store/record_fields lib/store/store_url lib/registry/records
          server/http/request server/http/route)
+list(APPEND base lib/id/crockford lib/id/pasted_ids lib/uuid/uuid lib/uuid/uuid_text)
 list(TRANSFORM base REPLACE "(.+)" "${src}/\\1.cpp")
 
 include(../cmake/store_list.cmake)

@@ -49,30 +49,41 @@ std::optional<WallTime> read_hardware_clock() {
 
 std::string describe_errno(int number) { return std::generic_category().message(number); }
 
-Result<std::string> read_text_file(const std::string& path, std::size_t max_size) {
+static Result<std::string> read_bytes(const std::string& path, std::size_t max_size) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) {
     const std::string why = describe_errno(errno);
     return invalid(fmt::format("cannot open {}: {}", printable(path), why));
   }
-  TextReader reader(bytes_from_descriptor(file.get()));
-  std::string text;
-  for (;;) {
+  const ByteSource source = bytes_from_descriptor(file.get());
+  std::array<char, 4096> buffer{};
+  for (std::string bytes; bytes.size() <= max_size;) {
+    const auto count = source(buffer);
+    if (!count) return count.error().with_context(printable(path));
+    if (*count == 0) return bytes;
+    bytes.append(buffer.data(), *count);
+  }
+  return invalid(fmt::format("{} is larger than {} bytes", printable(path), with_commas(max_size)));
+}
+
+Result<std::string> read_text_file(const std::string& path, std::size_t max_size) {
+  const auto bytes = FIRN_TRY(read_bytes(path, max_size));
+  TextReader reader(bytes_from_memory(bytes));
+  for (std::string text;;) {
     const auto chunk = reader.next_chunk();
     if (!chunk) return chunk.error().with_context(printable(path));
     if (chunk->empty()) return text;
-    if (reader.bytes_read() > max_size) {
-      return invalid(
-          fmt::format("{} is larger than {} bytes", printable(path), with_commas(max_size)));
-    }
     text += *chunk;
   }
 }
 
 Result<std::string> read_secret_file(const std::string& path) {
-  const auto text = FIRN_TRY(read_text_file(path, 64 * 1024));
-  if (trim(text).empty()) return invalid(printable(path) + " is empty");
-  return std::string(trim(text));
+  const auto bytes = FIRN_TRY(read_bytes(path, 64 * 1024));
+  if (trim(bytes).empty()) return invalid(printable(path) + " is empty");
+  if (bytes.find('\0') != std::string::npos) {
+    return invalid(printable(path) + " holds a zero byte, as UTF-16 does: save it as UTF-8");
+  }
+  return std::string(trim(bytes));
 }
 
 std::thread start_thread(const char* name, std::function<void()> body) {
