@@ -1,4 +1,4 @@
-"""Real servers on one embedded store."""
+"""Real servers on one store: the embedded one, unless the settings name another."""
 
 import json
 import os
@@ -10,15 +10,16 @@ from typing import Any
 
 from driver import PATIENCE, eventually
 
-_ENVIRONMENT = {"PATH": os.environ["PATH"], "FIRN_CONFIG": os.devnull}
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Cluster:
     TOKEN = "conformance-bearer"
 
-    def __init__(self, firn: str, directory: Path) -> None:
+    def __init__(self, firn: str, directory: Path, **settings: str) -> None:
         self._firn = firn
+        self._environment = {"PATH": os.environ["PATH"], "FIRN_CONFIG": os.devnull} | {
+            f"FIRN_{name.upper()}": value for name, value in settings.items()}
         self._directory = directory
         self._logs: list[Path] = []
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -26,7 +27,7 @@ class Cluster:
 
     def run(self, *arguments: str) -> str:
         return subprocess.run([self._firn, *arguments, "--state-dir", self._directory], text=True,
-                              env=_ENVIRONMENT, stdout=subprocess.PIPE, check=True).stdout
+                              env=self._environment, stdout=subprocess.PIPE, check=True).stdout
 
     def start_node(self) -> str:
         log = self._directory / f"node{len(self._logs)}.log"
@@ -35,7 +36,7 @@ class Cluster:
             process = subprocess.Popen(
                 [self._firn, "serve", "--listen", "127.0.0.1:0", "--threads", "1", "--reserve",
                  "5m", "--state-dir", self._directory],
-                env={**_ENVIRONMENT, "FIRN_TOKEN": self.TOKEN}, stderr=file)
+                env={**self._environment, "FIRN_TOKEN": self.TOKEN}, stderr=file)
         self._processes.append(process)
 
         def address() -> str | None:
@@ -54,9 +55,14 @@ class Cluster:
         with _direct.open(request, timeout=PATIENCE) as reply:
             return json.load(reply)
 
+    def workers(self) -> list[Any]:
+        return [json.loads(line) for line in self.run("workers", "list", "--json").splitlines()]
+
     def worker(self, number: int | None) -> Any:
-        rows = map(json.loads, self.run("workers", "list", "--json").splitlines())
-        return next(row for row in rows if int(row["worker"]) == number)
+        return next(row for row in self.workers() if int(row["worker"]) == number)
+
+    def logs(self) -> str:
+        return "".join(log.read_text() for log in self._logs)
 
     def kill(self, url: str) -> None:
         self._by_url[url].kill()

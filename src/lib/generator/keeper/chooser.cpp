@@ -33,13 +33,27 @@ std::vector<std::uint64_t> lowest_of(const WorkerSet& pool, std::size_t most, Te
   return numbers;
 }
 
+WorkerSet without_highest(const WorkerSet& pool, std::uint64_t count) {
+  std::vector<WorkerSet::Range> ranges = pool.ranges();
+  while (!ranges.empty() && count > ranges.back().last - ranges.back().first) {
+    count -= ranges.back().last - ranges.back().first + 1;
+    ranges.pop_back();
+  }
+  if (!ranges.empty()) ranges.back().last -= count;
+  return WorkerSet(std::move(ranges));
+}
+
 }  // namespace
 
 Chooser::Chooser(KeeperContext& context, Survey& survey)
-    : context_(context), survey_(survey), configured_(worker_pool(context.options()).value()) {}
+    : context_(context),
+      survey_(survey),
+      configured_(worker_pool(context.options()).value()),
+      holder_{context.settings.host, context.settings.pid} {}
 
 Chooser::Choice Chooser::choose(const std::vector<std::uint64_t>& held, BootTime deadline) {
   const bool fixed = context_.options().worker.mode() == Worker::Mode::fixed;
+  if (auto error = closed_to_clients()) return *error;
   if (pool().size() < context_.options().lanes) {
     return invalid(
         fmt::format("the namespace is confined to the worker numbers {}, which leaves too few of "
@@ -145,6 +159,21 @@ Chooser::Choice Chooser::when_full(const std::vector<std::uint64_t>& held,
                std::min<Duration>(wait, 5min));
 }
 
+std::optional<Error> Chooser::closed_to_clients() const {
+  if (!holder_.remote) return std::nullopt;
+  const auto refusal = [](std::string why) {
+    return Error(ErrorCode::no_free_worker, std::move(why), 5s);
+  };
+  if (needs_nodes()) {
+    return refusal(
+        "a client cannot keep classic generators off its number with an ephemeral node: set "
+        "numbers aside for firn with `firn workers assign`, or use another namespace");
+  }
+  if (!pool().empty()) return std::nullopt;
+  return refusal(fmt::format("the worker numbers {} leave none for clients beside spare_workers",
+                             whole_pool().to_string()));
+}
+
 std::optional<Error> Chooser::fenced() const {
   const WallTime fence = context_.geometry.time_of(survey_.registered().fence_tick);
   if (fence <= context_.time) return std::nullopt;
@@ -208,7 +237,15 @@ void Chooser::warn_if_crowded() {
                                     std::min(taken, numbers.size()), numbers.size()));
 }
 
+// Clients never get the highest numbers. A count of the free ones would not hold in a race.
 WorkerSet Chooser::pool() const {
+  WorkerSet whole = whole_pool();
+  if (!holder_.remote) return whole;
+  const std::uint64_t usual = std::max<std::uint64_t>(whole.size() / 16, 1);
+  return without_highest(whole, context_.options().server.spare_workers.value_or(usual));
+}
+
+WorkerSet Chooser::whole_pool() const {
   const WorkerSet& assigned = survey_.registered().assigned;
   return assigned.empty() ? configured_ : configured_.intersection(assigned);
 }
@@ -235,12 +272,16 @@ Duration Chooser::patience() const {
   return context_.geometry.tick() + options.burst_lead + options.rollback_tolerance;
 }
 
+// Assigned numbers are held by persistent nodes already.
+bool Chooser::needs_nodes() const {
+  return context_.settings.classic_nodes && survey_.registered().assigned.empty();
+}
+
 Claim Chooser::claim(std::uint64_t number) {
   const auto found = survey_.workers().find(number);
-  // Assigned numbers are held by persistent nodes already.
-  const bool needs_node = context_.settings.classic_nodes && survey_.registered().assigned.empty();
-  return {context_, number, found == survey_.workers().end() ? StoredWorker() : found->second,
-          start_of(number), needs_node};
+  return {context_,         holder_,
+          number,           found == survey_.workers().end() ? StoredWorker() : found->second,
+          start_of(number), needs_nodes()};
 }
 
 std::string Chooser::describe(std::uint64_t number) const {

@@ -24,6 +24,9 @@ class Chooser {
 
   Chooser(KeeperContext& context, Survey& survey);
 
+  /// The claims that follow are for this remote client, and not for this process.
+  void choose_for(Holder client) { holder_ = std::move(client); }
+
   /// `held` are the numbers that this generator has already. It waits no later than `deadline`.
   Choice choose(const std::vector<std::uint64_t>& held, BootTime deadline);
   /// The claim that choose() gave was refused.
@@ -39,7 +42,10 @@ class Chooser {
   const std::optional<Error>& obstacle() const { return obstacle_; }
 
  private:
+  WorkerSet whole_pool() const;
   WorkerSet pool() const;
+  std::optional<Error> closed_to_clients() const;
+  bool needs_nodes() const;
   const WorkerRecord& record_of(std::uint64_t number) const;
   Position start_of(std::uint64_t number) const;
   Duration until_free(std::uint64_t number) const;
@@ -54,6 +60,7 @@ class Chooser {
   KeeperContext& context_;
   Survey& survey_;
   WorkerSet configured_;
+  Holder holder_;
   std::uint64_t refusals_ = 0;
   /// Numbers refused since the last listing.
   std::vector<std::uint64_t> contested_;

@@ -6,27 +6,47 @@
 #include "lib/text/strings.hpp"
 
 namespace firn {
+namespace {
+
+// The mark is in the token, since every other writer, of any version, replaces that (I4).
+constexpr const char* remote_mark = "client-";
+
+}  // namespace
+
+bool is_remote(const WorkerRecord& record) { return record.token.starts_with(remote_mark); }
 
 std::string describe_holder(const WorkerRecord& record) {
   return fmt::format("{} (pid {})", printable(record.host), record.pid);
 }
 
-Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position start,
-             bool needs_node)
+Claim::Claim(KeeperContext& context, Holder holder, std::uint64_t number, StoredWorker seen,
+             Position start, bool needs_node)
     : context_(&context),
+      holder_(std::move(holder)),
       number_(number),
       key_(worker_key(context.options().namespace_name, number)),
-      token_(make_token(context.settings.random)),  // I4
+      token_((holder_.remote ? remote_mark : "") + make_token(context.settings.random)),  // I4
       start_(start),
       window_{number, start, start},
       known_(std::move(seen)),
       node_owner_(needs_node ? token_ : ""),
       must_hold_node_(needs_node) {}
 
+Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end)
+    : context_(&context),
+      holder_{seen.record.host, seen.record.pid, is_remote(seen.record)},
+      number_(number),
+      key_(worker_key(context.options().namespace_name, number)),
+      token_(seen.record.token),
+      start_(seen.record.start),
+      window_{number, start_, std::max(seen.record.ceiling, end)},
+      known_(std::move(seen)),
+      must_hold_node_(false) {}
+
 std::optional<Request> Claim::next_request() {
   if (must_hold_node_ && !release_to_) {
     asked_ = Request::Kind::hold_node;
-    return Request{asked_, classic_node_path(number_), {}, context_->settings.host, node_owner_};
+    return Request{asked_, classic_node_path(number_), {}, holder_.host, node_owner_};
   }
   if (must_read_) {
     asked_ = Request::Kind::read;
@@ -58,8 +78,8 @@ Request Claim::swap_to(Position ceiling) {
               .token = token_,
               .revision = std::max(attempt_.revision, known_.record.revision) + 1,
               .released = release_to_.has_value(),
-              .host = context_->settings.host,
-              .pid = context_->settings.pid,
+              .host = holder_.host,
+              .pid = holder_.pid,
               .reserve = to_millis(context_->reserve),
               .seen = std::max(to_timestamp(context_->latest), Timestamp()),
               .clock_era = context_->clock_era};
@@ -143,9 +163,12 @@ void Claim::begin_again_at_ceiling() {
 }
 
 void Claim::release(std::uint64_t last_id) {
+  release_from(last_id == 0 ? 0 : context_->geometry.first_above(last_id, number_));
+}
+
+void Claim::release_from(Position unused) {
   // I3: just above the highest position handed out on this number, never below the latest start.
-  const Position above = last_id == 0 ? 0 : context_->geometry.first_above(last_id, number_);
-  release_to_ = std::clamp(above, start_, std::max(window_.end, start_));
+  release_to_ = std::clamp(unused, start_, std::max(window_.end, start_));
 }
 
 std::optional<Window> Claim::window() const {

@@ -10,6 +10,14 @@
 
 namespace firn {
 
+/// Whom a claim is for.
+struct Holder {
+  std::string host;
+  std::uint64_t pid = 0;
+  /// A client of a server, which asks for each renewal.
+  bool remote = false;
+};
+
 /// One claim on one worker number, from its first swap to its release. All of the safety argument
 /// that concerns the store is here.
 class Claim {
@@ -27,8 +35,11 @@ class Claim {
   };
 
   /// `seen` is the record as last read, and `start` is not below its ceiling.
-  Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position start,
-        bool needs_node);
+  Claim(KeeperContext& context, Holder holder, std::uint64_t number, StoredWorker seen,
+        Position start, bool needs_node);
+  /// The claim that `seen` bears, taken up for whoever has shown its token. Its next request is a
+  /// swap, which leaves the ceiling no lower than `end` unless it is a release.
+  Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end);
 
   /// What to ask the store now, if anything. Its reply must go to on_reply().
   std::optional<Request> next_request();
@@ -38,8 +49,12 @@ class Claim {
   void renew_now() { must_swap_ = true; }
   /// I3: call only once no thread can issue. `last_id` is the highest id handed out, on any number.
   void release(std::uint64_t last_id);
+  /// The same, given the first position that has not been handed out.
+  void release_from(Position unused);
 
   std::uint64_t number() const { return number_; }
+  /// The record as last read or written.
+  const StoredWorker& known() const { return known_; }
   /// Empty until a swap has been acknowledged (I1).
   std::optional<Window> window() const;
   /// The context's `reach` at which the next renewal is due.
@@ -63,6 +78,7 @@ class Claim {
   void begin_again_at_ceiling();
 
   KeeperContext* context_;
+  Holder holder_;
   std::uint64_t number_;
   std::string key_;
   std::string token_;
@@ -91,6 +107,9 @@ class Claim {
   std::string rival_;
   bool rival_has_node_ = false;
 };
+
+/// Whether the latest claim on the record is a remote client's.
+bool is_remote(const WorkerRecord& record);
 
 /// "web-3 (pid 41)"
 std::string describe_holder(const WorkerRecord& record);

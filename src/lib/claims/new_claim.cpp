@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include "lib/claims/claim_task.hpp"
+#include "lib/platform/try.hpp"
+
+namespace firn {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Surveys, chooses and swaps, as a local generator does when it opens.
+class NewClaim final : public ClaimTask {
+ public:
+  NewClaim(Grantor& grantor, ClaimOrder order, Now arrival)
+      : ClaimTask(grantor, order.wish, arrival), client_{std::move(order.host), order.pid, true} {}
+
+ private:
+  Result<void> begin() override {
+    if (grantor().has_fixed_worker) {
+      return Error(ErrorCode::no_free_worker,
+                   "this server has a fixed worker, so it cannot know which other numbers are in "
+                   "use: clients need servers with worker = auto on one store",
+                   5s);
+    }
+    return check_own_clock([this]() -> Result<void> {
+      if (client_is_skewed()) return skew_refusal();
+      // One listing serves all the orders that were waiting when it began.
+      if (grantor().survey_began <= arrived()) start_survey();
+      grantor().chooser.choose_for(client_);
+      return choose();
+    });
+  }
+
+  Error skew_refusal() const {
+    const Timestamp ours = to_timestamp(time());
+    return {ErrorCode::clock_skewed,
+            fmt::format("the client's clock says {} and the server's says {}, which is more than "
+                        "max_skew ({}) apart: check time synchronisation on both",
+                        format_time(ours + client_lead()), format_time(ours),
+                        format_duration(context().options().max_skew))};
+  }
+
+  void start_survey() {
+    grantor().survey_began = context().now.boot;
+    grantor().survey.restart();
+    grantor().chooser.reset();
+  }
+
+  Result<void> choose() {
+    Survey& survey = grantor().survey;
+    if (!survey.done()) {
+      return ask(survey.next_request(), [this](const Reply& reply) -> Result<void> {
+        FIRN_TRY(grantor().survey.on_reply(reply));
+        return choose();
+      });
+    }
+    // With no time to wait, a Wait only asks for a newer listing.
+    Chooser::Choice choice = grantor().chooser.choose({}, context().now.boot);
+    if (const auto* error = std::get_if<Error>(&choice)) return *error;
+    if (std::holds_alternative<Chooser::Wait>(choice)) {
+      survey.list_again();
+      return choose();
+    }
+    claim_.emplace(std::get<Claim>(std::move(choice)));
+    return ask(claim_->next_request().value(),
+               [this](const Reply& reply) { return on_swap(reply); });
+  }
+
+  Result<void> on_swap(const Reply& reply) {
+    Claim& claim = claim_.value();
+    if (claim.on_reply(reply) != Claim::Outcome::granted) {
+      grantor().chooser.on_refused(claim);
+      return choose();
+    }
+    grantor().survey.workers()[claim.number()] = claim.known();
+    // The store may have been restored and fenced since the survey, and the swap still have won.
+    return read_namespace([this, grant = grant_of(claim)](const NamespaceRecord* record) {
+      if (record && context().geometry.start_of(record->fence_tick) <= grant.window.start) {
+        return finish(grant);
+      }
+      start_survey();
+      return choose();
+    });
+  }
+
+  Holder client_;
+  std::optional<Claim> claim_;
+};
+
+}  // namespace
+
+std::unique_ptr<ClaimTask> make_task(Grantor& grantor, ClaimOrder order, Now arrival) {
+  return std::make_unique<NewClaim>(grantor, std::move(order), arrival);
+}
+
+}  // namespace firn
