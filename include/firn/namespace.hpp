@@ -25,6 +25,7 @@ struct WorkerInfo {
   std::uint64_t pid = 0;
   std::optional<Timestamp> ceiling;  ///< Empty when permanent.
   Timestamp last_write;              ///< By the writer's clock.
+  bool remote = false;               ///< The holder is a client, which claims through a server.
 };
 
 FIRN_API std::string_view to_string(WorkerInfo::State state) noexcept;

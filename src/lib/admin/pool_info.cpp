@@ -1,4 +1,5 @@
 #include "lib/admin/operations.hpp"
+#include "lib/generator/keeper/claim.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 WorkerInfo describe_worker(std::uint64_t number, const WorkerRecord& record,
                            const Geometry& geometry, Timestamp now) {
   WorkerInfo info{number, WorkerInfo::State::permanent, record.host, record.pid, {}, record.seen};
+  info.remote = is_remote(record);
   if (record.ceiling != permanent_ceiling) {
     info.ceiling = geometry.timestamp_of(geometry.tick_at(record.ceiling));
     info.state = *info.ceiling > now ? WorkerInfo::State::held : WorkerInfo::State::free;

@@ -32,11 +32,12 @@ std::string as_json_text(std::string_view text) {
 
 std::string worker_json(const WorkerInfo& worker) {
   return fmt::format(
-      R"({{"worker":{},"state":"{}","host":{},"pid":{},"ceiling":{},"last_write":"{}"}})"
+      R"({{"worker":{},"state":"{}","host":{},"pid":{},"ceiling":{},"last_write":"{}",)"
+      R"("remote":{}}})"
       "\n",
       worker.number, to_string(worker.state), as_json_text(worker.host), worker.pid,
       worker.ceiling ? as_json_text(format_time(*worker.ceiling)) : "null",
-      format_time(worker.last_write));
+      format_time(worker.last_write), worker.remote);
 }
 
 std::string pool_as_table(const PoolInfo& info) {
@@ -44,8 +45,8 @@ std::string pool_as_table(const PoolInfo& info) {
       {"WORKER", "STATE", "HOST", "PID", "CEILING", "LAST WRITE"}};
   for (const WorkerInfo& worker : info.workers) {
     rows.push_back({std::to_string(worker.number), std::string(to_string(worker.state)),
-                    printable(worker.host), std::to_string(worker.pid),
-                    worker.ceiling ? format_time(*worker.ceiling) : "-",
+                    printable(worker.host) + (worker.remote ? " (client)" : ""),
+                    std::to_string(worker.pid), worker.ceiling ? format_time(*worker.ceiling) : "-",
                     format_time(worker.last_write)});
   }
   std::string text = info.workers.empty() ? "" : format_table(rows);
