@@ -31,7 +31,7 @@ enum class Restart { never, day, month, year };
 FIRN_API std::string_view to_string(Restart restart) noexcept;
 FIRN_API Result<Restart> parse_restart(std::string_view text);
 
-/// Fixed when the sequence is created.
+/// `start`, `restart` and `zone` are fixed when the sequence is created.
 struct SequenceDefinition {
   std::uint64_t start = 1;
   /// The last number. After it calls fail with `sequence_exhausted`; nothing wraps.
@@ -48,6 +48,14 @@ struct SequenceDefinition {
   std::string zone = "UTC";
 
   friend bool operator==(const SequenceDefinition&, const SequenceDefinition&) = default;
+};
+
+/// What Sequences::alter() changes. A field that is not set stays as it is.
+struct SequenceChange {
+  std::optional<std::string> pattern;
+  std::optional<std::uint64_t> max;
+  std::optional<std::uint64_t> block;
+  std::optional<bool> strict;
 };
 
 /// Consecutive numbers, both ends included.
@@ -68,16 +76,18 @@ struct SequenceInfo {
   std::uint64_t next = 0;
   /// How many numbers are left; with a restart, in this period.
   std::uint64_t remaining = 0;
-  /// Numbers a second, over all processes, and how long `remaining` lasts at that rate (at most
-  /// 1,000 years). Empty while nothing is being used.
+  /// Numbers used a second, over all processes, and how long `remaining` lasts at that rate (at
+  /// most 1,000 years). Empty while nothing is being used, or if the counter restarts first.
   double rate = 0;
   std::optional<std::chrono::seconds> time_left;
+  /// After a restore, it has not yet gone back to granting blocks.
+  bool held = false;
 };
 
 struct SequenceStatus {
   /// As this process last saw it, with the numbers in hand counted as remaining.
   SequenceInfo info;
-  /// False when nothing is in hand and the latest attempt to get more failed.
+  /// False when nothing can be issued from what is in hand, and no more is to be had.
   bool ready = false;
   /// Why the latest attempt failed, even if numbers are still in hand.
   std::optional<Error> problem;
@@ -123,6 +133,7 @@ class FIRN_API Sequence {
   Result<std::size_t> try_fill_text(std::span<std::string> texts) const noexcept;
 
   const std::string& name() const noexcept;
+  /// As this process last saw it. The reference stays valid, and does not change.
   const SequenceDefinition& definition() const noexcept;
   /// Does not contact the store.
   SequenceStatus status() const;
@@ -156,15 +167,22 @@ class FIRN_API Sequences {
   /// Handles that are still held go on working.
   ~Sequences();
 
-  // These four block on the store, to a deadline.
+  // These block on the store, to a deadline.
 
-  /// False if it was there already with this definition; another definition is refused.
+  /// False if it was there already with this definition; another definition is refused. Under the
+  /// name of a dropped sequence, it goes on above that one's numbers.
   Result<bool> create(std::string_view name, const SequenceDefinition& definition = {}) noexcept;
   /// Sorted by name.
   Result<std::vector<SequenceInfo>> list() noexcept;
-  /// Makes `next` the lowest number of any later block; going down is refused. Running processes
-  /// first use up what they have in hand.
+  /// Makes `next` the lowest number that is issued; going down is refused. Like alter() and drop(),
+  /// it is in force at once in this object, and elsewhere within twice `sequence_check`.
   Result<void> advance(std::string_view name, std::uint64_t next) noexcept;
+  /// Refuses what advance() would, and otherwise gives the sequence as it is. Writes nothing.
+  Result<SequenceInfo> check_advance(std::string_view name, std::uint64_t next) noexcept;
+  /// Refuses a change that could repeat a number or a text.
+  Result<void> alter(std::string_view name, const SequenceChange& change) noexcept;
+  /// Retires the name: calls on the sequence then fail with `unknown_sequence`.
+  Result<void> drop(std::string_view name) noexcept;
   /// Opens the sequence, or gives the one that is open. Unknown names take no memory, and however
   /// many are asked for, they cost the store a few reads a second; during such a flood a new
   /// sequence may stay `unknown_sequence` for a second.

@@ -58,6 +58,13 @@ Result<void> check_definition(const SequenceDefinition& definition) {
   return {};
 }
 
+Result<void> check_sequence_timing(const SequenceOptions& options) {
+  if (options.check >= std::chrono::milliseconds(10) && options.check <= std::chrono::hours(1)) {
+    return {};
+  }
+  return invalid("sequence_check must be from 10ms to 1h, not " + format_duration(options.check));
+}
+
 Error no_such_sequence(std::string_view name) {
   return {ErrorCode::unknown_sequence,
           fmt::format("there is no sequence {}: check the name, in which case matters, or make it "
@@ -69,15 +76,18 @@ Error sequence_closed(std::string_view name) {
   return {ErrorCode::closed, fmt::format("the sequence {} is closed: open it again", quote(name))};
 }
 
-void set_forecast(SequenceInfo& info, double rate) {
-  constexpr std::chrono::duration<double> longest = std::chrono::years(1000);
+void set_forecast(SequenceInfo& info, double rate, const Calendar& calendar, WallTime now) {
+  using Seconds = std::chrono::duration<double>;
   info.rate = rate;
-  if (info.remaining == 0) {
-    info.time_left = std::chrono::seconds(0);
-  } else if (rate > 0) {
-    const std::chrono::duration<double> left(static_cast<double>(info.remaining) / rate);
-    info.time_left = std::chrono::duration_cast<std::chrono::seconds>(std::min(left, longest));
-  }
+  info.time_left.reset();
+  if (info.remaining == 0) info.time_left = std::chrono::seconds(0);
+  if (info.remaining == 0 || rate <= 0) return;
+
+  const Seconds exact(static_cast<double>(info.remaining) / rate);
+  const auto left = std::chrono::duration_cast<std::chrono::seconds>(
+      std::min<Seconds>(exact, std::chrono::years(1000)));
+  const auto within_reach = std::min<std::chrono::seconds>(left, std::chrono::days(366));
+  if (calendar.period_at(now + within_reach) == calendar.period_at(now)) info.time_left = left;
 }
 
 }  // namespace firn

@@ -18,7 +18,23 @@ enum DateField : std::size_t { full_year, short_year, month_number, day_number, 
 constexpr std::array<std::string_view, date_fields> date_field_names = {"yyyy", "yy", "MM", "dd"};
 constexpr std::array<std::string_view, date_fields> date_field_formats = {"{0:04}", "{1:02}",
                                                                           "{2:02}", "{3:02}"};
+constexpr std::array<std::size_t, date_fields> date_field_widths = {4, 2, 2, 2};
 using DateFields = std::array<bool, date_fields>;
+
+// Wildcards. No pattern holds a control character.
+constexpr char any_digit = '\1';
+constexpr char nonzero_digit = '\2';
+
+bool wildcard_covers(char wildcard, char c) {
+  if (wildcard == any_digit) return is_digit(c) || c == nonzero_digit;
+  return wildcard == nonzero_digit && is_digit(c) && c != '0';
+}
+
+bool outlines_meet(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) {
+    return x == y || wildcard_covers(x, y) || wildcard_covers(y, x);
+  });
+}
 
 /// The width in "n" or "n:6".
 std::optional<std::size_t> counter_width(std::string_view field) {
@@ -60,12 +76,15 @@ Result<Pattern> Pattern::parse(std::string_view text, Restart restart) {
   int counters = 0;
   for (std::string_view rest = text; !rest.empty();) {
     std::string& side = counters == 0 ? pattern.before_ : pattern.after_;
+    std::string& outline = counters == 0 ? pattern.outline_before_ : pattern.outline_after_;
     std::size_t length = 1;
     if (rest.starts_with("{{") || rest.starts_with("}}")) {
       length = 2;
       side += rest.substr(0, length);
+      outline += rest.front();
     } else if (rest.front() != '{' && rest.front() != '}') {
       side += rest.front();
+      outline += rest.front();
     } else if (rest.front() == '}' || rest.find('}') == std::string_view::npos) {
       return refuse("has a brace without its partner: write {{ or }} for the character itself");
     } else {
@@ -76,6 +95,7 @@ Result<Pattern> Pattern::parse(std::string_view text, Restart restart) {
       if (index < date_fields) {
         used[index] = pattern.has_date_ = true;
         side += date_field_formats[index];
+        outline.append(date_field_widths[index], any_digit);
       } else if (const auto width = counter_width(field)) {
         pattern.width_ = *width;
         ++counters;
@@ -112,6 +132,28 @@ Result<Pattern::Dated> Pattern::on(Day day) const {
                        static_cast<unsigned>(date.day()));
   };
   return Dated{fill_in(before_), width_, fill_in(after_)};
+}
+
+std::string Pattern::outline(std::size_t digits) const {
+  std::string counter(digits, any_digit);
+  if (digits > std::max<std::size_t>(width_, 1)) counter.front() = nonzero_digit;
+  return outline_before_ + counter + outline_after_;
+}
+
+bool Pattern::could_repeat(const Pattern& other, Restart restart) const {
+  // Where the counter has the same place in both, equal texts have equal counters. With a restart
+  // they must also show the same period.
+  const bool aligned = restart == Restart::never
+                           ? outline_before_.size() == other.outline_before_.size() &&
+                                 outline_after_.size() == other.outline_after_.size()
+                           : before_ == other.before_ && after_ == other.after_;
+  if (aligned) return false;
+  for (std::size_t own = std::max<std::size_t>(width_, 1); own <= widest_counter; ++own) {
+    for (std::size_t its = std::max<std::size_t>(other.width_, 1); its <= widest_counter; ++its) {
+      if (outlines_meet(outline(own), other.outline(its))) return true;
+    }
+  }
+  return false;
 }
 
 void Pattern::Dated::write(std::uint64_t number, std::string& text) const {

@@ -28,12 +28,20 @@ class Pattern {
   bool has_date() const { return has_date_; }
   /// Fails in a year that {yy} would confuse with another.
   Result<Dated> on(Day day) const;
+  /// Whether one sequence could write a text twice by using both patterns. Errs towards yes.
+  bool could_repeat(const Pattern& other, Restart restart) const;
 
  private:
+  /// A text whose counter has `digits` digits, with wildcards for the digits that vary.
+  std::string outline(std::size_t digits) const;
+
   /// Either side of the counter, as formats with the year, its last two digits, the month and the
   /// day as their arguments.
   std::string before_;
   std::string after_;
+  /// The same as they are written, with a wildcard for each digit of the date.
+  std::string outline_before_;
+  std::string outline_after_;
   std::size_t width_ = 0;
   bool has_date_ = false;
   bool needs_century_ = false;

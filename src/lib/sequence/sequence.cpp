@@ -18,7 +18,7 @@ template <typename Impl>
 
 template <typename Impl>
 Result<std::uint64_t> next_number(Impl& impl, bool may_wait) noexcept {
-  if (const Block block = impl.counter().take(1); block.size() > 0) [[likely]]
+  if (const Block block = impl.take_at_once(1); block.size() > 0) [[likely]]
     return block.first;
   return next_after_refill(impl, may_wait);
 }
@@ -67,7 +67,9 @@ Result<std::size_t> Sequence::try_fill_text(std::span<std::string> texts) const 
 }
 
 const std::string& Sequence::name() const noexcept { return impl_->info().name; }
-const SequenceDefinition& Sequence::definition() const noexcept { return impl_->info().definition; }
+const SequenceDefinition& Sequence::definition() const noexcept {
+  return impl_->live().definition();
+}
 SequenceStatus Sequence::status() const { return impl_->status(); }
 
 Result<void> Sequence::reopen() const noexcept {

@@ -21,7 +21,7 @@ Order::Shape shape_of_fill(bool may_wait) {
 
 Sequence::Impl::Impl(SequenceRecipe recipe, const Options& options)
     : recipe_(std::move(recipe)),
-      pattern_(Pattern::parse(info().definition.pattern, info().definition.restart).value()),
+      live_(info().definition),
       timeout_(options.timeout),
       store_timeout_(options.store_timeout),
       on_event_(options.on_event) {}
@@ -38,13 +38,16 @@ Result<Sequence::Impl::Running*> Sequence::Impl::running() {
   if (Running* own = running_.find()) return own;
   auto connection = FIRN_TRY(recipe_.connect());
   return &running_.get([&] {
-    return std::make_unique<Running>(recipe_.make_machine(*counter_), std::move(connection),
-                                     store_timeout_, on_event_);
+    auto machine = recipe_.make_machine(*counter_);
+    machine->tell(
+        [this](const SequenceDefinition& definition, bool gone) { live_.set(definition, gone); });
+    return std::make_unique<Running>(std::move(machine), std::move(connection), store_timeout_,
+                                     on_event_);
   });
 }
 
 Result<Order> Sequence::Impl::take(std::uint64_t count, Order::Shape shape, bool may_wait) {
-  if (const Block block = counter_->take(count); block.size() > 0) {
+  if (const Block block = take_at_once(count); block.size() > 0) {
     return Order{.blocks = {block}};
   }
   const auto own = FIRN_TRY(running());
@@ -113,10 +116,11 @@ Result<std::size_t> Sequence::Impl::take_texts(std::span<std::string> texts,
     const auto order = FIRN_TRY(take(texts.size(), shape_of_fill(may_wait), may_wait));
     // With a restart the date is part of what was reserved; without, it is only today's.
     const Calendar& calendar = recipe_.calendar;
+    const Pattern& pattern = live_.pattern();
     const auto dated =
-        FIRN_TRY(!pattern_.has_date()
-                     ? pattern_.on(Day{})
-                     : pattern_.on(calendar.restarts() ? order.day : calendar.day_at(wall_now())));
+        FIRN_TRY(!pattern.has_date()
+                     ? pattern.on(Day{})
+                     : pattern.on(calendar.restarts() ? order.day : calendar.day_at(wall_now())));
     std::size_t written = 0;
     for (const Block& block : order.blocks) {
       for (std::uint64_t n = block.first; n < block.end; ++n) dated.write(n, texts[written++]);
@@ -127,13 +131,22 @@ Result<std::size_t> Sequence::Impl::take_texts(std::span<std::string> texts,
 
 SequenceStatus Sequence::Impl::status() {
   SequenceStatus status{.info = info()};
+  const bool starting = running_.find() == nullptr;
   const auto own = running();
+  if (own && starting && !closed_) (*own)->driver.wake();  // So that the next status is current.
   if (own) (*own)->driver.inspect([&] { status = (*own)->machine->status(read_clocks()); });
   if (!own || closed_) {
     status.problem = own ? sequence_closed(info().name) : own.error();
     status.ready = false;
   }
   return status;
+}
+
+Result<void> Sequence::Impl::catch_up() {
+  const auto own = FIRN_TRY(running());
+  own->driver.update([&] { own->machine->catch_up_with(boot_now()); });
+  own->driver.wait_until(deadline(), [&] { return own->machine->caught_up(); });
+  return {};
 }
 
 void Sequence::Impl::reopen() {

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <ctime>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "lib/driver/driver.hpp"
 #include "lib/platform/per_process.hpp"
-#include "lib/sequence/pattern.hpp"
+#include "lib/sequence/live_definition.hpp"
 #include "lib/sequence/recipe.hpp"
 
 namespace firn {
@@ -18,7 +19,12 @@ class Sequence::Impl {
   Impl(SequenceRecipe recipe, const Options& options);
   ~Impl();
 
-  HotCounter& counter() const noexcept { return *counter_; }
+  /// `count` numbers, or none. time() only reads a word that the kernel keeps.
+  Block take_at_once(std::uint64_t count) const noexcept {
+    return counter_->is_fresh(std::time(nullptr)) ? counter_->take(count) : Block{};
+  }
+  const LiveDefinition& live() const noexcept { return live_; }
+  /// As it was when the sequence was opened.
   const SequenceInfo& info() const noexcept { return recipe_.info; }
 
   // What the hot counter could not answer.
@@ -27,6 +33,8 @@ class Sequence::Impl {
   Result<std::size_t> take_texts(std::span<std::string> texts, bool may_wait) noexcept;
 
   SequenceStatus status();
+  /// Waits, to `timeout`, until a change that has just been made to the record is in force here.
+  Result<void> catch_up();
   void reopen();
   bool is_closed() const { return closed_; }
   /// Closing has two halves, so that many sequences can share one wait.
@@ -51,7 +59,7 @@ class Sequence::Impl {
 
   WipedOnFork<HotCounter> counter_;
   SequenceRecipe recipe_;
-  Pattern pattern_;
+  LiveDefinition live_;
   Duration timeout_;
   Duration store_timeout_;
   EventHandler on_event_;

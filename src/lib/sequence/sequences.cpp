@@ -34,7 +34,7 @@ class Sequences::Impl {
     Opened& opened = this_process();
     const std::lock_guard lock(opened.mutex);
     const auto found = opened.sequences.find(name);
-    if (found != opened.sequences.end() && !found->second.impl_->is_closed()) return found->second;
+    if (found != opened.sequences.end() && is_live(found->second)) return found->second;
     FIRN_TRY(check_usable(name));
     const BootTime now = boot_now();
     if (opened.gate.has_credit(now) || !opened.gate.has_fresh_listing(now)) return std::nullopt;
@@ -55,8 +55,25 @@ class Sequences::Impl {
     if (closed_) return sequence_closed(name);
     if (paid) opened.gate.refund();
     Sequence& kept = opened.sequences.try_emplace(name, made).first->second;
-    if (kept.impl_->is_closed()) std::swap(kept, made);
+    if (!is_live(kept)) std::swap(kept, made);
     return kept;
+  }
+
+  /// Makes a change with `edit`, and has the sequence follow at once if it is open here.
+  template <typename Edit>
+  auto change(std::string_view name, const Edit& edit) noexcept {
+    return no_throw([&]() -> decltype(edit(std::string())) {
+      FIRN_TRY(check_usable(name));
+      auto outcome = edit(std::string(name));
+      const std::optional<Sequence> open = outcome ? find_open(name) : std::nullopt;
+      // The change stands either way, and a later look will find it.
+      if (open) static_cast<void>(open->impl_->catch_up());
+      return outcome;
+    });
+  }
+
+  static bool is_live(const Sequence& sequence) {
+    return !sequence.impl_->is_closed() && !sequence.impl_->live().gone();
   }
 
   std::vector<Sequence> open_sequences() {
@@ -99,6 +116,14 @@ class Sequences::Impl {
 
   Opened& this_process() {
     return opened_.get([] { return std::make_unique<Opened>(); });
+  }
+
+  std::optional<Sequence> find_open(std::string_view name) {
+    Opened& opened = this_process();
+    const std::lock_guard lock(opened.mutex);
+    const auto found = opened.sequences.find(name);
+    if (found == opened.sequences.end() || !is_live(found->second)) return std::nullopt;
+    return found->second;
   }
 
   static bool pay_for_lookup(Opened& opened) {
@@ -166,9 +191,32 @@ Result<std::vector<SequenceInfo>> Sequences::list() noexcept {
 }
 
 Result<void> Sequences::advance(std::string_view name, std::uint64_t next) noexcept {
-  return no_throw([&]() -> Result<void> {
+  return impl_->change(name, [&](const std::string& own) -> Result<void> {
+    const auto store = FIRN_TRY(impl_->sources().store_for(own));
+    return store->advance(own, next);
+  });
+}
+
+Result<SequenceInfo> Sequences::check_advance(std::string_view name, std::uint64_t next) noexcept {
+  return no_throw([&]() -> Result<SequenceInfo> {
     FIRN_TRY(impl_->check_usable(name));
-    return impl_->sources().advance(std::string(name), next);
+    const std::string own(name);
+    const auto store = FIRN_TRY(impl_->sources().store_for(own));
+    return store->check_advance(own, next);
+  });
+}
+
+Result<void> Sequences::alter(std::string_view name, const SequenceChange& change) noexcept {
+  return impl_->change(name, [&](const std::string& own) -> Result<void> {
+    const auto store = FIRN_TRY(impl_->sources().store_for(own));
+    return store->alter(own, change);
+  });
+}
+
+Result<void> Sequences::drop(std::string_view name) noexcept {
+  return impl_->change(name, [&](const std::string& own) -> Result<void> {
+    const auto store = FIRN_TRY(impl_->sources().store_for(own));
+    return store->drop(own);
   });
 }
 
@@ -190,7 +238,9 @@ Result<Sequence> Sequences::try_get(std::string_view name) noexcept {
 
 std::vector<SequenceStatus> Sequences::statuses() const {
   std::vector<SequenceStatus> statuses;
-  for (const Sequence& sequence : impl_->open_sequences()) statuses.push_back(sequence.status());
+  for (const Sequence& sequence : impl_->open_sequences()) {
+    if (Impl::is_live(sequence)) statuses.push_back(sequence.status());
+  }
   return statuses;
 }
 

@@ -24,6 +24,7 @@ Result<SequenceSources> SequenceSources::open(const Options& options) {
   FIRN_TRY(check_namespace_name(options.namespace_name));
   if (options.timeout.count() <= 0) return invalid("timeout must be more than 0");
   if (options.sequences.max_block == 0) return invalid("sequence_max_block must be 1 or more");
+  FIRN_TRY(check_sequence_timing(options.sequences));
 
   SequenceSources sources;
   for (const auto& [name, table] : options.sequences.tables) {
@@ -38,7 +39,7 @@ Result<SequenceSources> SequenceSources::open(const Options& options) {
   if (options.store.empty() && !options.sequences.tables.empty()) return sources;
 
   auto address = FIRN_TRY(StoreAddress::from(options));
-  sources.store_ = std::make_unique<StoreSource>(options, std::move(address));
+  sources.store_ = std::make_shared<StoreSource>(options, std::move(address));
   FIRN_TRY(sources.store_->check());
   return sources;
 }
@@ -101,7 +102,7 @@ Result<std::vector<SequenceInfo>> SequenceSources::list() const {
   return all;
 }
 
-Result<void> SequenceSources::check_is_for_store(const std::string& name) const {
+Result<StoreSource*> SequenceSources::store_for(const std::string& name) const {
   bool in_table = named_.contains(name);
   if (!in_table && every_row_) {
     const auto rows = FIRN_TRY(every_row_->list(name));
@@ -114,20 +115,15 @@ Result<void> SequenceSources::check_is_for_store(const std::string& name) const 
         quote(name)));
   }
   if (!store_) return invalid("no store is set to keep the sequence in: set store");
-  return {};
+  return store_.get();
 }
 
 Result<bool> SequenceSources::create(const std::string& name,
                                      const SequenceDefinition& definition) const {
   FIRN_TRY(check_definition(definition));
   FIRN_TRY(Calendar::load(definition));
-  FIRN_TRY(check_is_for_store(name));
-  return store_->create(name, definition);
-}
-
-Result<void> SequenceSources::advance(const std::string& name, std::uint64_t next) const {
-  FIRN_TRY(check_is_for_store(name));
-  return store_->advance(name, next);
+  const auto store = FIRN_TRY(store_for(name));
+  return store->create(name, definition);
 }
 
 }  // namespace firn

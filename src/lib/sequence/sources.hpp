@@ -24,13 +24,12 @@ class SequenceSources {
   Result<std::set<std::string, std::less<>>> names() const;
   Result<std::vector<SequenceInfo>> list() const;
   Result<bool> create(const std::string& name, const SequenceDefinition& definition) const;
-  Result<void> advance(const std::string& name, std::uint64_t next) const;
+  /// Where to change the sequence; refuses a name that lives in a table.
+  Result<StoreSource*> store_for(const std::string& name) const;
 
  private:
-  Result<void> check_is_for_store(const std::string& name) const;
-
   /// Either may be null.
-  std::unique_ptr<StoreSource> store_;
+  std::shared_ptr<StoreSource> store_;
   std::shared_ptr<TableSource> every_row_;
   std::map<std::string, std::shared_ptr<TableSource>> named_;
 };

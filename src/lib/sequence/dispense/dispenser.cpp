@@ -31,12 +31,17 @@ void Dispenser::withdraw(const Order& order) {
 }
 
 void Dispenser::serve(Now now) {
-  std::uint64_t used = recall();
+  recall();
+  std::uint64_t used = std::exchange(unmetered_, 0);
+  std::uint64_t typical = used;
+  serving_ = trusted(now.boot);
   if (period_ < calendar_.period_at(now.wall)) stock_.clear();
   for (const Waiting& waiting : orders_) {
-    if (policy_.strict && !waiting.in_batch) break;
+    if (!serving_ || (policy_.strict && !waiting.in_batch)) break;
     Order& order = *waiting.order;
-    used += fulfil(order);
+    const std::uint64_t count = fulfil(order);
+    used += count;
+    typical += demand_.typical_part(count);
     if (order.done()) {
       // A host whose clock is behind the record's period writes that period's first day.
       if (calendar_.restarts()) order.day = std::max(calendar_.day_at(now.wall), period_);
@@ -47,15 +52,16 @@ void Dispenser::serve(Now now) {
   if (policy_.strict) stock_.clear();
   forget_done();
   meter_.add(now.boot, used);
+  demand_.add(now.boot, typical);
 }
 
-std::uint64_t Dispenser::recall() {
-  if (lent_ == 0) return 0;
+void Dispenser::recall() {
+  if (lent_ == 0) return;
   const Block left = counter_.recall();
   const std::uint64_t used = std::exchange(lent_, 0) - left.size();
   issued_ += used;
+  unmetered_ += used;
   stock_.push_front(left);
-  return used;
 }
 
 std::uint64_t Dispenser::fulfil(Order& order) {
@@ -98,7 +104,7 @@ void Dispenser::refuse_all(const Error& error) {
   turned_away_ = 0;
 }
 
-void Dispenser::settle(const std::function<Error()>& not_now) {
+void Dispenser::settle(Now now, const std::function<Error()>& not_now) {
   for (Waiting& waiting : orders_) {
     if (!waiting.order->may_wait) {
       waiting.order->error = not_now();
@@ -109,10 +115,11 @@ void Dispenser::settle(const std::function<Error()>& not_now) {
   }
   forget_done();
 
-  // The hot counter reads no clock, so it cannot serve numbers that end with their period.
+  if (!serving_) return;
+  // The hot counter knows no date, so it cannot serve numbers that end with their period.
   if (stock_.size() == 0 || calendar_.restarts() || (!prefetches() && !orders_.empty())) return;
   lent_ = std::clamp<std::uint64_t>(stock_.size() / shares_of_stock, 1, stock_.front().size());
-  counter_.lend(stock_.take_front(lent_));
+  counter_.lend(stock_.take_front(lent_), unix_second(now.wall));
 }
 
 std::uint64_t Dispenser::needed() const {
@@ -123,16 +130,15 @@ std::uint64_t Dispenser::needed() const {
     runs = runs || waiting.order->shape == Order::Shape::run;
   }
   // The stock counts only where it is kept for these orders and need not touch the next block.
-  if (!prefetches() && !runs) sum -= std::min(sum, stock_.size());
+  if (!prefetches() && !runs && serving_) sum -= std::min(sum, stock_.size());
   return std::max(sum, turned_away_);
 }
 
 std::uint64_t Dispenser::want(std::uint64_t left) const {
   const std::uint64_t need = std::min(needed(), left);
-  if (!prefetches() || (need == 0 && !meter_.started())) return need;
+  if (!prefetches() || (need == 0 && !demand_.started())) return need;
 
-  const double for_outage =
-      meter_.per_second() * std::max(std::chrono::duration<double>(policy_.outage).count(), 1.0);
+  const double for_outage = demand_.expected_within(policy_.outage);
   const std::uint64_t most = std::min(policy_.largest, left / shares_of_remainder);
   const auto by_rate = static_cast<std::uint64_t>(std::min(for_outage, static_cast<double>(most)));
   const std::uint64_t low_water = std::min(std::max(by_rate, (policy_.smallest + 1) / 2), most);
@@ -166,10 +172,15 @@ Block Dispenser::discard() {
   return last;
 }
 
+void Dispenser::discard_below(Period period, std::uint64_t number) {
+  recall();
+  if (period_ < period) stock_.clear();
+  stock_.drop_below(number);
+}
+
 void Dispenser::describe(SequenceStatus& status) const {
-  const std::uint64_t unused = counter_.left();
-  status.in_hand = stock_.size() + unused;
-  status.issued = issued_ + lent_ - unused;
+  status.in_hand = in_hand();
+  status.issued = issued();
   status.block = latest_block_;
   status.refills = refills_;
   status.waits = waits_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/sequence/calendar.hpp"
+#include "lib/sequence/dispense/demand.hpp"
 #include "lib/sequence/dispense/hot_counter.hpp"
 #include "lib/sequence/dispense/rate_meter.hpp"
 #include "lib/sequence/dispense/stock.hpp"
@@ -65,9 +66,10 @@ class Dispenser {
   void refuse_beyond(Block unreserved, const std::function<Error(std::uint64_t)>& only_left);
   void refuse_all(const Error& error);
   /// Ends the orders that may not wait, with `not_now()`, and feeds the hot counter.
-  void settle(const std::function<Error()>& not_now);
+  void settle(Now now, const std::function<Error()>& not_now);
 
-  /// Whether a caller lacks numbers.
+  /// How many numbers callers lack.
+  std::uint64_t needed() const;
   bool in_need() const { return needed() > 0; }
   /// How many to reserve now, out of the `left` that the source has; 0 for none.
   std::uint64_t want(std::uint64_t left) const;
@@ -79,13 +81,19 @@ class Dispenser {
 
   /// Stops every thread from issuing, forgets the numbers in hand and gives their last block.
   Block discard();
+  void discard_below(Period period, std::uint64_t number);
+  /// From `time` on, the numbers in hand are kept but not issued.
+  void trust_until(BootTime time) { trusted_until_ = time; }
+  bool trusted(BootTime now) const { return now < trusted_until_; }
+  void set_policy(const BlockPolicy& policy) { policy_ = policy; }
 
   const Calendar& calendar() const { return calendar_; }
   const BlockPolicy& policy() const { return policy_; }
   std::uint64_t in_hand() const { return stock_.size() + counter_.left(); }
+  std::uint64_t issued() const { return issued_ + lent_ - counter_.left(); }
   /// Fills in what is in hand and the counts of this part.
   void describe(SequenceStatus& status) const;
-  /// This process's numbers a second.
+  /// This process's numbers a second, over about the last ten minutes.
   double rate(BootTime now) const;
 
  private:
@@ -95,10 +103,9 @@ class Dispenser {
     bool has_waited = false;
   };
 
-  std::uint64_t recall();
+  void recall();
   std::uint64_t fulfil(Order& order);
   void forget_done();
-  std::uint64_t needed() const;
   bool prefetches() const { return policy_.prefetch && !policy_.strict; }
 
   HotCounter& counter_;
@@ -108,10 +115,16 @@ class Dispenser {
   Stock stock_;
   Period period_{};  ///< Of all the stock.
   std::uint64_t lent_ = 0;
+  /// Taken from the hot counter since the latest serve().
+  std::uint64_t unmetered_ = 0;
   std::deque<Waiting> orders_;
   /// The largest order that was turned away because it could not wait.
   std::uint64_t turned_away_ = 0;
-  RateMeter meter_;
+  Demand demand_;
+  RateMeter meter_{std::chrono::minutes(10), std::chrono::minutes(10)};
+  BootTime trusted_until_ = BootTime::max();
+  /// As of the latest serve().
+  bool serving_ = true;
 
   std::uint64_t issued_ = 0;
   std::uint64_t latest_block_ = 0;

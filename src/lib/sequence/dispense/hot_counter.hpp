@@ -1,11 +1,17 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 
+#include "lib/platform/clock.hpp"
 #include "lib/sequence/block.hpp"
 
 namespace firn {
+
+inline std::int64_t unix_second(WallTime time) {
+  return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+}
 
 /// Hands out the numbers of one block without a lock. All zeros is an empty counter, which is what
 /// a forked child finds.
@@ -16,6 +22,12 @@ namespace firn {
 /// in whatever order the blocks' numbers come.
 class HotCounter {
  public:
+  /// Whether it was fed in this second of the wall clock, which a coarse clock may still show as
+  /// the one before. Ask before take(): a process that was paused must look at its record first.
+  bool is_fresh(std::int64_t second) const noexcept {
+    return static_cast<std::uint64_t>(fed_in_.load(std::memory_order_acquire) - second) <= 1;
+  }
+
   /// `count` numbers, or none. Any thread may call it.
   Block take(std::uint64_t count) noexcept {
     // Acquire, with lend()'s releases: a new limit shows the new offset, and either shows that the
@@ -43,7 +55,8 @@ class HotCounter {
   }
 
   /// Needs an empty counter.
-  void lend(Block block) noexcept {
+  void lend(Block block, std::int64_t second = 0) noexcept {
+    fed_in_.store(second, std::memory_order_release);
     const std::uint64_t at = limit_.load(std::memory_order_relaxed);
     offset_.store(block.first - at, std::memory_order_release);
     limit_.store(at + block.size(), std::memory_order_release);
@@ -57,6 +70,7 @@ class HotCounter {
   alignas(64) std::atomic<std::uint64_t> cursor_{0};
   alignas(64) std::atomic<std::uint64_t> limit_{0};
   std::atomic<std::uint64_t> offset_{0};
+  std::atomic<std::int64_t> fed_in_{0};
 };
 
 }  // namespace firn

@@ -58,6 +58,7 @@ void SequenceMachine::close() {
 Step SequenceMachine::step(Now now, std::optional<Reply> reply) {
   wake_ = BootTime::max();
   const bool continuing = reply && absorb(now, *reply);
+  if (reporter_.broken()) dispenser_.discard();
   // I3: this empties the hot counter, and only supply() feeds it again.
   dispenser_.serve(now);
 
@@ -107,11 +108,15 @@ void SequenceMachine::grant(const std::vector<Block>& blocks, Period period) {
 }
 
 void SequenceMachine::raise_regression(Now now, std::string message) {
-  ++regressions_;
-  alarm_until_ = now.boot + regression_alarm_lasts;
   // The source may have granted the numbers in hand a second time.
   dispenser_.discard();
   forget_claim();
+  report_regression(now, std::move(message));
+}
+
+void SequenceMachine::report_regression(Now now, std::string message) {
+  ++regressions_;
+  alarm_until_ = now.boot + regression_alarm_lasts;
   reporter_.raise(Alarm::store_regressed, now.wall, std::move(message));
 }
 
@@ -123,10 +128,15 @@ void SequenceMachine::age_regression(Now now) {
 }
 
 std::optional<Request> SequenceMachine::supply(Now now, bool continuing) {
+  if (const auto& broken = reporter_.broken()) {
+    problem_ = broken;
+    dispenser_.refuse_all(*broken);
+    return std::nullopt;
+  }
   const bool resting = now.boot < retry_at_;
   review(now);
   if (resting && problem_ && !problem_->retry_after()) dispenser_.refuse_all(*problem_);
-  dispenser_.settle([&] { return not_in_hand(); });
+  dispenser_.settle(now, [&] { return not_in_hand(); });
 
   if (outstanding_) return std::nullopt;
   if (resting) {
@@ -158,10 +168,13 @@ SequenceStatus SequenceMachine::status(Now now) const {
   SequenceStatus status = describe(now);
   dispenser_.describe(status);
   status.info.remaining = add_counts(status.info.remaining, status.in_hand);
-  set_forecast(status.info, std::max(status.info.rate, dispenser_.rate(now.boot)));
-  status.problem = phase_ == Phase::open ? problem_ : sequence_closed(name_);
-  status.ready = phase_ == Phase::open &&
-                 (status.in_hand > 0 || (!status.problem && status.info.remaining > 0));
+  set_forecast(status.info, std::max(status.info.rate, dispenser_.rate(now.boot)),
+               dispenser_.calendar(), now.wall);
+  if (problem_) status.problem = problem_;
+  if (phase_ != Phase::open) status.problem = sequence_closed(name_);
+  const bool can_issue = status.in_hand > 0 && dispenser_.trusted(now.boot);
+  status.ready =
+      phase_ == Phase::open && (can_issue || (!status.problem && status.info.remaining > 0));
   status.alarms = reporter_.active();
   status.store_errors = store_errors_;
   status.store_regressions = regressions_;

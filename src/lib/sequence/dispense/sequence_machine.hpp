@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "lib/driver/machine.hpp"
 #include "lib/driver/reporter.hpp"
@@ -18,6 +20,14 @@ namespace firn {
 /// and looks after each step whether the order is done. Every change here needs a step after it.
 class SequenceMachine : public Machine {
  public:
+  using Follower = std::function<void(const SequenceDefinition& definition, bool gone)>;
+
+  /// `follower` hears of the definition whenever it has been read, before it is acted on.
+  void tell(Follower follower) { follower_ = std::move(follower); }
+  /// Asks it to take in every change that was made to the source before `time`.
+  virtual void catch_up_with(BootTime /*time*/) {}
+  virtual bool caught_up() const { return true; }
+
   void submit(std::shared_ptr<Order> order);
   /// Fails an order that has waited for as long as it may, unless it is done.
   void give_up(Order& order);
@@ -44,15 +54,20 @@ class SequenceMachine : public Machine {
   /// The write that gives back `unused`, if there is one.
   virtual std::optional<Request> release(Now /*now*/, Block /*unused*/) { return std::nullopt; }
   virtual void forget_claim() {}
-  /// `info` and the counts that only the subclass has.
+  /// `info`, and the counts and any `problem` that only the subclass has.
   virtual SequenceStatus describe(Now now) const = 0;
 
   /// Hands the dispenser blocks that the source has acknowledged as durable (I1).
   void grant(const std::vector<Block>& blocks, Period period);
   /// The source has forgotten writes: drops the numbers in hand and raises `store_regressed`.
   void raise_regression(Now now, std::string message);
+  /// Only the alarm.
+  void report_regression(Now now, std::string message);
   /// Clears that alarm in time. Call it in each step once the source has been lifted.
   void age_regression(Now now);
+  void announce(const SequenceDefinition& definition, bool gone) const {
+    if (follower_) follower_(definition, gone);
+  }
   void wake_at(BootTime when) { wake_ = std::min(wake_, when); }
 
   bool outstanding() const { return outstanding_; }
@@ -76,6 +91,7 @@ class SequenceMachine : public Machine {
   Dispenser dispenser_;
   RandomSource random_;
   Reporter reporter_;
+  Follower follower_;
 
   Phase phase_ = Phase::open;
   std::optional<Result<void>> closed_;

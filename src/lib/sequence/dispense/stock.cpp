@@ -29,6 +29,12 @@ void Stock::clear() {
   size_ = 0;
 }
 
+void Stock::drop_below(std::uint64_t number) {
+  while (size_ > 0 && front().first < number) {
+    take_front(std::min(front().end, number) - front().first);
+  }
+}
+
 Block Stock::take_front(std::uint64_t count) {
   Block& front = blocks_.front();
   const Block taken{front.first, front.first + count};

@@ -20,6 +20,8 @@ class Stock {
   void push_back(Block block);
   void push_front(Block block);
   void clear();
+  /// Needs the blocks to rise.
+  void drop_below(std::uint64_t number);
 
   /// Needs `count` to be at most front().size().
   Block take_front(std::uint64_t count);

@@ -13,9 +13,14 @@ namespace {
 
 /// The forecast looks back between one and two of these.
 constexpr std::chrono::hours mark_interval{24};
+/// A few calls in the first minutes are not taken for a high rate.
+constexpr std::chrono::minutes shortest_forecast_span{10};
+constexpr std::uint64_t guarded_format = 2;
 /// 9999-12-31, and its end in milliseconds.
 constexpr std::uint64_t last_period = 2'932'896;
 constexpr std::uint64_t last_mark_time = (last_period + 1) * 86'400'000;
+/// A hold is compared in nanoseconds, which end in the year 2262.
+constexpr std::uint64_t last_hold_time = 7'000'000'000'000;
 
 template <typename TimePoint>
 std::uint64_t since_1970(TimePoint time) {
@@ -46,6 +51,44 @@ SequenceDefinition read_definition(FieldReader& fields) {
   return definition;
 }
 
+std::string earlier_pattern_field(std::size_t index) { return fmt::format("pattern{}", index + 1); }
+
+void read_optional_fields(FieldReader& fields, SequenceRecord& record) {
+  const auto number = [&](std::string_view name) {
+    return fields.has(name) ? fields.number(name) : 0;
+  };
+  record.idle = number("idle");
+  record.floor = number("floor");
+  record.edition = number("edition");
+  record.dropped = number("dropped") != 0;
+  record.recovering = number("recovering") != 0;
+  if (const std::uint64_t hold = number("hold_ms"); hold != 0) {
+    record.hold = Timestamp(std::chrono::milliseconds(std::min(hold, last_hold_time)));
+  }
+  for (std::size_t i = 0; fields.has(earlier_pattern_field(i)); ++i) {
+    record.earlier_patterns.push_back(fields.text(earlier_pattern_field(i)));
+  }
+}
+
+void write_optional_fields(FieldWriter& fields, const SequenceRecord& record) {
+  const auto add = [&](std::string_view name, std::uint64_t number) {
+    if (number != 0) fields.add(name, number);
+  };
+  add("idle", record.idle);
+  add("floor", record.floor);
+  add("edition", record.edition);
+  add("dropped", record.dropped ? 1 : 0);
+  add("recovering", record.recovering ? 1 : 0);
+  add("hold_ms", record.hold ? since_1970(*record.hold) : 0);
+  for (std::size_t i = 0; i < record.earlier_patterns.size(); ++i) {
+    fields.add(earlier_pattern_field(i), record.earlier_patterns[i]);
+  }
+}
+
+std::uint64_t used_up_to(const SequenceRecord& record) {
+  return record.ceiling.number - std::min(record.idle, record.ceiling.number);
+}
+
 }  // namespace
 
 std::string sequences_directory(std::string_view namespace_name) {
@@ -64,7 +107,7 @@ SequenceRecord SequenceRecord::initial(SequenceDefinition definition, WallTime n
 }
 
 Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_view value) {
-  FieldReader fields(key, value);
+  FieldReader fields(key, value, guarded_format);
   SequenceRecord record;
   record.definition = read_definition(fields);
   record.ceiling.number = fields.number("ceiling");
@@ -73,6 +116,7 @@ Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_
   record.token = fields.text("token");
   record.older_mark = read_mark(fields, "older");
   record.newer_mark = read_mark(fields, "newer");
+  read_optional_fields(fields, record);
   if (record.ceiling.number < record.definition.start ||
       record.ceiling.number > record.definition.max + 1) {
     fields.reject("its ceiling is outside its start and maximum");
@@ -89,9 +133,10 @@ std::string SequenceRecord::revise(WallTime now, const RandomSource& random) {
   ++revision;
   token = make_token(random);
   if (to_timestamp(now) - newer_mark.time > mark_interval) {
-    older_mark = std::exchange(newer_mark, Mark{to_timestamp(now), ceiling.number});
+    older_mark = std::exchange(newer_mark, Mark{to_timestamp(now), used_up_to(*this)});
   }
-  FieldWriter fields;
+  const bool guarded = held() || dropped || !earlier_patterns.empty();
+  FieldWriter fields(guarded ? guarded_format : record_format);
   fields.add("ceiling", ceiling.number).add("period", since_1970(ceiling.period));
   fields.add("revision", revision).add("token", token);
   fields.add("start", definition.start).add("max", definition.max).add("block", definition.block);
@@ -100,6 +145,7 @@ std::string SequenceRecord::revise(WallTime now, const RandomSource& random) {
   fields.add("restart", to_string(definition.restart)).add("zone", definition.zone);
   fields.add("older", older_mark.number).add("older_ms", since_1970(older_mark.time));
   fields.add("newer", newer_mark.number).add("newer_ms", since_1970(newer_mark.time));
+  write_optional_fields(fields, *this);
   return fields.finish();
 }
 
@@ -108,17 +154,30 @@ void SequenceRecord::enter(Period period, WallTime now) {
 }
 
 void SequenceRecord::jump_to(SequenceCeiling to, WallTime now) {
+  if (to.period != ceiling.period) floor = 0;
   ceiling = to;
+  idle = 0;
   older_mark = newer_mark = {to_timestamp(now), to.number};
 }
 
-SequenceInfo SequenceRecord::info(std::string name, WallTime now, Duration outage) const {
+void SequenceRecord::advance_to(std::uint64_t next, WallTime now) {
+  floor = std::max(floor, next);
+  jump_to({ceiling.period, std::max(next, ceiling.number)}, now);
+}
+
+void SequenceRecord::begin_recovery() {
+  recovering = true;
+  hold.reset();
+}
+
+SequenceInfo SequenceRecord::info(std::string name, WallTime now, const Calendar& calendar) const {
   using Seconds = std::chrono::duration<double>;
   SequenceInfo info{std::move(name), "store", definition, ceiling.number, unreserved().size()};
-  const Seconds age = std::max<Seconds>(to_timestamp(now) - older_mark.time, Seconds(1));
-  const Seconds span = definition.strict ? age : age + Seconds(outage);
-  const std::uint64_t used = ceiling.number - std::min(older_mark.number, ceiling.number);
-  set_forecast(info, static_cast<double>(used) / span.count());
+  info.held = held();
+  const Seconds age =
+      std::max<Seconds>(to_timestamp(now) - older_mark.time, shortest_forecast_span);
+  const std::uint64_t used = used_up_to(*this) - std::min(older_mark.number, used_up_to(*this));
+  set_forecast(info, static_cast<double>(used) / age.count(), calendar, now);
   return info;
 }
 

@@ -1,19 +1,16 @@
 #include "lib/sequence/record/record_machine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "lib/platform/try.hpp"
-#include "lib/text/strings.hpp"
 
 namespace firn {
 namespace {
 
-/// For this long a record is trusted to say that nothing is left; a closing process may give some
-/// back.
-constexpr Duration exhaustion_holds = std::chrono::seconds(1);
+constexpr int most_writes_without_read = 16;
+/// For this long after another process's write, more are expected.
+constexpr Duration contention_lasts = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -23,25 +20,88 @@ RecordMachine::RecordMachine(Setup setup, HotCounter& counter, RandomSource rand
                                 setup.calendar),
                       std::move(random)),
       key_(std::move(setup.key)),
+      options_(std::move(setup.options)),
+      watch_(options_, std::move(setup.listing)),
+      hold_(time_to_lift(options_)),
       record_(std::move(setup.record)) {}
 
 std::optional<Request> RecordMachine::next_request(Now now, bool continuing) {
+  const bool just_read = continuing && asked_ != Asked::outcome;
+  const bool waiting = hold_.time_left(now, record_) > Duration::zero();
+  if (must_lift_ || (record_.held() && !waiting)) return just_read ? tend_hold(now) : read(now);
+  if (waiting) return rest(now);
+
   SequenceRecord record = record_at(now);
   const Block free = available(record);
   const std::uint64_t count = dispenser().want(free.size());
-  if (count == 0 && !must_lift_ && !dispenser().in_need()) return std::nullopt;
-  if (!continuing || asked_ == Request::Kind::swap) return ask(Request::Kind::read);
-  if (count == 0 && !must_lift_) return std::nullopt;
+  if (count > 0 && (just_read || may_skip_read(now))) {
+    return reserve(now, std::move(record), free, count);
+  }
+  if (!just_read && (count > 0 || dispenser().in_need())) return read(now);
+  return rest(now);
+}
 
+// A strict sequence writes for every call, so a read before each write would halve its rate. But a
+// process that never read would always be a round trip ahead, and would starve the others.
+bool RecordMachine::may_skip_read(Now now) const {
+  return record_.definition.strict && claim_start_ && !unconfirmed_ &&
+         now.boot >= contended_until_ && writes_since_read_ < most_writes_without_read;
+}
+
+std::optional<Request> RecordMachine::rest(Now now) {
+  if (now.boot >= watch_.due()) return read(now);
+  wake_at(watch_.due());
+  if (record_.held()) wake_at(now.boot + hold_.time_left(now, record_));
+  return std::nullopt;
+}
+
+Request RecordMachine::read(Now now) {
+  asked_ = Asked::record;
+  writes_since_read_ = 0;
+  watch_.asking(now.boot);
+  return {Request::Kind::read, key_};
+}
+
+Request RecordMachine::reserve(Now now, SequenceRecord record, Block free, std::uint64_t count) {
   if (record.ceiling.period > std::max(record_.ceiling.period, allowed_period_)) {
     doubted_period_ = record.ceiling.period;
-    return ask(Request::Kind::now);
+    asked_ = Asked::time;
+    return {Request::Kind::now};
   }
   if (record.ceiling.period != record_.ceiling.period) claim_start_.reset();
-  record.ceiling.number = std::max(record.ceiling.number, free.first + count);
-  const Block block{free.first, record.ceiling.number};
+  // What was issued in an earlier period says nothing about this one.
+  if (record.ceiling.period != granted_.period) reported_ = dispenser().issued();
+
+  const Block block{free.first, std::max(record.ceiling.number, free.first + count)};
+  record.idle += block.end - record.ceiling.number;
+  record.ceiling.number = block.end;
   dispenser().begin_reserving();
-  return write(now, std::move(record), block);
+  return write(now, std::move(record), block, std::min(dispenser().needed(), count));
+}
+
+// Lifts the record, or writes into it when its hold ends or that it has. None of these grants.
+std::optional<Request> RecordMachine::tend_hold(Now now) {
+  if (auto request = hold_.next_request(now, record_, random())) {
+    asked_ = Asked::hold;
+    return request;
+  }
+  SequenceRecord record = record_;
+  record.hold = hold_.end_of_hold(now, record_, must_lift_);
+  record.recovering = false;
+  const Block nothing{record.ceiling.number, record.ceiling.number};
+  return write(now, std::move(record), nothing);
+}
+
+Request RecordMachine::write(Now now, SequenceRecord record, Block block,
+                             std::uint64_t about_to_use) {
+  asked_ = Asked::outcome;
+  ++writes_since_read_;
+  watch_.asking(now.boot);
+  const std::uint64_t reported = std::max(reported_, dispenser().issued() + about_to_use);
+  record.count_as_used(reported - reported_);
+  Request request{Request::Kind::swap, key_, value_, record.revise(now.wall, random())};  // I2
+  unconfirmed_ = Write{std::move(record), request.desired, block, reported};
+  return request;
 }
 
 SequenceRecord RecordMachine::record_at(Now now) const {
@@ -51,6 +111,7 @@ SequenceRecord RecordMachine::record_at(Now now) const {
 }
 
 Block RecordMachine::available(const SequenceRecord& record) const {
+  if (record.dropped) return {};
   Block free = record.unreserved();
   // I4: the store holds a write of this process that was never acknowledged. Its block has gone to
   // nobody, and the next swap, if that is acknowledged, grants it too.
@@ -61,22 +122,12 @@ Block RecordMachine::available(const SequenceRecord& record) const {
   return free;
 }
 
-Request RecordMachine::ask(Request::Kind kind) {
-  asked_ = kind;
-  return {.kind = kind, .key = key_};
-}
-
-Request RecordMachine::write(Now now, SequenceRecord record, Block block) {
-  Request request = ask(Request::Kind::swap);
-  request.expected = value_;  // I2
-  request.desired = record.revise(now.wall, random());
-  unconfirmed_ = Write{std::move(record), request.desired, block};
-  return request;
-}
-
 Result<void> RecordMachine::receive(Now now, const Reply& reply) {
-  if (asked_ == Request::Kind::read) return receive_record(now, reply.value);
-  if (asked_ == Request::Kind::now) return receive_time(reply.time);
+  if (asked_ == Asked::time) return receive_time(reply.time);
+  if (asked_ == Asked::hold) return hold_.receive(now, reply);
+  const bool contended = asked_ == Asked::record ? value_ && reply.value != value_ : !reply.won;
+  if (contended) contended_until_ = now.boot + contention_lasts;
+  if (asked_ == Asked::record) return receive_record(now, reply.value);
   receive_outcome(now, reply.won);
   return {};
 }
@@ -88,58 +139,21 @@ void RecordMachine::receive_outcome(Now now, bool won) {
     claim_start_.reset();
     return;
   }
+  const SequenceCeiling first{sent.record.ceiling.period, sent.block.first};
+  if (!reporter().require(first >= granted_ && sent.block.first <= sent.block.end &&
+                              sent.block.end <= sent.record.definition.max + 1,
+                          now.wall, "a block lies above the earlier ones and within the maximum")) {
+    return;
+  }
   record_ = std::move(sent.record);
   value_ = std::move(sent.value);
-  seen_at_ = now.boot;
+  answered_at_ = now.boot;
   granted_ = record_.ceiling;
+  reported_ = sent.reported;
   must_lift_ = false;
+  confirm();
   if (!claim_start_) claim_start_ = sent.block.first;
-  grant({sent.block}, record_.ceiling.period);
-}
-
-Result<void> RecordMachine::receive_record(Now now, const std::optional<std::string>& value) {
-  auto found =
-      FIRN_TRY(value ? SequenceRecord::decode(key_, *value) : Result<SequenceRecord>(record_));
-  if (found.definition != record_.definition) {
-    if (!must_lift_) note_regression(now, true);
-    return Error(ErrorCode::store_regressed,
-                 fmt::format("the sequence {} was made anew with another definition while it was "
-                             "open: advance it past {}, then restart this process",
-                             quote(name()), record_.ceiling.number));
-  }
-
-  if (!must_lift_ && (!value || has_regressed(found))) note_regression(now, !value);
-  if (must_lift_) {
-    found.jump_to(std::max(found.ceiling, record_.ceiling), now.wall);
-    found.revision = std::max(found.revision, record_.revision);
-  }
-  if (found.ceiling.period > record_.ceiling.period &&
-      found.ceiling.period > dispenser().calendar().period_at(now.wall)) {
-    reporter().log(Severity::warning,
-                   fmt::format("the sequence {} has gone on to {}, which this host's clock has not "
-                               "reached; its numbers bear that date",
-                               quote(name()), format_day(found.ceiling.period)));
-  }
-  if (value != value_) claim_start_.reset();
-  record_ = std::move(found);
-  value_ = value;
-  seen_at_ = now.boot;
-  return {};
-}
-
-// A lower ceiling alone proves nothing: another process may have given numbers back (I3).
-bool RecordMachine::has_regressed(const SequenceRecord& found) const {
-  return found.revision < record_.revision || found.ceiling < granted_ ||
-         (found.revision == record_.revision && found.token != record_.token);
-}
-
-void RecordMachine::note_regression(Now now, bool missing) {
-  must_lift_ = true;
-  raise_regression(
-      now, fmt::format(
-               "the store has {} the sequence {}, which had reached {}: numbers may have been "
-               "issued twice; run `firn sequence advance` with a number above all that are in use",
-               missing ? "lost" : "forgotten writes to", quote(name()), record_.ceiling.number));
+  if (sent.block.size() > 0) grant({sent.block}, record_.ceiling.period);
 }
 
 Result<void> RecordMachine::receive_time(const std::optional<StoreTime>& time) {
@@ -148,46 +162,22 @@ Result<void> RecordMachine::receive_time(const std::optional<StoreTime>& time) {
   return {};
 }
 
-void RecordMachine::review(Now now) {
-  if (!must_lift_) age_regression(now);
-
-  if (!dispenser().in_need() || !seen_at_ || now.boot - *seen_at_ > exhaustion_holds) return;
-  if (outstanding() && asked_ == Request::Kind::swap) return;  // Numbers may be on their way.
-  dispenser().refuse_beyond(available(record_at(now)), [&](std::uint64_t left) {
-    const SequenceDefinition& definition = record_.definition;
-    return Error(ErrorCode::sequence_exhausted,
-                 fmt::format("the sequence {} has {} left up to its maximum, {}: {}", quote(name()),
-                             left == 0 ? "no numbers" : "only " + with_commas(left), definition.max,
-                             left > 0 ? "ask for fewer"
-                             : definition.restart == Restart::never
-                                 ? "create another that starts above it"
-                                 : fmt::format("it restarts with the next {}",
-                                               to_string(definition.restart))));
-  });
-  dispenser().serve(now);
-}
-
 // I3: no thread is issuing, the swap expects this process's own last write, and the ceiling stays
 // above every number handed out and within the latest claim.
 std::optional<Request> RecordMachine::release(Now now, Block unused) {
-  if (!claim_start_ || unconfirmed_ || unused.size() == 0 || unused.end != record_.ceiling.number) {
+  if (!claim_start_ || unconfirmed_ || record_.held() || unused.size() == 0 ||
+      unused.end != record_.ceiling.number) {
     return std::nullopt;
   }
   SequenceRecord record = record_;
   record.ceiling.number = std::max(unused.first, *claim_start_);
+  record.idle -= std::min(record.idle, record_.ceiling.number - record.ceiling.number);
   return write(now, std::move(record), {});
 }
 
 void RecordMachine::forget_claim() {
   unconfirmed_.reset();
   claim_start_.reset();
-}
-
-SequenceStatus RecordMachine::describe(Now now) const {
-  SequenceStatus status;
-  status.info = record_at(now).info(name(), now.wall, dispenser().policy().outage);
-  status.lost_swaps = lost_swaps_;
-  return status;
 }
 
 }  // namespace firn

@@ -5,14 +5,16 @@
 #include <string>
 
 #include "lib/sequence/dispense/sequence_machine.hpp"
+#include "lib/sequence/record/hold_off.hpp"
 #include "lib/sequence/record/record.hpp"
+#include "lib/sequence/record/record_watch.hpp"
 
 namespace firn {
 
-/// Reserves blocks by moving the ceiling in a sequence's record: read, then compare-and-swap.
+/// Reserves blocks by moving the ceiling in a sequence's record: read, then compare-and-swap. It
+/// also looks at the record regularly, to follow changes and to lift it after a restore.
 ///
-/// It reads first even when it knows the value. Otherwise the last winner would always be a round
-/// trip ahead, and would starve the other users of a busy strict sequence.
+/// record_machine.cpp has the writing, and record_reading.cpp what it makes of a record.
 class RecordMachine final : public SequenceMachine {
  public:
   struct Setup {
@@ -22,18 +24,26 @@ class RecordMachine final : public SequenceMachine {
     SequenceRecord record;
     Calendar calendar;
     SequenceOptions options;
+    RecordWatch::Listing listing;
   };
 
   /// `counter` must outlive it.
   RecordMachine(Setup setup, HotCounter& counter, RandomSource random);
 
+  void catch_up_with(BootTime time) override { watch_.catch_up_with(time); }
+  bool caught_up() const override { return watch_.caught_up(); }
+
  private:
+  enum class Asked { record, outcome, time, hold };
+
   /// A swap that has been sent.
   struct Write {
     SequenceRecord record;
     std::string value;
     /// What it grants once it is acknowledged.
     Block block;
+    /// What `reported_` then becomes.
+    std::uint64_t reported = 0;
   };
 
   Result<void> receive(Now now, const Reply& reply) override;
@@ -43,23 +53,37 @@ class RecordMachine final : public SequenceMachine {
   void forget_claim() override;
   SequenceStatus describe(Now now) const override;
 
-  Result<void> receive_record(Now now, const std::optional<std::string>& value);
-  Result<void> receive_time(const std::optional<StoreTime>& time);
+  Request read(Now now);
+  Request reserve(Now now, SequenceRecord record, Block free, std::uint64_t count);
+  std::optional<Request> tend_hold(Now now);
+  std::optional<Request> rest(Now now);
+  Request write(Now now, SequenceRecord record, Block block, std::uint64_t about_to_use = 0);
+  bool may_skip_read(Now now) const;
   void receive_outcome(Now now, bool won);
+  Result<void> receive_time(const std::optional<StoreTime>& time);
+
+  Result<void> receive_record(Now now, const std::optional<std::string>& value);
   bool has_regressed(const SequenceRecord& found) const;
   void note_regression(Now now, bool missing);
+  Error made_anew(std::string_view how);
+  void adopt(Now now, SequenceRecord found);
+  void confirm();
+  std::optional<Error> refusal(Now now) const;
+  Error exhausted(std::uint64_t left) const;
 
   SequenceRecord record_at(Now now) const;
   Block available(const SequenceRecord& record) const;
-  Request ask(Request::Kind kind);
-  Request write(Now now, SequenceRecord record, Block block);
 
   std::string key_;
+  SequenceOptions options_;
+  RecordWatch watch_;
+  HoldOff hold_;
+
   /// The record as last seen, lifted if the store has regressed, and what the store really held.
   SequenceRecord record_;
   std::optional<std::string> value_;
-  std::optional<BootTime> seen_at_;
-  Request::Kind asked_ = Request::Kind::read;
+  std::optional<BootTime> answered_at_;
+  Asked asked_ = Asked::record;
 
   /// The latest swap, until it is known to be won or lost.
   std::optional<Write> unconfirmed_;
@@ -68,11 +92,15 @@ class RecordMachine final : public SequenceMachine {
   std::optional<std::uint64_t> claim_start_;
   /// The highest ceiling that this process has been granted: no release goes below it.
   SequenceCeiling granted_;
+  /// How many of the numbers that this process has issued the record counts as used.
+  std::uint64_t reported_ = 0;
 
   /// The period that the store's clock is being asked about, and the latest that it has allowed.
   Period doubted_period_{};
   Period allowed_period_{};
 
+  int writes_since_read_ = 0;
+  BootTime contended_until_ = BootTime::min();
   bool must_lift_ = false;
   std::uint64_t lost_swaps_ = 0;
 };

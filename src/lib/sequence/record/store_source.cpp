@@ -4,7 +4,9 @@
 
 #include "lib/platform/try.hpp"
 #include "lib/registry/records.hpp"
+#include "lib/registry/recovery_record.hpp"
 #include "lib/sequence/definition.hpp"
+#include "lib/sequence/record/changes.hpp"
 #include "lib/sequence/record/record_machine.hpp"
 #include "lib/sequence/retry.hpp"
 #include "lib/text/strings.hpp"
@@ -13,6 +15,19 @@ namespace firn {
 namespace {
 
 std::string name_in(const Record& record) { return record.key.substr(record.key.rfind('/') + 1); }
+
+Result<void> check_next(const SequenceRecord& record, const std::string& name, std::uint64_t next,
+                        bool may_be_past) {
+  if (next > record.definition.max) {
+    return invalid(fmt::format("{} is above the maximum of the sequence {}: use {} or less", next,
+                               quote(name), record.definition.max));
+  }
+  // After a restore, holders may have lifted the record past all that the operator knows of.
+  if (next >= record.ceiling.number || may_be_past || record.held()) return {};
+  return invalid(
+      fmt::format("the sequence {} is already at {}, and only goes upward: {} would repeat numbers",
+                  quote(name), record.ceiling.number, next));
+}
 
 }  // namespace
 
@@ -24,11 +39,18 @@ Result<void> StoreSource::check() {
   return opened ? Result<void>() : opened.error();
 }
 
-Result<Connection*> StoreSource::connection() {
-  if (const auto* own = connection_.find()) return own->get();
+Result<std::shared_ptr<Connection>> StoreSource::connection() {
+  if (const auto* own = connection_.find()) return *own;
   const auto opened = FIRN_TRY(Connection::open(address_));
-  return connection_.get([&] { return std::make_unique<std::shared_ptr<Connection>>(opened); })
-      .get();
+  return connection_.get([&] { return std::make_unique<std::shared_ptr<Connection>>(opened); });
+}
+
+// Needs connection() to have succeeded in this process.
+std::shared_ptr<SharedListing> StoreSource::listing() {
+  return listing_.get([&] {
+    return std::make_unique<std::shared_ptr<SharedListing>>(
+        SharedListing::start(options_, *connection_.find()));
+  });
 }
 
 Result<Reply> StoreSource::call(const Request& request) {
@@ -77,26 +99,34 @@ Result<void> StoreSource::swap(const std::string& name, std::optional<std::strin
 
 Result<std::optional<SequenceRecipe>> StoreSource::find(const std::string& name) {
   const auto stored = FIRN_TRY(retry_for(options_.timeout, [&] { return read(name); }));
-  if (!stored) return std::nullopt;
+  if (!stored || stored->record.dropped) return std::nullopt;
   const SequenceRecord& record = stored->record;
   const auto calendar = FIRN_TRY(Calendar::load(record.definition));
 
   const RecordMachine::Setup setup{name, sequence_key(options_.namespace_name, name), record,
                                    calendar, options_.sequences};
-  return SequenceRecipe{.info = record.info(name, wall_now(), options_.sequences.outage),
+  const auto make_machine = [setup, self = shared_from_this()](HotCounter& counter) {
+    RecordMachine::Setup own = setup;
+    own.listing = [listing = self->listing(), key = setup.key](const std::string& value) {
+      return listing->confirms(key, value);
+    };
+    return std::make_unique<RecordMachine>(std::move(own), counter, system_random);
+  };
+  return SequenceRecipe{.info = record.info(name, wall_now(), calendar),
                         .calendar = calendar,
-                        .connect = [address = address_] { return Connection::open(address); },
-                        .make_machine =
-                            [setup](HotCounter& counter) {
-                              return std::make_unique<RecordMachine>(setup, counter, system_random);
-                            }};
+                        .connect = [self = shared_from_this()] { return self->connection(); },
+                        .make_machine = make_machine};
 }
 
 Result<std::vector<std::string>> StoreSource::names() {
   const auto found = FIRN_TRY(records());
   std::vector<std::string> names;
   names.reserve(found.size());
-  for (const Record& record : found) names.push_back(name_in(record));
+  for (const Record& stored : found) {
+    // One that cannot be read is kept, so that asking for it tells what is wrong.
+    const auto record = SequenceRecord::decode(stored.key, stored.value);
+    if (!record || !record->dropped) names.push_back(name_in(stored));
+  }
   return names;
 }
 
@@ -106,11 +136,11 @@ Result<std::vector<SequenceInfo>> StoreSource::list() {
   std::vector<SequenceInfo> infos;
   for (const Record& stored : found) {
     auto record = FIRN_TRY(SequenceRecord::decode(stored.key, stored.value));
+    if (record.dropped) continue;
     // A zone that this host lacks is no reason to hide the sequence.
-    if (const auto calendar = Calendar::load(record.definition)) {
-      record.enter(calendar->period_at(now), now);
-    }
-    infos.push_back(record.info(name_in(stored), now, options_.sequences.outage));
+    const Calendar calendar = Calendar::load(record.definition).value_or(Calendar());
+    record.enter(calendar.period_at(now), now);
+    infos.push_back(record.info(name_in(stored), now, calendar));
   }
   return infos;
 }
@@ -119,18 +149,33 @@ Result<bool> StoreSource::create(const std::string& name, const SequenceDefiniti
   std::string written;
   return retry_for(options_.timeout, [&]() -> Result<bool> {
     const auto stored = FIRN_TRY(read(name));
-    if (stored) {
+    if (stored && !stored->record.dropped) {
       if (stored->record.definition == definition) return stored->value == written;
       return invalid(fmt::format(
-          "the sequence {} already exists with another definition, which cannot be changed: see "
-          "`firn sequence list`, or choose another name",
+          "the sequence {} already exists with another definition: see `firn sequence list`, "
+          "change it with `firn sequence alter`, or choose another name",
           quote(name)));
     }
     const WallTime now = wall_now();
-    written = SequenceRecord::initial(definition, now).revise(now, system_random);
-    FIRN_TRY(swap(name, std::nullopt, written));
+    SequenceRecord record = stored ? stored->record : SequenceRecord::initial(definition, now);
+    if (stored) {
+      FIRN_TRY(reuse_record(record, name, definition, now));
+    } else {
+      // It may be one that a restore has lost, and whose holders have yet to put it back.
+      record.recovering = FIRN_TRY(recovery_under_way());
+    }
+    written = record.revise(now, system_random);
+    FIRN_TRY(swap(name, stored ? std::optional(stored->value) : std::nullopt, written));
     return true;
   });
+}
+
+// By this host's clock, with room for its error: the record's first user asks the store's.
+Result<bool> StoreSource::recovery_under_way() {
+  const auto reply = FIRN_TRY(call({Request::Kind::read, recovery_key}));
+  if (!reply.value) return false;
+  const auto recovery = FIRN_TRY(RecoveryRecord::decode(*reply.value));
+  return !recovery.reached || recovery.hold + std::chrono::days(1) > wall_now();
 }
 
 Result<void> StoreSource::enter_current_period(SequenceRecord& record) {
@@ -143,28 +188,56 @@ Result<void> StoreSource::enter_current_period(SequenceRecord& record) {
   return calendar.check_start(period, reply.time);
 }
 
+Result<StoreSource::Stored> StoreSource::read_existing(const std::string& name) {
+  auto stored = FIRN_TRY(read(name));
+  if (!stored || stored->record.dropped) return no_such_sequence(name);
+  return std::move(*stored);
+}
+
+Result<void> StoreSource::edit(const std::string& name,
+                               const std::function<Result<void>(SequenceRecord&)>& change) {
+  return retry_for(options_.timeout, [&]() -> Result<void> {
+    auto stored = FIRN_TRY(read_existing(name));
+    FIRN_TRY(change(stored.record));
+    return swap(name, stored.value, stored.record.revise(wall_now(), system_random));
+  });
+}
+
 Result<void> StoreSource::advance(const std::string& name, std::uint64_t next) {
   bool was_upward = false;
-  return retry_for(options_.timeout, [&]() -> Result<void> {
-    auto stored = FIRN_TRY(read(name));
-    if (!stored) return no_such_sequence(name);
-    SequenceRecord& record = stored->record;
+  return edit(name, [&](SequenceRecord& record) -> Result<void> {
     FIRN_TRY(enter_current_period(record));
-    if (next > record.definition.max) {
-      return invalid(fmt::format("{} is above the maximum of the sequence {}: use {} or less", next,
-                                 quote(name), record.definition.max));
-    }
-    if (next < record.ceiling.number && !was_upward) {
-      return invalid(fmt::format(
-          "the sequence {} is already at {}, and only goes upward: {} would repeat numbers",
-          quote(name), record.ceiling.number, next));
-    }
+    FIRN_TRY(check_next(record, name, next, was_upward));
     was_upward = true;
     // Written even if it is there already: that ends the last writer's right to lower it (I3).
-    const WallTime now = wall_now();
-    record.jump_to({record.ceiling.period, std::max(next, record.ceiling.number)}, now);
-    return swap(name, stored->value, record.revise(now, system_random));
+    record.advance_to(next, wall_now());
+    return {};
   });
+}
+
+Result<SequenceInfo> StoreSource::check_advance(const std::string& name, std::uint64_t next) {
+  return retry_for(options_.timeout, [&]() -> Result<SequenceInfo> {
+    auto stored = FIRN_TRY(read_existing(name));
+    FIRN_TRY(enter_current_period(stored.record));
+    FIRN_TRY(check_next(stored.record, name, next, false));
+    const auto calendar = FIRN_TRY(Calendar::load(stored.record.definition));
+    return stored.record.info(name, wall_now(), calendar);
+  });
+}
+
+Result<void> StoreSource::alter(const std::string& name, const SequenceChange& change) {
+  return edit(name, [&](SequenceRecord& record) { return alter_record(record, name, change); });
+}
+
+Result<void> StoreSource::drop(const std::string& name) {
+  bool sent = false;
+  Result<void> dropped = edit(name, [&](SequenceRecord& record) {
+    sent = true;
+    return drop_record(record, name);
+  });
+  // A swap whose outcome was unknown has dropped it after all.
+  if (!dropped && sent && dropped.error().code() == ErrorCode::unknown_sequence) return {};
+  return dropped;
 }
 
 }  // namespace firn

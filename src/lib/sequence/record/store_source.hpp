@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,11 +10,12 @@
 #include "lib/platform/per_process.hpp"
 #include "lib/sequence/recipe.hpp"
 #include "lib/sequence/record/record.hpp"
+#include "lib/sequence/record/shared_listing.hpp"
 
 namespace firn {
 
 /// The sequences in a namespace's store. Calls block, to `timeout`. Thread-safe and fork-safe.
-class StoreSource {
+class StoreSource : public std::enable_shared_from_this<StoreSource> {
  public:
   StoreSource(Options options, StoreAddress address);
 
@@ -25,6 +27,9 @@ class StoreSource {
   Result<std::vector<SequenceInfo>> list();
   Result<bool> create(const std::string& name, const SequenceDefinition& definition);
   Result<void> advance(const std::string& name, std::uint64_t next);
+  Result<SequenceInfo> check_advance(const std::string& name, std::uint64_t next);
+  Result<void> alter(const std::string& name, const SequenceChange& change);
+  Result<void> drop(const std::string& name);
 
  private:
   struct Stored {
@@ -32,18 +37,24 @@ class StoreSource {
     std::string value;
   };
 
-  Result<Connection*> connection();
+  Result<std::shared_ptr<Connection>> connection();
+  std::shared_ptr<SharedListing> listing();
   Result<Reply> call(const Request& request);
   Result<Reply> call_in_namespace(const Request& request);
   Result<std::optional<Stored>> read(const std::string& name);
   Result<std::vector<Record>> records();
   Result<void> swap(const std::string& name, std::optional<std::string> expected,
                     std::string desired);
+  Result<Stored> read_existing(const std::string& name);
+  Result<void> edit(const std::string& name,
+                    const std::function<Result<void>(SequenceRecord&)>& change);
+  Result<bool> recovery_under_way();
   Result<void> enter_current_period(SequenceRecord& record);
 
   Options options_;
   StoreAddress address_;
   PerProcess<std::shared_ptr<Connection>> connection_;
+  PerProcess<std::shared_ptr<SharedListing>> listing_;
   std::atomic<bool> namespace_found_{false};
 };
 
