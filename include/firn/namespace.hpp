@@ -63,7 +63,8 @@ class FIRN_API Namespace {
   Result<void> assign(const WorkerSet& numbers) noexcept;
 
   /// Raises the floor below which no claim starts, and gives it: over all that a restored store may
-  /// have forgotten or, with `above`, over that id.
+  /// have forgotten or, with `above`, over that id. No time below it can be backfilled afterwards.
+  /// Without `above`, it also does all that recover() does.
   Result<Timestamp> fence(std::optional<Id> above = std::nullopt) noexcept;
 
  private:
@@ -72,5 +73,30 @@ class FIRN_API Namespace {
 
   std::unique_ptr<Impl> impl_;
 };
+
+struct NamespaceInfo {
+  std::string name;
+  std::optional<Layout> layout;  ///< Empty if it has only sequences.
+  std::optional<Timestamp> fence;
+  std::uint64_t workers_held = 0;
+  std::vector<std::string> sequences;  ///< Their names, sorted.
+};
+
+/// Every namespace in the options' store, sorted by name. Blocks on the store, and writes nothing.
+FIRN_API Result<std::vector<NamespaceInfo>> list_namespaces(const Options& options) noexcept;
+
+struct Recovery {
+  /// By then, a process that cannot reach the store has stopped issuing the numbers that it holds.
+  Timestamp holders_stop;
+  /// No sequence grants a block before this.
+  Timestamp sequences_resume;
+  /// The records that could not be recovered, such as damaged ones. All others have been.
+  std::vector<Error> failures;
+};
+
+/// Makes a store that has been restored from a backup safe: fences every namespace and puts every
+/// sequence on hold. The options must have the largest `reserve`, `burst_lead`, `max_skew`,
+/// `sequence_outage` and `sequence_check` of the store's users. It may be run again.
+FIRN_API Result<Recovery> recover(const Options& options) noexcept;
 
 }  // namespace firn

@@ -80,8 +80,6 @@ struct SequenceInfo {
   /// most 1,000 years). Empty while nothing is being used, or if the counter restarts first.
   double rate = 0;
   std::optional<std::chrono::seconds> time_left;
-  /// After a restore, it has not yet gone back to granting blocks.
-  bool held = false;
 };
 
 struct SequenceStatus {

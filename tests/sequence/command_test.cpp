@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
 #include <list>
 
 #include "lib/platform/clock.hpp"
@@ -17,8 +21,66 @@ class SequenceCommand : public testing::Test {
     return run_firn(arguments, environment);
   }
 
+  /// Runs the words with a terminal as input and for errors, on which `answer` has been typed.
+  int status_on_a_terminal(const std::string& words, std::string_view answer) const {
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    EXPECT_EQ(unlockpt(terminal), 0);
+    EXPECT_EQ(write(terminal, answer.data(), answer.size()), static_cast<ssize_t>(answer.size()));
+    Process process(
+        {"sh", "-c", R"("$0" )" + words + R"( <"$1" 2>"$1")", firn_path(), ptsname(terminal)},
+        {{"FIRN_STATE_DIR", state.path()}});
+    const int status = process.wait().status;
+    close(terminal);
+    return status;
+  }
+
   TempDir state;
 };
+
+TEST_F(SequenceCommand, ADryRunSaysWhatAnAdvanceWouldSkipAndChangesNothing) {
+  run({"create", "orders", "--max", "9999"});
+  EXPECT_EQ(run({"advance", "orders", "--to", "5000", "--dry-run"}).out,
+            "the sequence orders would go from 1 to 5,000, skipping 4,999 numbers for good and "
+            "leaving 5,000\n");
+  EXPECT_EQ(run({"advance", "orders", "--to", "10000", "--dry-run"}).status, 2);
+  EXPECT_EQ(run({"next", "orders"}).out, "1\n");
+}
+
+TEST_F(SequenceCommand, OnATerminalItAsksBeforeAJumpThatLooksLikeASlip) {
+  run({"create", "orders", "--start", "500000"});
+  EXPECT_EQ(status_on_a_terminal("sequence advance orders --to 510000", "n\n"), 0);
+  EXPECT_EQ(status_on_a_terminal("sequence advance orders --to 5200000", "\n"), 2);
+  EXPECT_EQ(run({"next", "orders"}).out, "510000\n");
+  EXPECT_EQ(status_on_a_terminal("sequence advance orders --to 5200000", "Y\n"), 0);
+  EXPECT_EQ(status_on_a_terminal("sequence advance orders --to 99000000 --yes", "n\n"), 0);
+  EXPECT_EQ(run({"next", "orders"}).out, "99000000\n");
+}
+
+TEST_F(SequenceCommand, AFenceAboveAnIdWarnsOfBackfillAndAsksOnATerminal) {
+  const Environment here = {{"FIRN_STATE_DIR", state.path()}};
+  EXPECT_EQ(status_on_a_terminal("workers fence --above 1050118621198921728", "n\n"), 2);
+  EXPECT_EQ(run_firn({"namespaces", "--json"}, here).out, "");
+  EXPECT_THAT(run_firn({"workers", "fence", "--above", "1050118621198921728"}, here).err,
+              testing::HasSubstr("run `firn backfill` first"));
+}
+
+TEST_F(SequenceCommand, AltersAndDrops) {
+  run({"create", "orders", "--max", "2"});
+  EXPECT_EQ(run({"next", "orders", "-n", "2"}).out, "1\n2\n");
+  EXPECT_EQ(run({"alter", "orders"}).status, 2);
+  EXPECT_EQ(run({"alter", "orders", "--strict", "--no-strict"}).status, 2);
+  EXPECT_EQ(run({"alter", "orders", "--max", "9", "--pattern", "A-{n:2}", "--strict"}).out,
+            "altered the sequence orders; running processes follow within 10s\n");
+  EXPECT_EQ(run({"next", "orders"}).out, "A-03\n");
+  ASSERT_EQ(run({"alter", "orders", "--no-strict", "--block", "7"}).status, 0);
+  EXPECT_THAT(run({"list", "--json"}).out, testing::HasSubstr(R"("block":"7","strict":false)"));
+
+  ASSERT_EQ(run({"drop", "orders"}).status, 0);
+  EXPECT_EQ(run({"drop", "orders"}).status, 2);
+  EXPECT_EQ(run({"list", "--json"}).out, "");
+  ASSERT_EQ(run({"create", "orders"}).status, 0);
+  EXPECT_EQ(run({"next", "orders"}).out, "4\n");
+}
 
 TEST_F(SequenceCommand, EachRunTakesOnlyWhatItPrints) {
   ASSERT_EQ(run({"create", "orders", "--start", "1,000"}).status, 0);

@@ -124,16 +124,58 @@ TEST(SequenceMachine, NearTheMaximumNoProcessHoardsWhatIsLeft) {
   EXPECT_EQ(a.status().info.time_left, 0s);
 }
 
-TEST(SequenceMachine, ForecastsWhenItRunsOut) {
-  VirtualWorld world({.max = 1'000'000});
+TEST(SequenceMachine, LargeRangesAndCrashesWasteLittleOfA32BitSequence) {
+  for (const int ranges : {1, 3}) {
+    VirtualWorld world({.max = INT32_MAX});
+    for (int crashes = 0; crashes < 10; ++crashes) {
+      VirtualProcess process(world);
+      for (int i = 0; i < ranges; ++i) process.get(1'000'000, Order::Shape::run);
+    }
+    EXPECT_LT(world.record().ceiling.number, ranges * 25'000'000U) << ranges;
+  }
+}
+
+TEST(SequenceMachine, OneLargeRangeIsNotTakenForARateInAProcessThatHasRunForLong) {
+  VirtualWorld world({.max = INT32_MAX});
   VirtualProcess process(world);
-  run_steadily(world, process, 10, 1000s);
-  const SequenceInfo own = process.status().info;
-  EXPECT_NEAR(static_cast<double>(own.remaining), 900'000, 100);
-  EXPECT_NEAR(static_cast<double>(own.time_left.value().count()), 9000, 1500);
-  // A process that issues nothing sees the others' rate in the record.
-  const SequenceInfo seen = VirtualProcess(world).status().info;
-  EXPECT_NEAR(static_cast<double>(seen.time_left.value().count()), 9000, 1500);
+  process.next();
+  run_for(world, 1h, {&process});
+  process.get(1'000'000, Order::Shape::run);
+  EXPECT_LT(process.status().in_hand, 1'000'000U);
+}
+
+TEST(SequenceMachine, ALoneStrictCallerSeldomReadsAndReadsAgainOnceAnotherWrites) {
+  VirtualWorld world({.strict = true});
+  VirtualProcess process(world);
+  for (std::uint64_t n = 1; n <= 160; ++n) ASSERT_EQ(process.next(), n);
+  EXPECT_EQ(world.writes, 160);
+  EXPECT_EQ(world.reads, 10);
+
+  EXPECT_EQ(process.next(), 161U);
+  EXPECT_EQ(VirtualProcess(world).next(), 162U);
+  EXPECT_EQ(process.next(), 163U);
+  process.ask(1);
+  EXPECT_EQ(process.request.value().kind, Request::Kind::read);
+}
+
+TEST(SequenceMachine, ABrokenInvariantStopsItForGood) {
+  VirtualWorld world;
+  VirtualProcess process(world);
+  process.next();
+  process.next();
+  // No real store's reply can do this, so the test breaks in where the machine reports.
+  struct Intruder : SequenceMachine {
+    static Reporter& reporter_of(SequenceMachine& machine) {
+      Reporter& (SequenceMachine::*reporter)() = &Intruder::reporter;
+      return (machine.*reporter)();
+    }
+  };
+  Intruder::reporter_of(process.machine).require(false, world.now.wall, "a test");
+  process.step();
+  EXPECT_EQ(process.get().error.value().code(), ErrorCode::internal);
+  EXPECT_FALSE(process.status().ready);
+  process.close();
+  EXPECT_EQ(world.writes, 1);
 }
 
 TEST(SequenceMachine, StrictCallersShareAWriteButNeverOneThatWasAlreadySent) {
@@ -190,37 +232,6 @@ TEST(SequenceMachine, ReopeningDropsWhatIsInHandAndOnItsWay) {
   process.step(acknowledged);
   process.settle();
   EXPECT_EQ(order->blocks.at(0).first, originals);
-}
-
-TEST(SequenceMachine, AStoreThatForgotRaisesTheAlarmAndIsLifted) {
-  for (const bool wiped : {false, true}) {
-    VirtualWorld world;
-    VirtualProcess process(world);
-    const auto backup = world.value;
-    process.get(500);
-    const std::uint64_t reached = world.record().ceiling.number;
-    world.value = wiped ? std::nullopt : backup;
-
-    EXPECT_EQ(process.get(reached).blocks.at(0).first, reached);
-    EXPECT_GE(world.record().ceiling.number, 2 * reached);
-    EXPECT_EQ(process.status().store_regressions, 1U);
-    EXPECT_EQ(process.status().alarms.at(0).alarm, Alarm::store_regressed);
-    world.pass(6min);
-    process.step();
-    EXPECT_THAT(process.status().alarms, testing::IsEmpty());
-  }
-}
-
-TEST(SequenceMachine, ARegressionIsSeenAfterOthersHaveWrittenOverIt) {
-  VirtualWorld world({.strict = true});
-  VirtualProcess process(world);
-  const auto backup = world.value;
-  process.get(500);
-  world.value = backup;
-  VirtualProcess newcomer(world);
-  for (int i = 0; i < 5; ++i) newcomer.next();
-  EXPECT_EQ(process.next(), 501U);
-  EXPECT_EQ(process.status().store_regressions, 1U);
 }
 
 /// Processes with different clocks that call, crash, close and reopen, over a store whose requests

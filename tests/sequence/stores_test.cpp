@@ -67,12 +67,16 @@ class SequencesOnStore : public testing::TestWithParam<const char*> {
 
   void a_record_that_went_back_is_lifted() const {
     const std::string key = "default/sequences/restored";
-    const Sequence sequence = open_sequence(options, {.strict = true}, "restored");
+    Options brief = options;
+    brief.sequences.check = 100ms;
+    const Sequence sequence = open_sequence(brief, {.strict = true}, "restored");
     const BlockingStore store = BlockingStore::open(options).value();
     const std::string backup = store.read(key).value().value();
     take(sequence, 50);
     ASSERT_EQ(store.swap(key, store.read(key).value(), backup).value(), Swap::won);
-    EXPECT_EQ(sequence.next().value(), 51U);
+    std::uint64_t next = 0;
+    ASSERT_TRUE(eventually([&] { return (next = sequence.next().value_or(0)) != 0; }));
+    EXPECT_EQ(next, 51U);
     EXPECT_EQ(sequence.status().alarms.at(0).alarm, Alarm::store_regressed);
   }
 

@@ -1,6 +1,8 @@
 // Sequence machines and a store in virtual time, stepped by hand.
 #pragma once
 
+#include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <random>
@@ -22,12 +24,30 @@ struct VirtualWorld {
   void pass(Duration time) { now = {now.wall + time, now.boot + time}; }
   SequenceRecord record() const { return SequenceRecord::decode("key", value.value()).value(); }
 
+  /// An operator's write.
+  void edit(const std::function<void(SequenceRecord&)>& change) {
+    SequenceRecord changed = record();
+    change(changed);
+    value = changed.revise(now.wall, std::ref(random));
+  }
+  /// What `firn recover` writes. Gives how long the hold is.
+  Duration recover() {
+    const Duration hold = recovery_hold({.sequences = options});
+    recovery = RecoveryRecord{.hold = to_timestamp(now.wall + hold)}.encode(std::ref(random));
+    if (value) edit([](SequenceRecord& marked) { marked.begin_recovery(); });
+    return hold;
+  }
+
   Reply answer(const Request& request) {
     Reply reply;
-    if (request.kind == Request::Kind::read) reply.value = value;
+    std::optional<std::string>& stored = request.key == recovery_key ? recovery : value;
+    if (request.kind == Request::Kind::read) {
+      reply.value = stored;
+      ++reads;
+    }
     if (request.kind == Request::Kind::now && has_clock) reply.time = StoreTime{now.wall};
-    if (request.kind == Request::Kind::swap && request.expected == value) {
-      value = request.desired;
+    if (request.kind == Request::Kind::swap && request.expected == stored) {
+      stored = request.desired;
       reply.won = true;
       ++writes;
     }
@@ -39,7 +59,9 @@ struct VirtualWorld {
   Now now;
   std::mt19937_64 random{1};
   std::optional<std::string> value;
+  std::optional<std::string> recovery;
   bool has_clock = false;
+  int reads = 0;
   int writes = 0;
 };
 
@@ -53,6 +75,7 @@ class VirtualProcess {
 
   void step(std::optional<Reply> reply = std::nullopt) {
     Step step = machine.step({world_.now.wall + skew, world_.now.boot}, std::move(reply));
+    wake = step.wake;
     if (step.request && request) throw std::logic_error("two requests at once");
     if (step.request) request = std::move(step.request);
     events.insert(events.end(), step.events.begin(), step.events.end());
@@ -62,7 +85,8 @@ class VirtualProcess {
   std::shared_ptr<Order> ask(std::uint64_t count, Order::Shape shape = Order::Shape::all,
                              bool may_wait = true) {
     auto order = std::make_shared<Order>(Order{count, shape, may_wait});
-    if (const Block block = counter.take(count); block.size() > 0) {
+    const bool fresh = counter.is_fresh(unix_second(world_.now.wall + skew));
+    if (const Block block = fresh ? counter.take(count) : Block{}; block.size() > 0) {
       order->blocks = {block};
     } else {
       machine.submit(order);
@@ -111,11 +135,26 @@ class VirtualProcess {
   HotCounter counter;
   RecordMachine machine;
   Duration skew{};
+  BootTime wake = BootTime::max();
   std::optional<Request> request;
   std::vector<Event> events;
 
  private:
   VirtualWorld& world_;
 };
+
+/// Lets time pass. The processes that are named are woken when they have asked to be, and reach the
+/// store; any others are paused.
+inline void run_for(VirtualWorld& world, Duration time,
+                    std::initializer_list<VirtualProcess*> processes) {
+  constexpr Duration tick = std::chrono::milliseconds(500);
+  for (Duration passed{}; passed < time; passed += tick) {
+    world.pass(tick);
+    for (VirtualProcess* process : processes) {
+      if (process->wake <= world.now.boot) process->step();
+      process->settle();
+    }
+  }
+}
 
 }  // namespace firn::test

@@ -20,14 +20,10 @@ Result<std::uint64_t> tick_above_all_windows(const Registry& registry) {
   // A floor from a wrong clock would be too low to be safe, or too high ever to take back.
   FIRN_TRY(registry.check_clock());
   const auto workers = FIRN_TRY(registry.workers());
-  std::chrono::milliseconds reserve =
-      options.reserve.value_or(is_embedded(options.store) ? 3s : 5min);
-  for (const auto& [number, worker] : workers) reserve = std::max(reserve, worker.record.reserve);
-
   const Geometry geometry(options.layout);
   const WallTime now = wall_now();
   if (!geometry.covers(now)) return outside_layout_error(options.layout, now);
-  const Timestamp floor = to_timestamp(now) + options.burst_lead + reserve + options.max_skew;
+  const Timestamp floor = to_timestamp(now) + window_margin(options, workers);
   return std::min(geometry.tick_containing(floor) + 1, geometry.tick_count());
 }
 
@@ -64,6 +60,13 @@ Result<void> remove_hosts_nodes(const Registry& registry, std::uint64_t number,
 }
 
 }  // namespace
+
+std::chrono::milliseconds window_margin(const Options& options, const WorkerTable& workers) {
+  std::chrono::milliseconds reserve =
+      options.reserve.value_or(is_embedded(options.store) ? 3s : 5min);
+  for (const auto& [number, worker] : workers) reserve = std::max(reserve, worker.record.reserve);
+  return options.burst_lead + reserve + options.max_skew;
+}
 
 Result<Timestamp> fence(const Registry& registry, std::optional<Id> above) {
   FIRN_TRY(registry.expect());

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/sequence/definition.hpp"
@@ -163,6 +164,7 @@ Result<void> Sequence::Impl::finish_close(Deadline deadline) {
   if (own == nullptr) return {};
   std::optional<Result<void>> outcome;
   own->driver.wait_until(deadline, [&] { return (outcome = own->machine->closed()).has_value(); });
+  flush_events(on_event_);
   if (outcome) return *outcome;
   return Error(ErrorCode::store_unavailable,
                fmt::format("the store did not answer, so the numbers that the sequence {} had in "

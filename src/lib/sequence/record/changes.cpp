@@ -39,7 +39,7 @@ Result<void> check_not_held(const SequenceRecord& record, std::string_view name)
   if (!record.held()) return {};
   return Error(ErrorCode::store_unavailable,
                fmt::format("the sequence {} is on hold after a restore, and cannot be changed "
-                           "until the hold is over and a process has used it again",
+                           "until that is over",
                            quote(name)));
 }
 

@@ -173,7 +173,6 @@ void SequenceRecord::begin_recovery() {
 SequenceInfo SequenceRecord::info(std::string name, WallTime now, const Calendar& calendar) const {
   using Seconds = std::chrono::duration<double>;
   SequenceInfo info{std::move(name), "store", definition, ceiling.number, unreserved().size()};
-  info.held = held();
   const Seconds age =
       std::max<Seconds>(to_timestamp(now) - older_mark.time, shortest_forecast_span);
   const std::uint64_t used = used_up_to(*this) - std::min(older_mark.number, used_up_to(*this));

@@ -7,6 +7,7 @@
 #include "lib/registry/recovery_record.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/record/changes.hpp"
+#include "lib/sequence/record/hold_off.hpp"
 #include "lib/sequence/record/record_machine.hpp"
 #include "lib/sequence/retry.hpp"
 #include "lib/text/strings.hpp"
@@ -159,6 +160,7 @@ Result<bool> StoreSource::create(const std::string& name, const SequenceDefiniti
     const WallTime now = wall_now();
     SequenceRecord record = stored ? stored->record : SequenceRecord::initial(definition, now);
     if (stored) {
+      FIRN_TRY(end_hold_if_over(record));
       FIRN_TRY(reuse_record(record, name, definition, now));
     } else {
       // It may be one that a restore has lost, and whose holders have yet to put it back.
@@ -170,12 +172,24 @@ Result<bool> StoreSource::create(const std::string& name, const SequenceDefiniti
   });
 }
 
-// By this host's clock, with room for its error: the record's first user asks the store's.
+// The hold of a sequence that nobody has open is still in its record, however long ago it ran out.
+Result<void> StoreSource::end_hold_if_over(SequenceRecord& record) {
+  if (!record.held()) return {};
+  HoldOff hold(time_to_lift(options_.sequences));
+  while (const auto request = hold.next_request(read_clocks(), record, system_random)) {
+    const auto reply = FIRN_TRY(call(*request));
+    FIRN_TRY(hold.receive(read_clocks(), reply));
+  }
+  record.hold = hold.end_of_hold(read_clocks(), record, false);
+  record.recovering = false;
+  return {};
+}
+
 Result<bool> StoreSource::recovery_under_way() {
   const auto reply = FIRN_TRY(call({Request::Kind::read, recovery_key}));
   if (!reply.value) return false;
   const auto recovery = FIRN_TRY(RecoveryRecord::decode(*reply.value));
-  return !recovery.reached || recovery.hold + std::chrono::days(1) > wall_now();
+  return !recovery.reached || recovery.hold + options_.max_skew > wall_now();
 }
 
 Result<void> StoreSource::enter_current_period(SequenceRecord& record) {
@@ -226,12 +240,16 @@ Result<SequenceInfo> StoreSource::check_advance(const std::string& name, std::ui
 }
 
 Result<void> StoreSource::alter(const std::string& name, const SequenceChange& change) {
-  return edit(name, [&](SequenceRecord& record) { return alter_record(record, name, change); });
+  return edit(name, [&](SequenceRecord& record) -> Result<void> {
+    FIRN_TRY(end_hold_if_over(record));
+    return alter_record(record, name, change);
+  });
 }
 
 Result<void> StoreSource::drop(const std::string& name) {
   bool sent = false;
-  Result<void> dropped = edit(name, [&](SequenceRecord& record) {
+  Result<void> dropped = edit(name, [&](SequenceRecord& record) -> Result<void> {
+    FIRN_TRY(end_hold_if_over(record));
     sent = true;
     return drop_record(record, name);
   });

@@ -49,6 +49,7 @@ class StoreSource : public std::enable_shared_from_this<StoreSource> {
   Result<void> edit(const std::string& name,
                     const std::function<Result<void>(SequenceRecord&)>& change);
   Result<bool> recovery_under_way();
+  Result<void> end_hold_if_over(SequenceRecord& record);
   Result<void> enter_current_period(SequenceRecord& record);
 
   Options options_;

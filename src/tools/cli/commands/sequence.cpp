@@ -10,6 +10,7 @@
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/question.hpp"
 
 namespace firn::cli {
 namespace {
@@ -69,15 +70,66 @@ Result<Exit> run_sequence_next(const Invocation& invocation) {
   return Exit::done;
 }
 
+Result<std::string> when_others_follow(const Invocation& invocation) {
+  const auto options = FIRN_TRY(invocation.options());
+  return "running processes follow within " + format_duration(2 * options.sequences.check);
+}
+
+// An extra digit, or most of what is left.
+bool looks_like_a_slip(const SequenceInfo& info, std::uint64_t skipped) {
+  return (skipped > 10'000 && skipped / 8 >= info.next) || skipped > info.remaining / 2;
+}
+
 Result<Exit> run_sequence_advance(const Invocation& invocation) {
   if (!invocation.has("to")) return invalid("say where to: --to N makes N the next number");
   const auto next = FIRN_TRY(invocation.number("to", 0));
   auto sequences = FIRN_TRY(open_sequences(invocation));
   const std::string& name = invocation.operands.front();
+  const auto info = FIRN_TRY(sequences.check_advance(name, next));
+
+  const std::uint64_t to = std::max(next, info.next);
+  const std::uint64_t skipped = to - info.next;
+  const std::string effect = fmt::format(
+      "the sequence {} would go from {} to {}, skipping {} numbers for good and leaving {}", name,
+      with_commas(info.next), with_commas(to), with_commas(skipped),
+      with_commas(info.remaining - skipped));
+  if (invocation.has("dry-run")) return print_and_finish(effect + '\n');
+  if (looks_like_a_slip(info, skipped)) FIRN_TRY(confirm(invocation, effect + ". Go on?"));
+
   FIRN_TRY(sequences.advance(name, next));
-  return print_and_finish(
-      fmt::format("the sequence {} goes on from {}; running processes first use up their blocks\n",
-                  name, next));
+  const auto when = FIRN_TRY(when_others_follow(invocation));
+  return print_and_finish(fmt::format("the sequence {} goes on from {}; {}\n", name, to, when));
+}
+
+Result<SequenceChange> change_from(const Invocation& invocation) {
+  SequenceChange change;
+  if (invocation.has("pattern")) change.pattern = invocation.text("pattern");
+  if (invocation.has("max")) change.max = FIRN_TRY(invocation.number("max", 0));
+  if (invocation.has("block")) change.block = FIRN_TRY(invocation.number("block", 0));
+  if (invocation.has("strict") && (change.block || invocation.has("no-strict"))) {
+    return invalid("a strict sequence has no blocks: give --strict without --block or --no-strict");
+  }
+  if (invocation.has("strict")) change.strict = true;
+  if (invocation.has("no-strict")) change.strict = false;
+  if (change.pattern || change.max || change.block || change.strict) return change;
+  return invalid("say what to change: --pattern, --max, --block, --strict or --no-strict");
+}
+
+Result<Exit> run_sequence_alter(const Invocation& invocation) {
+  const auto change = FIRN_TRY(change_from(invocation));
+  auto sequences = FIRN_TRY(open_sequences(invocation));
+  const std::string& name = invocation.operands.front();
+  FIRN_TRY(sequences.alter(name, change));
+  const auto when = FIRN_TRY(when_others_follow(invocation));
+  return print_and_finish(fmt::format("altered the sequence {}; {}\n", name, when));
+}
+
+Result<Exit> run_sequence_drop(const Invocation& invocation) {
+  auto sequences = FIRN_TRY(open_sequences(invocation));
+  const std::string& name = invocation.operands.front();
+  FIRN_TRY(sequences.drop(name));
+  const auto when = FIRN_TRY(when_others_follow(invocation));
+  return print_and_finish(fmt::format("dropped the sequence {}; {}\n", name, when));
 }
 
 std::string describe_time_left(const SequenceInfo& info) {
@@ -184,13 +236,33 @@ Command sequence_command() {
                         .summary = "Move a sequence upward",
                         .examples = {"firn sequence advance orders --to 5000000"},
                         .operands = name,
-                        .flags = {{"--to", "N", "The next number"}},
+                        .flags = {{"--to", "N", "The next number"},
+                                  {"--dry-run", "", "Say what it would do, and change nothing"},
+                                  yes_flag()},
                         .settings = settings,
                         .run = run_sequence_advance};
+  const Command alter{
+      .name = "alter",
+      .summary = "Change a sequence, unless that could repeat a number or a text",
+      .examples = {"firn sequence alter orders --max 9999999999 --pattern 'ORD-{n:8}'"},
+      .operands = name,
+      .flags = {{"--pattern", "P", "The new pattern; {n} is the bare number"},
+                {"--max", "N", "The new last number"},
+                {"--block", "N", "The new smallest block"},
+                {"--strict", "", "No blocks from now on"},
+                {"--no-strict", "", "Blocks from now on"}},
+      .settings = settings,
+      .run = run_sequence_alter};
+  const Command drop{.name = "drop",
+                     .summary = "Retire a sequence; a later one of its name goes on above it",
+                     .examples = {"firn sequence drop orders"},
+                     .operands = name,
+                     .settings = settings,
+                     .run = run_sequence_drop};
   return {.name = "sequence",
           .summary = "Small, dense numbers by name",
           .examples = {"firn sequence create orders", "firn sequence next orders"},
-          .subcommands = {create, next, list, advance}};
+          .subcommands = {create, next, list, advance, alter, drop}};
 }
 
 }  // namespace firn::cli

@@ -7,6 +7,7 @@
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/question.hpp"
 
 namespace firn::cli {
 namespace {
@@ -98,7 +99,16 @@ Result<Exit> run_workers_fence(const Invocation& invocation) {
     above = *id;
   }
   auto space = FIRN_TRY(open_namespace(invocation));
+  log(Severity::warning,
+      "a fence cannot be taken back, and no time below it can be backfilled afterwards: if old "
+      "rows need ids, run `firn backfill` first");
+  if (above) FIRN_TRY(confirm(invocation, "Set the fence?"));
   const auto floor = FIRN_TRY(space.fence(above));
+  if (!above) {
+    log(Severity::warning,
+        "every namespace is fenced and every sequence is on hold, as by `firn recover`: advance "
+        "each sequence past the highest number in use, and let the nodes reconnect");
+  }
   return print_and_finish("fenced: no claim starts before " + time_and_wait(floor) + '\n');
 }
 
@@ -129,9 +139,10 @@ Command workers_command() {
       .run = run_workers_assign};
   const Command fence{
       .name = "fence",
-      .summary = "Start new claims above all that a restored store may have forgotten",
+      .summary =
+          "Start new claims above an id, or all that a restore lost; rules out backfill below",
       .examples = {"firn workers fence", "firn workers fence --above 1050118621198921728"},
-      .flags = {{"--above", "ID", "Start them above this id instead"}},
+      .flags = {{"--above", "ID", "Start them above this id, in this namespace only"}, yes_flag()},
       .settings = settings,
       .run = run_workers_fence};
   return {.name = "workers",

@@ -1,0 +1,51 @@
+// Follows docs/invoices.md.
+#include <csignal>
+#include <list>
+
+#include "recovery/manual_page.hpp"
+#include "server/serve_process.hpp"
+#include "support/check.hpp"
+
+namespace firn::test {
+namespace {
+
+TEST(Invoices, ThreeNodesCountInOrderThroughAKill) {
+  const auto blocks = blocks_of("invoices.md", "In order: a strict sequence");
+  const TempDir directory;
+  const Environment environment = {{"FIRN_STORE", "sqlite:" + directory / "firn.db"},
+                                   {"FIRN_TIMEOUT", "60s"},
+                                   {"FIRN_STORE_TIMEOUT", "60s"},
+                                   {"no_proxy", "*"}};
+  run_script(blocks.at(0), environment);
+  std::list<ServeProcess> nodes;
+  for (int i = 0; i < 3; ++i) nodes.emplace_back(Arguments{}, environment);
+
+  int number = 0;
+  for (int round = 0; round < 3; ++round) {
+    for (const ServeProcess& node : nodes) {
+      const std::string usual = "127.0.0.1:8080";
+      std::string request = blocks.at(1);
+      request.replace(request.find(usual), usual.size(), node.address());
+      EXPECT_THAT(run_script(request, environment),
+                  testing::ContainsRegex(R"(^\["INV-20..-00000)" + std::to_string(++number) + '"'));
+    }
+    nodes.front().process().signal(SIGKILL);
+    nodes.front().process().wait();
+    nodes.pop_front();
+    nodes.emplace_back(Arguments{}, environment);
+  }
+}
+
+TEST(Invoices, ACounterInTheSameTransactionLeavesNoGap) {
+  const auto blocks = blocks_of("invoices.md", "No gaps: a counter in your own database", "sql");
+  const std::string& invoice = blocks.at(1);
+  const std::string abandoned = invoice.substr(0, invoice.find("COMMIT")) + "ROLLBACK;\n";
+  const Outcome outcome = Process({"sqlite3", "-bail", ":memory:"}, {},
+                                  "CREATE TABLE invoices (series, number);\n" + blocks.at(0) +
+                                      invoice + abandoned + invoice + "SELECT * FROM invoices;\n")
+                              .wait();
+  EXPECT_EQ(outcome.out, "2025|1\n2025|2\n") << outcome.err;
+}
+
+}  // namespace
+}  // namespace firn::test
