@@ -179,9 +179,9 @@ TEST_P(Runbook, RepeatsNothing) {
   site->after_restoring();
   EXPECT_THAT(follow("Recover"), testing::ContainsRegex("default +0 +4 +20"));
   follow("Advance", {{"NAME", "tickets"}, {"HIGHEST", issued["tickets"].back()}});
-  const auto newcomer = start_node();
   follow("Let the nodes in");
   site->after_letting_in();
+  const auto newcomer = start_node();
   ask(*newcomer, "orders", 1);
 
   // The hold is short here, and on a busy machine it could end before the nodes have had a turn.

@@ -90,9 +90,10 @@ TEST_F(SequenceApi, ACallFailsAtItsDeadlineAndLaterOnesWorkAgain) {
 TEST_F(SequenceApi, WithoutPrefetchItTakesOnlyWhatItNeeds) {
   options.sequences.prefetch = false;
   const Sequence orders = open_sequence(options);
+  const std::uint64_t writes = store.writes();
   EXPECT_EQ(take(orders, 7), from_to(1, 7));
   EXPECT_EQ(open_sequence(options).next().value(), 8U);
-  EXPECT_EQ(store.writes(), 3U);
+  EXPECT_EQ(store.writes() - writes, 2U);
 }
 
 TEST_F(SequenceApi, ACleanEndLeavesNoGap) {

@@ -23,9 +23,11 @@ TEST_F(SequenceCatalogue, CreatingAgainChangesNothing) {
 }
 
 TEST_F(SequenceCatalogue, CreatingSurvivesALostReply) {
+  sequences.create("first").value();
+  const std::uint64_t writes = store.writes();
   store.set_fault(MemoryStore::Fault::drop_replies);
   EXPECT_TRUE(sequences.create("orders").value());
-  EXPECT_EQ(store.writes(), 1U);
+  EXPECT_EQ(store.writes() - writes, 1U);
 }
 
 TEST_F(SequenceCatalogue, BadNamesAndDefinitionsNeverReachTheStore) {

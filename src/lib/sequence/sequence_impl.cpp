@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include <utility>
+#include <vector>
 
 #include "lib/driver/event_queue.hpp"
 #include "lib/platform/no_throw.hpp"
@@ -136,6 +137,10 @@ SequenceStatus Sequence::Impl::status() {
   const auto own = running();
   if (own && starting && !closed_) (*own)->driver.wake();  // So that the next status is current.
   if (own) (*own)->driver.inspect([&] { status = (*own)->machine->status(read_clocks()); });
+  if (own) {
+    const std::vector<ActiveAlarm> alarms = (*own)->driver.store_condition().alarms;
+    status.alarms.insert(status.alarms.end(), alarms.begin(), alarms.end());
+  }
   if (!own || closed_) {
     status.problem = own ? sequence_closed(info().name) : own.error();
     status.ready = false;
