@@ -74,7 +74,7 @@ struct SequenceInfo {
   SequenceDefinition definition;
   /// The lowest number that no process has reserved; above `max` when there is none.
   std::uint64_t next = 0;
-  /// How many numbers are left; with a restart, in this period.
+  /// How many numbers nobody has reserved; with a restart, in this period.
   std::uint64_t remaining = 0;
   /// Numbers used a second, over all processes, and how long `remaining` lasts at that rate (at
   /// most 1,000 years). Empty while nothing is being used, or if the counter restarts first.

@@ -36,6 +36,9 @@ class Recover : public testing::Test {
     EXPECT_TRUE(on_hold(billing));
     EXPECT_TRUE(on_hold(tickets));
     EXPECT_TRUE(on_hold(options, "made-after-the-backup"));
+    Options later = options;
+    later.namespace_name = "made-after-the-backup";
+    EXPECT_TRUE(failed(Generator::open(later), ErrorCode::no_free_worker, "fenced"));
   }
 
   MemoryStore store;

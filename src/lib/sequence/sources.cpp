@@ -47,26 +47,23 @@ Result<SequenceSources> SequenceSources::open(const Options& options) {
 Result<SequenceRecipe> SequenceSources::find(const std::string& name) const {
   using Found = Result<std::optional<SequenceRecipe>>;
   if (const auto named = named_.find(name); named != named_.end()) {
-    Found row = named->second->find(name);
-    if (!row) return row.error();
-    if (*row) return std::move(**row);
+    auto row = FIRN_TRY(named->second->find(name));
+    if (row) return std::move(*row);
     return Error(ErrorCode::unknown_sequence,
                  fmt::format("the {} table has no row {}: insert one; case matters",
                              named->second->source(), quote(name)));
   }
 
-  Found row = every_row_ ? every_row_->find(name) : Found(std::nullopt);
-  if (!row) return row.error();
-  Found record = store_ ? store_->find(name) : Found(std::nullopt);
-  if (!record) return record.error();
-  if (*row && *record) {
+  auto row = FIRN_TRY(every_row_ ? every_row_->find(name) : Found(std::nullopt));
+  auto record = FIRN_TRY(store_ ? store_->find(name) : Found(std::nullopt));
+  if (row && record) {
     return invalid(fmt::format(
         "the sequence {0} is both in the store and in the {1} table, which would give the same "
         "numbers: rename the row, or choose it with [sequences.{0}]",
         quote(name), every_row_->source()));
   }
-  if (!*row && !*record) return no_such_sequence(name);
-  return std::move(*row ? **row : **record);
+  if (!row && !record) return no_such_sequence(name);
+  return std::move(row ? *row : *record);
 }
 
 Result<std::set<std::string, std::less<>>> SequenceSources::names() const {
@@ -85,19 +82,16 @@ Result<std::set<std::string, std::less<>>> SequenceSources::names() const {
 
 Result<std::vector<SequenceInfo>> SequenceSources::list() const {
   std::vector<SequenceInfo> all;
-  const auto add = [&](const Result<std::vector<SequenceInfo>>& infos, bool named) -> Result<void> {
-    if (!infos) return infos.error();
-    for (const SequenceInfo& info : *infos) {
-      if (named || !named_.contains(info.name)) all.push_back(info);
-    }
-    return {};
-  };
-  Result<void> added = store_ ? add(store_->list(), false) : Result<void>();
-  if (added && every_row_) added = add(every_row_->list(std::nullopt), false);
-  for (const auto& [name, table] : named_) {
-    if (added) added = add(table->list(name), true);
+  if (store_) all = FIRN_TRY(store_->list());
+  if (every_row_) {
+    const auto rows = FIRN_TRY(every_row_->list(std::nullopt));
+    all.insert(all.end(), rows.begin(), rows.end());
   }
-  if (!added) return added.error();
+  std::erase_if(all, [&](const SequenceInfo& info) { return named_.contains(info.name); });
+  for (const auto& [name, table] : named_) {
+    const auto rows = FIRN_TRY(table->list(name));
+    all.insert(all.end(), rows.begin(), rows.end());
+  }
   std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
   return all;
 }
