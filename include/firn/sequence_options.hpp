@@ -46,6 +46,8 @@ struct SequenceOptions {
   std::map<std::string, SequenceTable> tables;
   /// With firn::core, `tables` needs this set to mysql_tables; firn::firn does not.
   TableFactory table_factory = nullptr;
+  /// How often a process looks at the records of its open sequences.
+  std::chrono::milliseconds check = std::chrono::seconds(5);
 };
 
 }  // namespace firn

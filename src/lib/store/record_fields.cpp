@@ -6,7 +6,7 @@
 
 namespace firn {
 
-FieldWriter::FieldWriter() : text_(fmt::format("firn={}", record_format)) {}
+FieldWriter::FieldWriter(std::uint64_t format) : text_(fmt::format("firn={}", format)) {}
 
 FieldWriter& FieldWriter::add(std::string_view name, std::string_view value) {
   text_ += fmt::format(" {}={}", name, percent_encode(value));
@@ -18,7 +18,8 @@ FieldWriter& FieldWriter::add(std::string_view name, std::uint64_t value) {
   return *this;
 }
 
-FieldReader::FieldReader(std::string_view key, std::string_view value) : key_(key) {
+FieldReader::FieldReader(std::string_view key, std::string_view value, std::uint64_t newest)
+    : key_(key) {
   const std::vector<std::string_view> pieces = split(value, ' ');
   fields_.reserve(pieces.size());
   for (std::string_view piece : pieces) {
@@ -29,11 +30,11 @@ FieldReader::FieldReader(std::string_view key, std::string_view value) : key_(ke
       fields_.emplace_back(piece.substr(0, equals), piece.substr(equals + 1));
     }
   }
-  if (const std::uint64_t format = number("firn"); format > record_format) {
+  if (const std::uint64_t format = number("firn"); format > newest) {
     error_ =
         Error(ErrorCode::store_unavailable,
               fmt::format("the record {} has format {}, and this firn reads up to {}: upgrade firn",
-                          quote(key_), format, record_format));
+                          quote(key_), format, newest));
   }
 }
 

@@ -11,13 +11,13 @@
 
 namespace firn {
 
-/// The version of every record's format. A record with a higher one is refused.
+/// The version of a record's format, unless its kind has a newer. A higher one is refused.
 inline constexpr std::uint64_t record_format = 1;
 
 /// Builds a record's value: "firn=1 name=value name=value", values percent-encoded.
 class FieldWriter {
  public:
-  FieldWriter();
+  explicit FieldWriter(std::uint64_t format = record_format);
   FieldWriter& add(std::string_view name, std::string_view value);
   FieldWriter& add(std::string_view name, std::uint64_t value);
   std::string finish() { return std::move(text_); }
@@ -31,7 +31,7 @@ class FieldWriter {
 class FieldReader {
  public:
   /// `key` is for messages.
-  FieldReader(std::string_view key, std::string_view value);
+  FieldReader(std::string_view key, std::string_view value, std::uint64_t newest = record_format);
 
   bool has(std::string_view name) const;
   std::string text(std::string_view name);

@@ -15,6 +15,8 @@ Command keygen_command();
 Command sequence_command();
 Command backfill_command();
 Command workers_command();
+Command namespaces_command();
+Command recover_command();
 Command init_command();
 Command store_command();
 Command serve_command();

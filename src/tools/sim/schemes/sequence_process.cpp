@@ -30,7 +30,8 @@ class SequenceProcess final : public MachineProcess {
 
   void serve(Job job) override {
     const Call call = begin_call();
-    if (const Block block = counter_.take(job.count); block.size() > 0) {
+    const bool fresh = counter_.is_fresh(unix_second(clocks().wall));
+    if (const Block block = fresh ? counter_.take(job.count) : Block{}; block.size() > 0) {
       hand_out(call, block);
       finish(job);
       return;
