@@ -6,8 +6,9 @@ include(${firn_SOURCE_DIR}/cmake/embed.cmake)
 firn_add_objects(server
   SOURCES
     server.cpp
-    http/api.cpp http/dashboard.cpp http/documents.cpp http/http_protocol.cpp http/id_routes.cpp
-    http/metrics.cpp http/request.cpp http/request_parser.cpp http/route.cpp http/sequence_routes.cpp
+    http/api.cpp http/claim_routes.cpp http/dashboard.cpp http/decode_routes.cpp http/documents.cpp
+    http/http_protocol.cpp http/id_form.cpp http/id_routes.cpp http/metrics.cpp http/request.cpp
+    http/request_parser.cpp http/route.cpp http/sequence_routes.cpp
     net/connection.cpp net/event_loop.cpp net/listener.cpp net/loop_group.cpp net/poller.cpp
     net/supervisor.cpp
     node/blocking_pool.cpp node/generator_slot.cpp node/id_issuer.cpp node/node.cpp

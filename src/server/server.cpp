@@ -37,12 +37,11 @@ std::uint32_t usable_cores() {
 }
 
 void warn_of_lone_store(const Options& options) {
-  if (!is_embedded(options.store) || options.worker.mode() != Worker::Mode::fixed ||
-      options.server.single_host) {
-    return;
-  }
+  const bool shares_out_numbers = options.worker.mode() == Worker::Mode::fixed ||
+                                  options.datacenter || !options.workers.empty();
+  if (!is_embedded(options.store) || !shares_out_numbers || options.server.single_host) return;
   options.on_event({Severity::warning,
-                    "a fixed worker number keeps ids apart between hosts, but not sequences: "
+                    "separate worker numbers keep ids apart between hosts, but not sequences: "
                     "another host with its own embedded store would give the same numbers. Draw "
                     "sequences from one host only, or give the hosts one --store; --single-host "
                     "says that there is no other"});

@@ -71,4 +71,8 @@ class LockableStore {
 inline const std::string slow_layout =
     "time=41,worker=10,sequence=4,tick=10ms,epoch=2025-01-01T00:00:00Z";
 
+/// Four ids a tick and four ticks a second: a full batch is still waiting when any test ends.
+inline const std::string crawling_layout =
+    "time=41,worker=10,sequence=2,tick=250ms,epoch=2025-01-01T00:00:00Z";
+
 }  // namespace firn::test

@@ -147,6 +147,28 @@ TEST(Connections, SurviveClientsThatLeaveWhileTheyWait) {
   EXPECT_EQ(server.stop().status, 0);
 }
 
+// One that has read all that it was sent closes; one that has not resets.
+TEST(Connections, AClientThatHangsUpLeavesTheQueue) {
+  const ServeProcess server({"--layout", crawling_layout});
+  HttpClient client = server.client();
+  std::list<RawConnection> crowd;
+  while (crowd.size() < 200) {
+    const std::string unread = crowd.size() % 2 == 0 ? "" : request_text("GET", "/healthz");
+    crowd.emplace_back(server.port())
+        .send(unread + request_text("GET", "/v1/ids/batch?count=10000"));
+  }
+  ASSERT_TRUE(eventually([&] { return client.metric("firn_http_waits_total") == 200; }));
+  crowd.clear();
+  EXPECT_TRUE(eventually([&] { return client.metric("firn_http_connections") == 1; }));
+  EXPECT_EQ(client.metric("firn_http_hangups_total"), 200);
+
+  // While anybody is in the queue, every request joins it.
+  EXPECT_TRUE(eventually([&] {
+    const double waits = client.metric("firn_http_waits_total");
+    return client.post("/v1/ids").status == 200 && client.metric("firn_http_waits_total") == waits;
+  }));
+}
+
 TEST(Connections, RefuseOneOverTheLimitUntilThereIsRoom) {
   const ServeProcess server({"--max-connections", "2", "--threads", "2"});
   std::list<RawConnection> held;

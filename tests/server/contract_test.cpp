@@ -44,6 +44,17 @@ TEST(Metrics, AreTheOnesInTheManual) {
             metric_names_in(full_metrics()));
 }
 
+TEST(Metrics, TimeASampleOfRequestsWithTheirWaits) {
+  const ServeProcess server({"--layout", slow_layout});
+  HttpClient client = server.client();
+  ASSERT_EQ(client.get("/v1/ids/batch?count=100").status, 200);  // At least six ticks of 10 ms.
+  for (int request = 0; request < 17; ++request) client.get("/v1/uuids");
+  const std::string name = "firn_http_request_duration_seconds";
+  EXPECT_EQ(client.metric(name + "_count"), 2);
+  EXPECT_LE(client.metric(name + R"(_bucket{le="0.025"})"), 1);
+  EXPECT_GT(client.metric(name + "_sum"), 0.025);
+}
+
 TEST(AlertRules, PassPromtoolAndNameOnlyMetricsThatExist) {
   const std::string rules = source_path("deploy/alerts.yml");
   expect_success({"promtool", "check", "rules", rules});
@@ -65,7 +76,10 @@ TEST(OpenApi, DescribesEveryReply) {
   store.run({"sequence", "create", "orders"});
   store.run({"sequence", "create", "ended", "--max", "1"});
   store.run({"sequence", "next", "ended"});
-  const ServeProcess ready(store.with({"--token", "word"}));
+  const TempDir directory;
+  write_file(directory / "keys", std::string(32, '1') + std::string(32, 'a'));
+  const ServeProcess ready(
+      store.with({"--token", "word", "--public-key-file", directory / "keys"}));
 
   expect_success({"/usr/bin/python3", source_path("tests/server/openapi_conformance.py"),
                   ready.address(), "word", unready.address()});
@@ -94,6 +108,34 @@ TEST(Status, ShowsTheNodeThePoolAndTheSequences) {
   }
 }
 
+TEST(Status, ShowsTheStoresIdentityAFenceAndClientsClaims) {
+  const LockableStore store;
+  const ServeProcess server(store.with({"--reserve", "5m"}));
+  const ServeProcess apart;
+  HttpClient client = server.client();
+  const auto identity = [](const ServeProcess& node) {
+    const std::string status = node.client().get("/v1/status").body;
+    const std::size_t begin = status.find(R"("store_id":")") + 12;
+    return status.substr(begin, status.find('"', begin) - begin);
+  };
+  EXPECT_NE(identity(server), identity(apart));
+  EXPECT_EQ(client.metric(R"(firn_store_info{id_namespace="default",store_id=")" +
+                          identity(server) + "\"}"),
+            1);
+
+  ASSERT_EQ(
+      client.send({"POST", "/v1/claims", {}, R"({"host":"app-1","pid":7,"reserve_ms":300000})"})
+          .status,
+      200);
+  const auto shows = [&](const char* part) {
+    return eventually(
+        [&] { return client.get("/v1/status").body.find(part) != std::string::npos; });
+  };
+  EXPECT_TRUE(shows(R"("host":"app-1","pid":7,"remote":true)"));
+  store.run({"workers", "fence"});
+  EXPECT_TRUE(shows(R"("fence":"2)"));
+}
+
 TEST(Status, HidesTheStoresPasswordAndTellsTheCauseOnlyToTheTokensBearer) {
   const std::string address = "127.0.0.1:" + std::to_string(free_port());
   ServeProcess server({"--store", "postgresql://app:s3cret@" + address + "/db", "--token", "word",
@@ -107,6 +149,47 @@ TEST(Status, HidesTheStoresPasswordAndTellsTheCauseOnlyToTheTokensBearer) {
   const std::string status = client.get("/v1/status", bearer).body;
   EXPECT_THAT(status, HasSubstr(address));
   EXPECT_THAT(status + server.stop().err, Not(HasSubstr("s3cret")));
+}
+
+TEST(NginxExample, ServesTlsAsTheManualSays) {
+  const ServeProcess node;
+  const TempDir directory;
+  const std::string port = std::to_string(free_port());
+  const std::string manual = read_file(source_path("docs/cluster.md"));
+  std::string config = read_file(source_path("deploy/nginx.conf"));
+  const auto replace = [&config](const std::string& from, const std::string& to) {
+    ASSERT_THAT(config, HasSubstr(from));
+    for (auto at = config.find(from); at != std::string::npos;
+         at = config.find(from, at + to.size())) {
+      config.replace(at, from.size(), to);
+    }
+  };
+  const std::size_t block = manual.find("```nginx\n") + 9;
+  for (const std::string& line :
+       lines_of(manual.substr(block, manual.find("```", block) - block))) {
+    replace('#' + line, line);
+  }
+  replace("listen 127.0.0.1:8080;", "");
+  replace("listen 443", "listen 127.0.0.1:" + port);
+  for (const char* path : {"/run/", "/var/log/nginx/", "/var/lib/nginx/", "/etc/firn/tls/"}) {
+    replace(path, directory / "");
+  }
+  for (const char* address : {"127.0.0.1:8081 ", "127.0.0.1:8082 ", "127.0.0.1:8083 "}) {
+    replace(address, node.address() + ' ');
+  }
+  write_file(directory / "nginx.conf", config);
+  expect_success({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=firn",
+                  "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", directory / "key.pem",
+                  "-out", directory / "cert.pem"});
+  const Process nginx({"/usr/sbin/nginx", "-e", "stderr", "-c", directory / "nginx.conf", "-g",
+                       "daemon off; master_process off;"});
+
+  EXPECT_TRUE(eventually([&] {
+    return Process({"curl", "--noproxy", "*", "--cacert", directory / "cert.pem",
+                    "https://127.0.0.1:" + port + "/v1/namespaces/default/ids"})
+        .wait()
+        .out.starts_with(R"({"id":")");
+  })) << nginx.err();
 }
 
 TEST(Dashboard, IsServedToAllUnderAStrictPolicy) {

@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
+#include <list>
+#include <set>
+
 #include <firn/layout.hpp>
 #include <firn/uuid.hpp>
 
 #include "server/checks.hpp"
+#include "server/limits.hpp"
 
 namespace firn::test {
 namespace {
@@ -57,9 +61,7 @@ TEST(IdRoutes, GivesLinesToATextClientAndABareDecimalToLeafs) {
 }
 
 TEST(IdRoutes, ABatchThatWaitsHoldsUpNoOtherRequest) {
-  // The batch needs ten minutes, so it is still waiting when the others are done.
-  const ServeProcess server(
-      {"--layout", "time=41,worker=10,sequence=2,tick=250ms,epoch=2025-01-01T00:00:00Z"});
+  const ServeProcess server({"--layout", crawling_layout});
   RawConnection large(server.port());
   large.send(request_text("GET", "/v1/ids/batch?count=10000"));
   HttpClient client = server.client();
@@ -68,6 +70,22 @@ TEST(IdRoutes, ABatchThatWaitsHoldsUpNoOtherRequest) {
   EXPECT_EQ(client.post("/v1/ids").ids().size(), 1U);
   EXPECT_EQ(client.get("/v1/ids/batch?count=3").ids().size(), 3U);
   EXPECT_FALSE(large.has_input());
+}
+
+TEST(IdRoutes, MoreLargeBatchesThanFillAtOnceAreAllServed) {
+  const ServeProcess server(
+      {"--layout", "time=41,worker=10,sequence=8,tick=10ms,epoch=2025-01-01T00:00:00Z"});
+  std::list<RawConnection> callers;
+  while (callers.size() < 3 * server::limits::large_batches_at_once)
+    callers.emplace_back(server.port());
+  for (RawConnection& caller : callers) caller.send(request_text("GET", "/v1/ids/batch?count=200"));
+  std::set<std::uint64_t> all;
+  for (RawConnection& caller : callers) {
+    const auto ids = caller.read_message().ids();
+    EXPECT_TRUE(rising(ids));
+    all.insert(ids.begin(), ids.end());
+  }
+  EXPECT_EQ(all.size(), 200 * callers.size());
 }
 
 TEST(IdRoutes, DecodesIdsAndUuids) {

@@ -1,4 +1,5 @@
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <filesystem>
@@ -78,6 +79,23 @@ TEST(Starting, KeepsTheEmbeddedStoreOffTheNetworkUnlessToldWhyItIsSafe) {
   EXPECT_THAT(start_with({"--worker", "3"}), HasSubstr("/no/such/file"));
 }
 
+TEST(Starting, WarnsThatSeparateWorkerNumbersDoNotKeepSequencesApart) {
+  EXPECT_THAT(ServeProcess({"--worker", "3"}).stop().err, HasSubstr("but not sequences"));
+  EXPECT_THAT(ServeProcess({"--worker", "3", "--single-host"}).stop().err,
+              Not(HasSubstr("warning")));
+}
+
+TEST(Starting, APortAloneMeansBothIpVersions) {
+  const ServeProcess server({"--listen", ":0", "--single-host", "--token", "word"}, {},
+                            ServeProcess::Until::listening);
+  const std::string port = ':' + std::to_string(server.port());
+  EXPECT_EQ(HttpClient("127.0.0.1" + port).get("/healthz").status, 200);
+  if (!server::Listener::open(server::SocketAddress::parse("[::1]:0").value())) {
+    GTEST_SKIP() << "this machine has no IPv6";
+  }
+  EXPECT_EQ(HttpClient("[::1]" + port).get("/healthz").status, 200);
+}
+
 TEST(Starting, RefusesAnAddressThatAnotherServerHas) {
   const TempDir directory;
   for (const std::string& listen :
@@ -145,6 +163,31 @@ TEST(Stopping, DoesNotWaitForAnOpenThatIsBlocked) {
   EXPECT_EQ(server.process().wait(30s).status, 0);
 }
 
+TEST(Stopping, AFullLogPipeStallsNeitherRequestsNorTheEnd) {
+  const TempDir directory;
+  const std::string pipe = directory / "log";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const Descriptor never_read(open(pipe.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+  while (write(never_read.get(), "x", 1) == 1) {
+  }
+
+  LockableStore store;
+  const std::string address = "127.0.0.1:" + std::to_string(free_port());
+  Process server(store.with({"sh", "-c", R"(exec "$@" 2>"$0")", pipe, firn_path(), "serve",
+                             "--listen", address, "--reserve", "1s", "--store-timeout", "200ms"}));
+  HttpClient client(address);
+  const auto comes_to = [&](int status) {
+    return eventually([&] { return client.post("/v1/ids").status == status; });
+  };
+  ASSERT_TRUE(comes_to(200));
+  store.lock();
+  ASSERT_TRUE(comes_to(503));
+  store.unlock();
+  EXPECT_TRUE(comes_to(200));
+  server.signal(SIGTERM);
+  EXPECT_EQ(server.wait(60s).status, 0);
+}
+
 TEST(Stopping, FinishesWhatIsInFlightAndReleasesTheWorkerNumber) {
   const LockableStore store;
   ServeProcess server(store.with({"--reserve", "5m", "--timeout", "1m", "--threads", "2"}));
@@ -171,6 +214,7 @@ TEST(Stopping, GoesOnServingThroughTheDelayUntilASecondSignal) {
   HttpClient client = server.client();
   server.process().signal(SIGTERM);
   ASSERT_TRUE(eventually([&] { return refused(client.get("/readyz"), 503, "closed"); }));
+  server.process().signal(SIGHUP);
   EXPECT_EQ(server.client().post("/v1/ids").status, 200);
   EXPECT_EQ(client.get("/healthz").status, 200);
   EXPECT_THAT(client.get("/v1/status").body, HasSubstr(R"("state":"stopping")"));

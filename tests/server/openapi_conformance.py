@@ -2,8 +2,9 @@
 
 Usage: openapi_conformance.py READY_ADDRESS TOKEN UNREADY_ADDRESS
 
-The ready server has the sequences "orders" and "ended", the latter used up; the other cannot
-reach its store. Every reply must be described, and every described reply must be seen.
+The ready server has the sequences "orders" and "ended", the latter used up, and keys for public
+ids; the other has no token, and cannot reach its store.
+Every reply must be described, and every described reply must be seen.
 """
 
 import http.client
@@ -19,22 +20,27 @@ READY, TOKEN, UNREADY = sys.argv[1:]
 PATH_VALUES = {
     "namespace": ["default", "missing"],
     "id": ["1050118621198921728", "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
-           "919108f7-52d1-4320-9bac-f847db4148a8", "x"],
+           "919108f7-52d1-4320-9bac-f847db4148a8", "01H455VB4PEX5VSKNK084SN02Q",
+           "user_01h455vb4pex5vsknk084sn02q", "x"],
+    "worker": ["{worker}", "x"],
     "name": ["orders", "ended", "missing", "%zz"],
     "key": ["orders", "ended", "missing", "%zz"],
 }
+# What a parameter's value needs beside it, or the id that it suits.
+COMPANIONS = {"public": "&prefix=ord", "typeid": "&prefix=user"}
+ONE_ID = {"decimal": "1050118621198921728", "hex": "0e92c6c1c0d5b000", "base32": "0X4P6R70DBC00"}
 # It takes a system without randomness.
 OUT_OF_REACH = {(f"/v1{prefix}/uuids", method, "503", "application/problem+json")
                 for method in ("get", "post") for prefix in ("", "/namespaces/{namespace}")}
 
 
-def fetch(address, method, target, headers):
+def fetch(address, method, target, headers, body=None):
     connection = http.client.HTTPConnection(address, timeout=60)
-    connection.request(method.upper(), target, headers=headers)
+    connection.request(method.upper(), target, body, headers)
     reply = connection.getresponse()
-    body = reply.read().decode()
+    text = reply.read().decode()
     connection.close()
-    return reply, body
+    return reply, text
 
 
 def resolve(node, root):
@@ -66,9 +72,33 @@ def targets(path, parameters):
     yield from ((each, None) for each in paths)
     for parameter in (each for each in parameters if each["in"] == "query"):
         schema = parameter["schema"]
-        good = schema.get("enum") or [schema["minimum"], schema["maximum"]]
-        for value in good + [min(good) - 1, max(good) + 1]:
-            yield f"{paths[0]}?{parameter['name']}={value}", value in good
+        name = parameter["name"]
+        if name in ("to", "from"):
+            yield from ((f"{paths[0]}?{name}={value}{COMPANIONS.get(value, '')}", None)
+                        for value in schema["enum"])
+        elif name == "format":
+            for value in schema["enum"] + ["roman"]:
+                suited = paths[0].replace(ONE_ID["decimal"], ONE_ID.get(value, "1"))
+                yield f"{suited}?format={value}{COMPANIONS.get(value, '')}", value != "roman"
+        elif name != "prefix":
+            good = schema.get("enum") or [schema["minimum"], schema["maximum"]]
+            for value in good + [min(good) - 1, max(good) + 1]:
+                yield f"{paths[0]}?{name}={value}", value in good
+
+
+def bodies(path, target, bearer):
+    """Yields each body to try, with the target to send it to. The first is a good one."""
+    if path.endswith("/decode"):
+        yield target, ONE_ID.get(target.partition("format=")[2], " ".join(PATH_VALUES["id"][:-1]))
+    elif path.endswith("/claims"):
+        yield target, json.dumps({"nonce": "n", "reserve_ms": 2000, "host": "here", "pid": 1})
+    elif "/claims/" in path:
+        grant = json.loads(fetch(READY, "post", "/v1/claims", bearer, "{}")[1])
+        member = "end" if path.endswith("/renew") else "position"
+        for token in (grant["token"], "another"):
+            yield target.format(**grant), json.dumps({"token": token, member: grant["end"]})
+    else:
+        yield target, None
 
 
 def check(operation, reply, body):
@@ -76,6 +106,9 @@ def check(operation, reply, body):
     described = operation["responses"][str(reply.status)]
     for name, header in described.get("headers", {}).items():
         validate(reply.getheader(name), header["schema"])
+    if "content" not in described:
+        assert body == "" and reply.getheader("Content-Length") is None
+        return None
     media_type = reply.getheader("Content-Type").split(";")[0]
     value = json.loads(body) if media_type.endswith("json") else body
     validate(value, described["content"][media_type]["schema"])
@@ -90,13 +123,21 @@ def exercise(path, method, operation, parameters):
     requests = [(READY, first, {}, None), (UNREADY, first, {}, None),
                 (READY, first, bearer | {"Accept": "text/plain"}, True)]
     requests += [(READY, target, bearer, valid) for target, valid in all_targets]
-    for address, target, headers, valid in requests:
-        reply, body = fetch(address, method, target, headers)
-        print(method, target, reply.status)
-        if valid is not None:
-            assert reply.status == (200 if valid else 400), body
-        if address == READY and not headers:
-            assert (reply.status == 200) == (operation.get("security") == [])
+    if "/convert/" in path:
+        requests.append((UNREADY, first + "?to=public&prefix=ord", {}, None))
+    for address, pattern, headers, valid in requests:
+        for number, (target, sent) in enumerate(bodies(path, pattern, bearer)):
+            for media_type, content in operation.get("requestBody", {}).get("content", {}).items():
+                validate(json.loads(sent) if "json" in media_type else sent, content["schema"])
+            reply, body = fetch(address, method, target, headers, sent)
+            print(method, target, reply.status)
+            if valid is not None and number == 0:
+                assert reply.status in ((200, 204) if valid else (400,)), body
+            if address == READY and not headers:
+                assert (reply.status == 200) == (operation.get("security") == [])
+            yield path, method, str(reply.status), check(operation, reply, body)
+    if "requestBody" in operation:
+        reply, body = fetch(READY, method, first.format(worker=1), bearer, "{ nonsense")
         yield path, method, str(reply.status), check(operation, reply, body)
 
 
@@ -111,7 +152,8 @@ def main():
             seen.update(exercise(path, method, operation, item.get("parameters", [])))
             described.update((path, method, status, media_type)
                              for status, response in operation["responses"].items()
-                             for media_type in response["content"] if status != "default")
+                             for media_type in response.get("content", [None])
+                             if status != "default")
     assert len(operation_ids) == len(set(operation_ids))
     assert described - seen == OUT_OF_REACH, described - seen
 

@@ -40,6 +40,15 @@ TEST(Routing, FindsEachRoute) {
       {"/v1/sequences//next", Route::none},
       {"/api/segment/get/", Route::none},
       {"/healthz/../metrics", Route::none},
+      {"/v1/namespaces", Route::namespaces},
+      {"/v1/namespaces/ids/ids/", Route::id},
+      {"/v1/namespaces/a/readyz", Route::readiness},
+      {"/v1/namespaces/a/claims/3/renew", Route::claim_renew},
+      {"/v1/namespaces/a", Route::none},
+      {"/v1/namespaces//ids", Route::none},
+      {"/v1/namespaces/a/v1/ids", Route::none},
+      {"/v1/namespaces/a/metrics", Route::none},
+      {"/v1/namespaces/a/../b/ids", Route::none},
       {"*", Route::none},
       {"", Route::none},
   };
@@ -68,6 +77,20 @@ TEST(Routing, RefusesBadParameters) {
   EXPECT_EQ(status_of(Method::post, "/v1/sequences/a/range?count=1000000"), HttpStatus::ok);
   EXPECT_EQ(status_of(Method::post, "/v1/sequences/a/range?count=1000001"),
             HttpStatus::bad_request);
+}
+
+TEST(Routing, RefusesAParameterThatLooksMeantAndIgnoresOthers) {
+  for (const std::string query : {"count=5", "cuont=5", "Count=5", "cont=5", "counts=5",
+                                  "fromat=hex", "namepsace=a", "namespaces=a", "layot=a"}) {
+    EXPECT_EQ(status_of(Method::get, "/v1/ids?" + query), HttpStatus::bad_request) << query;
+  }
+  for (const std::string query : {"_=1", "t=1", "nonce=a|b", "account=7", "version=2.1", "cb=%zz",
+                                  "from=web", "format=json", "&&=", "0.5317"}) {
+    EXPECT_EQ(status_of(Method::get, "/v1/ids?" + query), HttpStatus::ok) << query;
+  }
+  EXPECT_EQ(status_of(Method::get, "/v1/uuids?verison=4"), HttpStatus::bad_request);
+  EXPECT_EQ(status_of(Method::get, "/api/snowflake/get/k?format=hex"), HttpStatus::bad_request);
+  EXPECT_EQ(status_of(Method::get, "/healthz?cuont=5"), HttpStatus::ok);
 }
 
 TEST(Acceptance, GivesTextOnlyToAClientThatDoesNotTakeJson) {
@@ -169,6 +192,14 @@ TEST(RequestParser, RefusesABodyWhoseEndIsInDoubt) {
         "Transfer-Encoding: chunked, gzip\r\n", "Content-Length : 1\r\n"}) {
     EXPECT_EQ(parse_in_pieces(test::request_text("POST", "/", lines), 1000), "400") << lines;
   }
+}
+
+TEST(RequestParser, WantsExactlyOneHost) {
+  EXPECT_EQ(parse_in_pieces("GET / HTTP/1.1\r\n\r\n", 1000), "400");
+  EXPECT_EQ(parse_in_pieces("GET / HTTP/1.1\r\nHost: a\r\nhost: a\r\n\r\n", 1000), "400");
+  EXPECT_EQ(parse_in_pieces("GET / HTTP/1.0\r\nHost: a\r\nHost: b\r\n\r\n", 1000), "400");
+  EXPECT_EQ(parse_in_pieces("GET / HTTP/1.1\r\nHost:\r\n\r\n", 1000), "/");
+  EXPECT_EQ(parse_in_pieces("GET / HTTP/1.0\r\n\r\n", 1000), "/");
 }
 
 TEST(SocketAddress, KnowsWhichAddressesOtherHostsCanReach) {

@@ -16,8 +16,8 @@ namespace {
 constexpr std::chrono::seconds pool_age_for_status{2};
 constexpr std::chrono::seconds pool_age_for_metrics{60};
 
-bool reaches(const HttpRequest& request, const Mount& mount) {
-  return mount.tokens.empty() || mount.tokens.admit(bearer_token(request.authorization));
+bool reaches(const HttpRequest& request, const Offer& offer) {
+  return offer.tokens.empty() || offer.tokens.admit(bearer_token(request.authorization));
 }
 
 std::optional<Problem> check_expectations(const Call& call, const ServedNamespace& space) {
@@ -38,12 +38,12 @@ std::optional<Problem> check_expectations(const Call& call, const ServedNamespac
   return std::nullopt;
 }
 
-void answer_readiness(const RouteContext& context, const Mount& mount) {
+void answer_readiness(const RouteContext& context) {
   const Status status = context.space.status();
   if (!status.problem) return context.exchange.reply(headers::text, "ready\n");
   Problem problem = unavailable(*status.problem);
   // The message may name the store's hosts and other nodes.
-  if (!reaches(context.request, mount))
+  if (!reaches(context.request, context.offer))
     problem.detail = "not ready; ask with the token to learn why";
   context.exchange.refuse(problem);
 }
@@ -81,9 +81,9 @@ void Api::handle(const HttpRequest& request, Exchange& exchange) {
   Traffic& traffic = mount ? mount->traffic[loop_index_] : unrouted_traffic();
   exchange.meter.start(traffic, call.route);
   if (const auto problem = check(call, request, mount)) return exchange.refuse(*problem);
-  answer(
-      {call, request, exchange, *mount->space, *mount->ids, traffic, loop_, scratch_, max_waiting_},
-      *mount);
+  answer({call, request, exchange, *mount, *mount->space, *mount->ids, traffic, loop_, scratch_,
+          max_waiting_},
+         *mount);
 }
 
 std::optional<Problem> Api::check(const Call& call, const HttpRequest& request,
@@ -126,12 +126,19 @@ void Api::answer(const RouteContext& context, const Mount& mount) const {
       return answer_sequence(context);
     case Route::uuids:
       return answer_uuids(context);
+    case Route::claim:
+    case Route::claim_renew:
+    case Route::claim_release:
+      return answer_claim(context);
+    case Route::convert:
+      return answer_convert(context);
     case Route::decode:
+    case Route::decode_pasted:
       return answer_decode(context);
     case Route::health:
       return exchange.reply(headers::text, "ok\n");
     case Route::readiness:
-      return answer_readiness(context, mount);
+      return answer_readiness(context);
     case Route::status:
       return exchange.reply(headers::json,
                             status_json(node_report(), mount.report(pool_age_for_status)));

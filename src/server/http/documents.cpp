@@ -21,6 +21,7 @@ Json describe_pool(const PoolReading& reading) {
                        {"state", to_string(worker.state)},
                        {"host", worker.host},
                        {"pid", worker.pid},
+                       {"remote", worker.remote},
                        {"ceiling", time_or_null(worker.ceiling)}});
   }
   return {{"as_of", format_time(reading.as_of)},

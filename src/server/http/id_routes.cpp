@@ -1,8 +1,12 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include <firn/uuid.hpp>
+#include <firn/uuid_text.hpp>
 
-#include "server/http/route_context.hpp"
+#include "lib/platform/try.hpp"
+#include "lib/text/strings.hpp"
+#include "server/http/id_form.hpp"
 
 namespace firn::server {
 namespace {
@@ -34,31 +38,59 @@ struct IdReply {
   Traffic& traffic;
   Scratch& scratch;
   Route route;
-  TextForm form;
+  IdForm form;
   bool as_text;
+  bool has_token;
 
   void operator()(const Result<std::span<const Id>>& issued) const {
     if (!issued) return exchange.refuse(unavailable(issued.error()));
     const std::span<const Id> ids = *issued;
+    traffic.ids.add(ids.size());
+    if (form.keys) return reply_in_public(ids);
     constexpr std::size_t room_for_punctuation = 64;
     char* const begin =
         Scratch::room(scratch.text, ids.size() * decimal_list_stride + room_for_punctuation);
     const bool bare = route == Route::leaf_snowflake;
     const char* end = bare                 ? ids.front().write(begin)
-                      : as_text            ? put_ids(begin, ids, form, "\n")
-                      : route == Route::id ? put_id_object(begin, ids.front(), form)
-                                           : put_id_array(begin, ids, form);
-    traffic.ids.add(ids.size());
+                      : as_text            ? put_ids(begin, ids, form.text, "\n")
+                      : route == Route::id ? put_id_object(begin, ids.front(), form.text)
+                                           : put_id_array(begin, ids, form.text);
     exchange.reply(bare || as_text ? headers::text : headers::json, {begin, end});
   }
+
+  void reply_in_public(std::span<const Id> ids) const {
+    const auto texts = form.to_public(ids);
+    if (!texts) return exchange.refuse(unavailable(texts.error()));
+    if (as_text || route != Route::id) return reply_with_texts(exchange, *texts, as_text);
+    const std::string number = has_token ? R"(,"idNumeric":)" + ids.front().to_string() : "";
+    exchange.reply(headers::json, fmt::format(R"({{"id":"{}"{}}})", texts->front(), number));
+  }
 };
+
+/// The form and prefix that the request asks for.
+Result<UuidText> uuid_model(const Call& call) {
+  const UuidForm form = FIRN_TRY(parse_uuid_form(call.format.value_or("uuid")));
+  if (form != UuidForm::uuid && call.uuid_version != 7) {
+    return invalid("a ULID or TypeID starts with its time, so it cannot be version 4");
+  }
+  UuidText model = {.form = form, .prefix = std::string(call.prefix.value_or(""))};
+  FIRN_TRY(model.to_string());
+  return model;
+}
 
 }  // namespace
 
 void answer_ids(const RouteContext& context) {
   const Call& call = context.call;
-  const IdReply reply{context.exchange, context.traffic, context.scratch,
-                      call.route,       call.form,       context.request.wants_text};
+  Result<IdForm> form = IdForm::asked_for(context);
+  if (!form) return context.exchange.refuse(bad_request(form.error().message()));
+  const IdReply reply{context.exchange,
+                      context.traffic,
+                      context.scratch,
+                      call.route,
+                      std::move(*form),
+                      context.request.wants_text,
+                      !context.offer.tokens.empty()};
   const std::span<Id> ids(Scratch::room(context.scratch.ids, call.count), call.count);
   const Result<std::size_t> filled = context.ids.fill_now(ids);
   if (!filled) return reply(filled.error());
@@ -74,29 +106,29 @@ void answer_ids(const RouteContext& context) {
 }
 
 void answer_uuids(const RouteContext& context) {
-  std::vector<Uuid> uuids(context.call.count);
-  const auto made = context.call.uuid_version == 7 ? fill_uuid_v7(uuids) : fill_uuid_v4(uuids);
+  const Call& call = context.call;
+  Result<UuidText> model = call.format || call.prefix ? uuid_model(call) : UuidText();
+  if (!model) return context.exchange.refuse(bad_request(model.error().message()));
+  std::vector<Uuid> uuids(call.count);
+  const auto made = call.uuid_version == 7 ? fill_uuid_v7(uuids) : fill_uuid_v4(uuids);
   if (!made) return context.exchange.refuse(unavailable(made.error()));
+  context.traffic.uuids.add(uuids.size());
 
   const bool as_text = context.request.wants_text;
+  if (model->form != UuidForm::uuid) {
+    std::vector<std::string> texts;
+    texts.reserve(uuids.size());
+    for (const Uuid& uuid : uuids) {
+      model->uuid = uuid;
+      texts.push_back(model->to_string().value());
+    }
+    return reply_with_texts(context.exchange, texts, as_text);
+  }
   char* const begin = Scratch::room(context.scratch.text, uuids.size() * (Uuid::text_size + 3) + 2);
   char* out = as_text ? begin : put_text(begin, "[\"");
   for (const Uuid& uuid : uuids) out = put_text(uuid.to_chars(out), as_text ? "\n" : R"(",")");
   if (!as_text) out = put_text(out - 2, "]");
-  context.traffic.uuids.add(uuids.size());
   context.exchange.reply(as_text ? headers::text : headers::json, {begin, out});
-}
-
-void answer_decode(const RouteContext& context) {
-  const auto answer = [&exchange = context.exchange](const auto& decoded) {
-    if (!decoded) return exchange.refuse(bad_request(decoded.error().message()));
-    exchange.reply(headers::json, decoded->to_json());
-  };
-  constexpr std::size_t shortest_uuid = 32;
-  const std::string& text = context.call.name;
-  if (text.size() >= shortest_uuid) return answer(Uuid::parse(text));
-  const Result<Id> id = Id::parse(text, context.call.form);
-  answer(id ? context.space.options().layout.decode(*id) : id.error());
 }
 
 }  // namespace firn::server

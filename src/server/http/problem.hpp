@@ -15,6 +15,7 @@ enum class HttpStatus {
   no_content,
   bad_request,
   unauthorized,
+  forbidden,
   not_found,
   method_not_allowed,
   request_timeout,
@@ -31,11 +32,12 @@ struct StatusText {
   std::string_view reason() const { return line.substr(13, line.size() - 15); }
 };
 
-inline constexpr std::array<StatusText, 11> status_texts = {{
+inline constexpr std::array<StatusText, 12> status_texts = {{
     {200, "HTTP/1.1 200 OK\r\n"},
     {204, "HTTP/1.1 204 No Content\r\n"},
     {400, "HTTP/1.1 400 Bad Request\r\n"},
     {401, "HTTP/1.1 401 Unauthorized\r\n"},
+    {403, "HTTP/1.1 403 Forbidden\r\n"},
     {404, "HTTP/1.1 404 Not Found\r\n"},
     {405, "HTTP/1.1 405 Method Not Allowed\r\n"},
     {408, "HTTP/1.1 408 Request Timeout\r\n"},

@@ -79,14 +79,18 @@ std::optional<Problem> read_version(std::string_view value, Call& call) {
 
 std::optional<Problem> read_format(std::string_view value, Call& call) {
   if (value == "json") return std::nullopt;  // Many clients add it to every request.
-  if (call.route != Route::id && call.route != Route::batch && call.route != Route::decode) {
+  if (call.route == Route::convert) return bad_request("this route takes to and from, not format");
+  if (!info_of(call.route).has(RouteInfo::formats))
     return bad_request("this route takes no format");
+  call.format = value;
+  return std::nullopt;
+}
+
+std::optional<Problem> read_prefix(std::string_view value, Call& call) {
+  if (!info_of(call.route).has(RouteInfo::formats) && call.route != Route::convert) {
+    return bad_request("this route takes no prefix");
   }
-  if (value == "decimal") return std::nullopt;
-  if (value != "hex" && value != "base32") {
-    return bad_request(fmt::format("format must be decimal, hex or base32, not {}", quote(value)));
-  }
-  call.form = value == "hex" ? TextForm::hex : TextForm::base32;
+  call.prefix = value;
   return std::nullopt;
 }
 
@@ -106,6 +110,9 @@ struct Parameter {
 constexpr auto query_parameters = std::to_array<Parameter>({
     {"count", read_count},
     {"format", read_format},
+    {"prefix", read_prefix},
+    {"from", keep_value<&Call::from>, Route::convert},
+    {"to", keep_value<&Call::to>, Route::convert},
     {"version", read_version, Route::uuids},
     {"namespace", keep_value<&Call::expected_space>},
     {"layout", keep_value<&Call::expected_layout>},
@@ -142,7 +149,8 @@ std::optional<Problem> read_query(std::string_view query, Call& call) {
         if (auto problem = known.read(value, call)) return problem;
         break;
       }
-      if (one_slip_apart(name, known.name)) {
+      // Cache-busters are often one letter long.
+      if (name.size() > 2 && one_slip_apart(name, known.name)) {
         return bad_request(
             fmt::format("there is no parameter {}; did you mean {}?", quote(name), known.name));
       }

@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include <firn/id.hpp>
-
 #include "server/http/problem.hpp"
 #include "server/http/request.hpp"
 #include "server/limits.hpp"
@@ -25,6 +23,11 @@ enum class Route {
   sequence_range,
   leaf_snowflake,
   leaf_segment,
+  claim,
+  claim_renew,
+  claim_release,
+  decode_pasted,
+  convert,
   status,
   readiness,
   metrics,
@@ -49,6 +52,8 @@ struct RouteInfo {
     needs_no_token = 1 << 6,
     /// It is about the whole server, so the token of any namespace will do.
     any_token = 1 << 7,
+    /// It takes the parameters `format` and `prefix`.
+    formats = 1 << 8,
 
     api = namespaced | reads_query,
     any_method = get | post | other_methods,
@@ -69,14 +74,19 @@ struct RouteInfo {
 inline constexpr auto route_table = [] {
   using enum RouteInfo::Trait;
   return std::to_array<RouteInfo>({
-      {"id", api | get | post, "/v1/ids"},
-      {"batch", api | get | post, "/v1/ids/batch", {}, limits::count, 100},
-      {"decode", api | get, "/v1/ids/", ""},
-      {"uuids", api | get | post, "/v1/uuids", {}, limits::count},
-      {"sequence_next", api | post, "/v1/sequences/", "/next", limits::count},
+      {"id", api | formats | get | post, "/v1/ids"},
+      {"batch", api | formats | get | post, "/v1/ids/batch", {}, limits::count, 100},
+      {"decode", api | formats | get, "/v1/ids/", ""},
+      {"uuids", api | formats | get | post, "/v1/uuids", {}, limits::count},
+      {"sequence_next", api | formats | post, "/v1/sequences/", "/next", limits::count},
       {"sequence_range", api | post, "/v1/sequences/", "/range", limits::range_count},
       {"leaf_snowflake", api | any_method, "/api/snowflake/get/", ""},
       {"leaf_segment", api | any_method, "/api/segment/get/", ""},
+      {"claim", api | post | reads_body, "/v1/claims"},
+      {"claim_renew", api | post | reads_body, "/v1/claims/", "/renew"},
+      {"claim_release", api | post | reads_body, "/v1/claims/", "/release"},
+      {"decode_pasted", api | formats | post | reads_body, "/v1/decode"},
+      {"convert", api | get, "/v1/convert/", ""},
       {"status", api | get, "/v1/status"},
       {"readiness", namespaced | get | needs_no_token, "/readyz"},
       {"metrics", get | any_token, "/metrics"},
@@ -98,12 +108,13 @@ struct Call {
   Route route = Route::none;
   /// The namespace in the path; empty for the default one.
   std::string_view space;
-  /// The id, sequence name or key in the path, percent-decoded.
+  /// The id, sequence, worker number or key in the path, percent-decoded.
   std::string name;
   /// Within the route's limit, and at least 1.
   std::uint64_t count = 1;
   int uuid_version = 7;
-  TextForm form = TextForm::decimal;
+  /// Parameters as they were sent, for the route to check.
+  std::optional<std::string_view> format, prefix, from, to;
   /// The parameters `namespace` and `layout`. They choose nothing, so they must be true already.
   std::optional<std::string_view> expected_space;
   std::optional<std::string_view> expected_layout;

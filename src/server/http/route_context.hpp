@@ -5,6 +5,7 @@
 
 #include "server/http/exchange.hpp"
 #include "server/node/id_issuer.hpp"
+#include "server/node/node.hpp"
 
 namespace firn::server {
 
@@ -20,12 +21,13 @@ struct Scratch {
   }
 };
 
-/// A well-formed request that its token allows, and all that its route may use. This object and
-/// `call` last only until the route returns; the rest last until it has answered.
+/// A well-formed request that its token allows, and all that its route may use. This object,
+/// `call` and `offer` last only until the route returns; the rest last until it has answered.
 struct RouteContext {
   const Call& call;
   const HttpRequest& request;
   Exchange& exchange;
+  const Offer& offer;
   ServedNamespace& space;
   IdIssuer& ids;
   Traffic& traffic;
@@ -51,6 +53,8 @@ struct RouteContext {
 void answer_ids(const RouteContext& context);
 void answer_uuids(const RouteContext& context);
 void answer_decode(const RouteContext& context);
+void answer_convert(const RouteContext& context);
+void answer_claim(const RouteContext& context);
 void answer_sequence(const RouteContext& context);
 
 }  // namespace firn::server

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "server/http/documents.hpp"
-#include "server/http/route_context.hpp"
+#include "lib/text/strings.hpp"
+#include "server/http/id_form.hpp"
 #include "server/node/sequence_draw.hpp"
 
 namespace firn::server {
@@ -18,24 +18,42 @@ Problem sequence_problem(const Error& error) {
   return problem;
 }
 
+void reply_with_numbers(Exchange& exchange, const std::vector<std::string>& numbers, Route route,
+                        const IdForm& form, bool as_text) {
+  if (route == Route::leaf_segment) return exchange.reply(headers::text, numbers.front());
+  if (route == Route::sequence_range && !as_text) {
+    return exchange.reply(headers::json, fmt::format(R"({{"first":"{}","last":"{}"}})",
+                                                     numbers.front(), numbers.back()));
+  }
+  if (!form.keys) return reply_with_texts(exchange, numbers, as_text);
+
+  std::vector<Id> ids;
+  ids.reserve(numbers.size());
+  for (const std::string& number : numbers) ids.push_back(Id::parse(number).value());
+  const auto texts = form.to_public(ids);
+  if (!texts) return exchange.refuse(unavailable(texts.error()));
+  reply_with_texts(exchange, *texts, as_text);
+}
+
 }  // namespace
 
 void answer_sequence(const RouteContext& context) {
   using Kind = SequenceDraw::Kind;
   const Call& call = context.call;
-  const Kind kind = call.route == Route::sequence_range ? Kind::range
-                    : call.route == Route::leaf_segment ? Kind::number
-                                                        : Kind::texts;
-  const auto answer = [kind, count = call.count, as_text = context.request.wants_text,
-                       &traffic = context.traffic](Exchange& exchange,
-                                                   const SequenceDraw::Outcome& drawn) {
+  Result<IdForm> asked = IdForm::asked_for(context);
+  if (asked && asked->text != TextForm::decimal)
+    asked = invalid("a sequence's format is decimal or public");
+  if (!asked) return context.exchange.refuse(bad_request(asked.error().message()));
+
+  const Kind kind = call.route == Route::sequence_range                ? Kind::range
+                    : call.route == Route::leaf_segment || asked->keys ? Kind::numbers
+                                                                       : Kind::texts;
+  const auto answer = [route = call.route, count = call.count, form = std::move(*asked),
+                       as_text = context.request.wants_text, &traffic = context.traffic](
+                          Exchange& exchange, const SequenceDraw::Outcome& drawn) {
     if (!drawn) return exchange.refuse(sequence_problem(drawn.error()));
     traffic.sequence_numbers.add(count);
-    if (kind == Kind::number) return exchange.reply(headers::text, drawn->front());
-    if (as_text) return exchange.reply(headers::text, fmt::format("{}\n", fmt::join(*drawn, "\n")));
-    if (kind == Kind::texts) return exchange.reply(headers::json, string_array_json(*drawn));
-    exchange.reply(headers::json,
-                   fmt::format(R"({{"first":"{}","last":"{}"}})", drawn->front(), drawn->back()));
+    reply_with_numbers(exchange, *drawn, route, form, as_text);
   };
 
   SequenceDraw draw(context.space.sequences(), call.name, kind, call.count);

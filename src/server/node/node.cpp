@@ -63,7 +63,7 @@ Result<std::vector<ServedNamespace*>> Node::configure(const Options& fleet) {
   std::vector<Offer> offers;
   std::vector<std::unique_ptr<ServedNamespace>> opened;
   std::vector<ServedNamespace*> outdated;
-  for (auto& [options, tokens] : wanted) {
+  for (auto& [options, tokens, keys] : wanted) {
     const std::string& name = options.namespace_name;
     const Offer* before = find(name);
     // As a file that is cut short, or only half saved, would have it.
@@ -76,13 +76,13 @@ Result<std::vector<ServedNamespace*>> Node::configure(const Options& fleet) {
     if (before && (before->space->generator().get() ||
                    (same && !before->space->generator().has_given_up()))) {
       if (!same) outdated.push_back(before->space);
-      offers.push_back({before->space, std::move(tokens)});
+      offers.push_back({before->space, std::move(tokens), keys});
       continue;
     }
     options.on_event = reporter_for(options);
     auto space = ServedNamespace::open(options);
     if (!space) return about_namespace(space.error(), fleet.namespace_name, name);
-    offers.push_back({opened.emplace_back(std::move(*space)).get(), std::move(tokens)});
+    offers.push_back({opened.emplace_back(std::move(*space)).get(), std::move(tokens), keys});
   }
 
   for (const Offer& before : std::exchange(offers_, std::move(offers))) {
@@ -92,7 +92,7 @@ Result<std::vector<ServedNamespace*>> Node::configure(const Options& fleet) {
   for (ServedNamespace* space : outdated) {
     space->options().on_event({Severity::warning,
                                "the namespace is issuing ids, so of its changed settings only the "
-                               "tokens apply before a restart"});
+                               "tokens and keys apply before a restart"});
   }
   std::vector<ServedNamespace*> added;
   added.reserve(opened.size());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <firn/options.hpp>
+#include <firn/public_id.hpp>
 
 #include "server/node/served_namespace.hpp"
 #include "server/node/tokens.hpp"
@@ -19,6 +20,8 @@ namespace firn::server {
 struct Offer {
   ServedNamespace* space;
   Tokens tokens;
+  /// Of its public ids.
+  std::optional<PublicIds> keys;
 };
 
 /// The namespaces of one server. For the main thread, but for the calls marked otherwise.
@@ -39,8 +42,9 @@ class Node {
   bool reload_failed() const { return reload_failed_; }
   void set_reload_failed(bool failed) { reload_failed_ = failed; }
 
-  /// Takes the tokens and the set of namespaces from `fleet`, or fails and changes nothing. A
-  /// namespace that is issuing goes on as it is. Gives those that are new; does not start them.
+  /// Takes the tokens, the keys and the set of namespaces from `fleet`, or fails and changes
+  /// nothing. A namespace that is issuing goes on as it is. Gives those that are new; does not
+  /// start them.
   Result<std::vector<ServedNamespace*>> configure(const Options& fleet);
   /// Closes, in the background, the namespaces that configure() took off the offers.
   void retire_removed();

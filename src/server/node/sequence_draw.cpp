@@ -22,7 +22,7 @@ std::optional<SequenceDraw::Outcome> SequenceDraw::try_finish() {
   }
   if (sequence->definition().strict) return std::nullopt;
   // Numbers drawn for a request that then fails are skipped, so do not start on too few.
-  if (kind_ == Kind::texts && count_ > 1) {
+  if (kind_ != Kind::range && count_ > 1) {
     const SequenceStatus status = sequence->status();
     if (status.ready && status.in_hand < count_) return std::nullopt;
   }
@@ -43,20 +43,29 @@ SequenceDraw::Outcome SequenceDraw::draw(const Sequence& sequence, bool wait) {
   if (kind_ == Kind::range) {
     const auto range = FIRN_TRY(wait ? sequence.range(count_) : sequence.try_range(count_));
     drawn_ = {std::to_string(range.first), std::to_string(range.last)};
-  } else if (kind_ == Kind::number) {
-    const auto number = FIRN_TRY(wait ? sequence.next() : sequence.try_next());
-    drawn_ = {std::to_string(number)};
   } else {
     while (drawn_.size() < count_) {
-      const std::size_t before = drawn_.size();
-      drawn_.resize(count_);
-      const auto rest = std::span(drawn_).subspan(before);
-      const auto count = wait ? sequence.fill_text(rest) : sequence.try_fill_text(rest);
-      drawn_.resize(before + count.value_or(0));
-      if (!count) return count.error();
+      FIRN_TRY(kind_ == Kind::texts ? add_texts(sequence, wait) : add_numbers(sequence, wait));
     }
   }
   return std::move(drawn_);
+}
+
+Result<void> SequenceDraw::add_texts(const Sequence& sequence, bool wait) {
+  const std::size_t before = drawn_.size();
+  drawn_.resize(count_);
+  const auto rest = std::span(drawn_).subspan(before);
+  const auto count = wait ? sequence.fill_text(rest) : sequence.try_fill_text(rest);
+  drawn_.resize(before + count.value_or(0));
+  if (!count) return count.error();
+  return {};
+}
+
+Result<void> SequenceDraw::add_numbers(const Sequence& sequence, bool wait) {
+  std::vector<std::uint64_t> rest(count_ - drawn_.size());
+  const std::size_t count = FIRN_TRY(wait ? sequence.fill(rest) : sequence.try_fill(rest));
+  for (std::size_t index = 0; index < count; ++index) drawn_.push_back(std::to_string(rest[index]));
+  return {};
 }
 
 }  // namespace firn::server

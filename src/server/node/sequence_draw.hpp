@@ -14,9 +14,9 @@ namespace firn::server {
 class SequenceDraw {
  public:
   enum class Kind {
-    texts,   ///< `count` numbers, written by the sequence's pattern.
-    number,  ///< One bare number.
-    range,   ///< The two ends of `count` consecutive numbers.
+    texts,    ///< `count` numbers, written by the sequence's pattern.
+    numbers,  ///< `count` bare numbers.
+    range,    ///< The two ends of `count` consecutive numbers.
   };
   using Outcome = Result<std::vector<std::string>>;
 
@@ -30,6 +30,8 @@ class SequenceDraw {
 
  private:
   Outcome draw(const Sequence& sequence, bool wait);
+  Result<void> add_texts(const Sequence& sequence, bool wait);
+  Result<void> add_numbers(const Sequence& sequence, bool wait);
 
   Sequences* sequences_;
   std::string name_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/driver/event_queue.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "server/limits.hpp"
@@ -16,10 +17,11 @@ ServedNamespace::ServedNamespace(const Options& options)
                 options.layout},
       generator_(options_),
       blocking_(limits::blocking_threads, limits::blocking_queue) {
-  options_.on_event = [this, pass_on = options.on_event](const Event& event) {
+  // One queue for all its parts, so that an alarm about the store comes once and not from each.
+  options_.on_event = queued([this, pass_on = options.on_event](const Event& event) {
     if (event.alarm && event.raised) ++alarms_raised_.at(static_cast<std::size_t>(*event.alarm));
     pass_on(event);
-  };
+  });
 }
 
 Result<std::unique_ptr<ServedNamespace>> ServedNamespace::open(const Options& options) {
@@ -27,6 +29,7 @@ Result<std::unique_ptr<ServedNamespace>> ServedNamespace::open(const Options& op
   Namespace records = FIRN_TRY(Namespace::open(space->options_));
   space->pool_.emplace(std::move(records));
   space->sequences_ = FIRN_TRY(Sequences::open(space->options_));
+  space->claims_ = FIRN_TRY(ClaimService::open(space->options_));
   return space;
 }
 
@@ -53,9 +56,14 @@ Snapshot ServedNamespace::snapshot(Duration max_pool_age) {
   snapshot.blocking_calls = blocking_.pending();
   snapshot.pool = pool_->get(max_pool_age);
   snapshot.sequences = sequences_->statuses();
+  std::vector<ActiveAlarm>& alarms = snapshot.status.alarms;
   for (const SequenceStatus& sequence : snapshot.sequences) {
-    std::vector<ActiveAlarm>& alarms = snapshot.status.alarms;
-    alarms.insert(alarms.end(), sequence.alarms.begin(), sequence.alarms.end());
+    for (const ActiveAlarm& active : sequence.alarms) {
+      const auto same = [&active](const ActiveAlarm& listed) {
+        return listed.alarm == active.alarm && listed.message == active.message;
+      };
+      if (std::ranges::none_of(alarms, same)) alarms.push_back(active);
+    }
   }
   return snapshot;
 }
@@ -70,6 +78,7 @@ bool ServedNamespace::close() {
   const bool opener_idle = generator_.wait_for_attempt(limits::background_grace);
   if (Generator* generator = generator_.get()) report("the worker number", generator->close());
   report("the sequences' numbers in hand", sequences_->close());
+  flush_events(options_.on_event);
   return opener_idle && blocking_.wait_until_idle(limits::background_grace) &&
          pool_->wait_until_idle(limits::background_grace);
 }

@@ -11,6 +11,7 @@
 #include <firn/options.hpp>
 #include <firn/sequence.hpp>
 
+#include "lib/claims/claim_service.hpp"
 #include "server/net/scheduler.hpp"
 #include "server/node/blocking_pool.hpp"
 #include "server/node/generator_slot.hpp"
@@ -32,6 +33,7 @@ class ServedNamespace {
   const Options& options() const { return options_; }
   GeneratorSlot& generator() { return generator_; }
   Sequences& sequences() { return *sequences_; }
+  ClaimService& claims() { return *claims_; }
   PoolCache& pool() { return *pool_; }
   BlockingPool& blocking() { return blocking_; }
   /// How many requests, on all loops, are waiting for ids.
@@ -67,15 +69,17 @@ class ServedNamespace {
   void retire();
 
  private:
+  std::array<std::atomic<std::uint64_t>, all_alarms.size()> alarms_raised_{};
+  /// Its handler counts in `alarms_raised_` until it is destroyed.
   Options options_;
   const Identity identity_;
   std::atomic<std::size_t> waiting_ = 0;
   std::atomic<bool> stopping_ = false;
-  std::array<std::atomic<std::uint64_t>, all_alarms.size()> alarms_raised_{};
 
   // Each has threads that may use those above it.
   std::optional<PoolCache> pool_;
   std::optional<Sequences> sequences_;
+  std::unique_ptr<ClaimService> claims_;
   GeneratorSlot generator_;
   BlockingPool blocking_;
 };

@@ -24,7 +24,9 @@ Result<NamespaceSettings> settings_of(const Options& fleet, const std::string& n
         printable(options.server.listen)));
   }
   Tokens tokens = FIRN_TRY(Tokens::read(options.server));
-  return NamespaceSettings{std::move(options), std::move(tokens)};
+  std::optional<PublicIds> keys;
+  if (!options.public_key_file.empty()) keys = FIRN_TRY(PublicIds::open(options));
+  return NamespaceSettings{std::move(options), std::move(tokens), std::move(keys)};
 }
 
 bool same_table(const std::pair<const std::string, SequenceTable>& a,

@@ -1,10 +1,12 @@
 // Which settings a server accepts, at its start and at a reload.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <firn/options.hpp>
+#include <firn/public_id.hpp>
 
 #include "server/node/tokens.hpp"
 
@@ -13,9 +15,10 @@ namespace firn::server {
 struct NamespaceSettings {
   Options options;
   Tokens tokens;
+  std::optional<PublicIds> keys;
 };
 
-/// Of every namespace, the default one first. Reads the token files.
+/// Of every namespace, the default one first. Reads the token and key files.
 Result<std::vector<NamespaceSettings>> settings_by_namespace(const Options& fleet, bool exposed);
 
 /// `error`, naming the namespace unless that is the default one.
