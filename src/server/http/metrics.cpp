@@ -105,6 +105,8 @@ void expose_health(Exposition& out, const Snapshot& snapshot) {
                                     [alarm](const ActiveAlarm& one) { return one.alarm == alarm; });
     out.sample(raised ? 1 : 0, label("alarm", to_string(alarm)));
   }
+  out.family("events_dropped_total", "Log lines and alarms that found their queue full.")
+      .sample(snapshot.status.events_dropped);
   out.family("alarms_raised_total", "Times the alarm has been raised.");
   for (std::size_t index = 0; index < all_alarms.size(); ++index) {
     out.sample(snapshot.alarms_raised[index], label("alarm", to_string(all_alarms[index])));
