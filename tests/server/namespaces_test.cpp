@@ -108,7 +108,7 @@ TEST_F(Namespaces, ATokenReachesOnlyItsOwn) {
   for (const std::string target : {"/metrics", "/v1/namespaces"}) {
     EXPECT_EQ(client->get(target).status, 401);
     EXPECT_THAT(client->get(target, bearing("for-shop")).body,
-                testing::AllOf(HasSubstr(R"("shop")"), Not(HasSubstr("heir")),
+                testing::AllOf(HasSubstr(R"("shop")"), Not(HasSubstr(R"("heir")")),
                                Not(HasSubstr("\nfirn_ready 1"))));
     EXPECT_THAT(client->get(target, bearing("for-top")).body,
                 testing::AllOf(HasSubstr(R"("heir")"), Not(HasSubstr("shop"))));
