@@ -2,9 +2,12 @@
 
 #include <sys/timex.h>
 
+#include <filesystem>
+
 #include <firn/generator.hpp>
 
 #include "server/serve_process.hpp"
+#include "servers/certificates.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 #include "tools/doctor/verdicts.hpp"
@@ -77,6 +80,44 @@ TEST(Doctor, ExaminesARunningServer) {
   EXPECT_THAT(ill.out, HasSubstr("FAIL  alarm         clock_moved_backwards"));
   server.stop();
   EXPECT_THAT(test::run_firn(with_token).out, HasSubstr("does not answer"));
+}
+
+TEST(Doctor, TrustsAPrivateAuthorityOnlyWhenGivenIt) {
+  const test::ServeProcess server;
+  const test::TempDir directory;
+  std::filesystem::create_directory(directory / "v1");
+  test::write_file(directory / "v1/status", server.client().get("/v1/status").body);
+  const test::Certificates certificates;
+  const std::string port = std::to_string(test::free_port());
+  const test::Process front(
+      {"sh", "-c",
+       R"(cd "$0" && exec openssl s_server -WWW -accept "127.0.0.1:$1" -cert "$2" -key "$3")",
+       directory.path(), port, certificates.server_cert(), certificates.server_key()});
+  ASSERT_TRUE(test::eventually([&] { return front.out().find("ACCEPT") != std::string::npos; }));
+
+  const std::string url = "https://localhost:" + port;
+  const test::Outcome trusted =
+      test::run_firn({"doctor", "--url", url, "--ca-file", certificates.ca()});
+  EXPECT_EQ(trusted.status, 0) << trusted.out;
+  EXPECT_THAT(trusted.out, testing::ContainsRegex("ok    identity      [0-9a-f]{32}"));
+  const test::Outcome unknown = test::run_firn({"doctor", "--url", url});
+  EXPECT_EQ(unknown.status, 1);
+  EXPECT_THAT(unknown.out, HasSubstr("--ca-file"));
+  EXPECT_EQ(test::run_firn({"doctor", "--url", url, "--ca-file", directory / "none"}).status, 2);
+}
+
+TEST(Doctor, WarnsWhenItLooksInAnotherDirectoryThanTheService) {
+  EXPECT_EQ(judge_state_dir("/root/.local/state/firn", true).verdict, Verdict::warning);
+  EXPECT_EQ(judge_state_dir("/root/.local/state/firn", false).verdict, Verdict::ok);
+  EXPECT_EQ(judge_state_dir("/var/lib/firn/", true).verdict, Verdict::ok);
+  const Options packaged =
+      Options::from_environment({}, test::source_path("deploy/firn.toml")).value();
+  EXPECT_EQ(packaged.state_dir, service_state_dir);
+}
+
+TEST(Doctor, WarnsThatWorkerNumbersDoNotKeepSequencesApart) {
+  EXPECT_THAT(test::run_firn({"doctor", "--worker", "3"}).out, HasSubstr("warn  sequences"));
+  EXPECT_THAT(test::run_firn({"doctor"}).out, testing::Not(HasSubstr("sequences")));
 }
 
 }  // namespace

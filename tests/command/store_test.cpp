@@ -29,6 +29,10 @@ TEST_F(StoreCommand, PrintsTheIdentityThatDoctorShowsAndAPinTakes) {
   const Outcome refused = firn({"next", "--store-id", std::string(32, '0')});
   EXPECT_EQ(refused.status, 1);
   EXPECT_EQ(refused.out, "");
+  const Environment pinned = {{"FIRN_STATE_DIR", directory.path()},
+                              {"FIRN_STORE_ID", std::string(32, '0')}};
+  EXPECT_EQ(run_firn({"init"}, pinned).status, 1);
+  EXPECT_EQ(run_firn({"init", "--store-id", ""}, pinned).status, 0);
   EXPECT_THAT(firn({"store", "accept", id}).err, HasSubstr("own identity"));
   EXPECT_EQ(firn({"store", "accept", "yes"}).status, 2);
 }

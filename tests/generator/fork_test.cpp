@@ -12,6 +12,7 @@
 #include "generator/embedded.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
+#include "support/process.hpp"
 
 namespace firn::test {
 namespace {
@@ -154,6 +155,18 @@ TEST(Fork, DoesNotWaitForAStoreThatHangs) {
   EXPECT_TRUE(ends_well(in_child([] { return true; })));
   store.set_fault(MemoryStore::Fault::none);
   EXPECT_TRUE(eventually([&] { return generator.status().ready; }));
+}
+
+// The compiler guards the first use of a static in a function with a lock, which a child inherits
+// held if another thread was inside. One that belongs to a thread has no lock.
+TEST(Fork, NoStaticOfTheLibraryIsMadeUnderAGuard) {
+  const Outcome symbols = Process({"readelf", "--syms", "--wide", FIRN_STATIC_LIBRARY}).wait();
+  ASSERT_THAT(symbols.out, testing::HasSubstr("process_generation")) << symbols.err;
+  for (const std::string& line : lines_of(symbols.out)) {
+    const bool guard = line.find(" _ZGVZN4firn") != std::string::npos ||
+                       line.find(" _ZGVZNK4firn") != std::string::npos;
+    EXPECT_FALSE(guard && line.find(" TLS ") == std::string::npos) << "use made_once(): " << line;
+  }
 }
 
 TEST(Fork, MayComeFromAnEventHandler) {

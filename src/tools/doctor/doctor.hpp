@@ -12,6 +12,8 @@ namespace firn::doctor {
 Findings examine_host(const Options& options);
 
 /// The same of the `firn serve` at `url`, from its status. An Error if `url` is not a server's.
-Result<Findings> examine_server(const std::string& url, const Options& options);
+/// `ca_file` holds the authorities to trust for https; empty is the system's.
+Result<Findings> examine_server(const std::string& url, const std::string& ca_file,
+                                const Options& options);
 
 }  // namespace firn::doctor

@@ -13,9 +13,11 @@ namespace {
 
 using Json = nlohmann::json;
 
-Result<server::FetchReply> fetch_status(const std::string& address, const std::string& token) {
+Result<server::FetchReply> fetch_status(const std::string& address, const std::string& token,
+                                        const std::string& ca_file) {
   server::FetchRequest request{.url = address.substr(0, address.find_last_not_of('/') + 1),
                                .bearer_token = token};
+  request.ca_file = ca_file;
   if (address.starts_with("unix:")) {
     request.unix_socket = address.substr(address.find(':') + 1);
     request.url = "http://localhost";
@@ -42,9 +44,20 @@ Finding judge_readiness(const Json& status) {
                       text_at(problem, "message"))};
 }
 
+Finding judge_servers_store(const std::string& id, const std::string& pinned) {
+  if (id.empty()) return {Verdict::ok, "identity", "not known yet"};
+  if (pinned.empty() || id == to_lower(trim(pinned))) return {Verdict::ok, "identity", id};
+  return {Verdict::failure, "identity", fmt::format("{}, and store_id here is {}", id, pinned),
+          "check that the server's store is the fleet's"};
+}
+
 // Throws unless it has a status's shape.
 Findings judge_status(const Json& status, const Options& options) {
   Findings findings = {judge_readiness(status)};
+  // A server of release 0.1 has none.
+  if (const auto id = status.find("store_id"); id != status.end() && id->is_string()) {
+    findings.push_back(judge_servers_store(id->get<std::string>(), options.store_id));
+  }
   for (const Json& alarm : status.at("alarms")) {
     findings.push_back({Verdict::failure, "alarm",
                         fmt::format("{} since {}: {}", text_at(alarm, "name"),
@@ -74,24 +87,31 @@ Findings judge_status(const Json& status, const Options& options) {
 
 }  // namespace
 
-Result<Findings> examine_server(const std::string& url, const Options& options) {
+Result<Findings> examine_server(const std::string& url, const std::string& ca_file,
+                                const Options& options) {
   const std::string scheme = url.find("://") == std::string::npos ? "http" : scheme_of(url);
   if (url.empty() || (scheme != "http" && scheme != "https")) {
     return invalid("--url takes a server's address: http://10.0.0.1:8080 or unix:PATH");
+  }
+  if (!ca_file.empty()) {
+    if (scheme != "https") return invalid("--ca-file needs a --url that starts with https://");
+    const auto authority = read_text_file(ca_file, 16 << 20);
+    if (!authority) return authority.error().with_context("--ca-file");
   }
   Result<std::string> token = options.server.token;
   if (!options.server.token_file.empty()) token = read_secret_file(options.server.token_file);
   if (!token) return token.error().with_context("token_file");
   if (printable(*token) != *token) return invalid("the token must be one line of printable text");
 
-  const auto page = fetch_status(url, *token);
+  const auto page = fetch_status(url, *token, ca_file);
   const auto fails = [&](std::string_view why, std::string cure) {
     return Findings{
         {Verdict::failure, "server", fmt::format("{} {}", redact_url(url), why), std::move(cure)}};
   };
   if (!page) {
     return fails("does not answer: " + page.error().message(),
-                 "check that it runs, and its listen setting");
+                 scheme == "https" ? "check that it runs; for a private authority, give --ca-file"
+                                   : "check that it runs, and its listen setting");
   }
   if (page->status == 401) return fails("wants its token", "give --token-file, or FIRN_TOKEN");
   try {

@@ -11,8 +11,13 @@ namespace {
 Result<doctor::Findings> examine(const Invocation& invocation) {
   const auto options = invocation.options();
   if (!options) return doctor::Findings{doctor::failure_of("settings", options.error())};
-  if (!invocation.has("url")) return doctor::examine_host(*options);
-  return doctor::examine_server(std::string(trim(invocation.text("url"))), *options);
+  if (!invocation.has("url")) {
+    if (invocation.has("ca-file"))
+      return invalid("--ca-file goes with --url; a store's is --store-ca");
+    return doctor::examine_host(*options);
+  }
+  return doctor::examine_server(std::string(trim(invocation.text("url"))),
+                                invocation.text("ca-file"), *options);
 }
 
 Result<Exit> run_doctor(const Invocation& invocation) {
@@ -27,13 +32,15 @@ Result<Exit> run_doctor(const Invocation& invocation) {
 }  // namespace
 
 Command doctor_command() {
-  return {.name = "doctor",
-          .summary = "Check settings, store, clock, worker numbers and time left",
-          .examples = {"firn doctor", "firn doctor --url http://127.0.0.1:8080"},
-          .flags = {{"--url", "SERVER", "Check a running server instead of this host"}},
-          .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker,
-                       SettingGroup::clock},
-          .run = run_doctor};
+  return {
+      .name = "doctor",
+      .summary = "Check settings, store, clock, worker numbers and time left",
+      .examples = {"firn doctor", "firn doctor --url http://127.0.0.1:8080"},
+      .flags = {{"--url", "SERVER", "Check a running server instead of this host"},
+                {"--ca-file", "FILE", "The authority that signed an https server's certificate"}},
+      .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker,
+                   SettingGroup::clock},
+      .run = run_doctor};
 }
 
 }  // namespace firn::cli
