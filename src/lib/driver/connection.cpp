@@ -181,15 +181,15 @@ std::vector<Connection::Job> Connection::take_queued(
 Result<Reply> Connection::call_store(const std::vector<Job>& jobs, Deadline deadline,
                                      std::vector<Swap>& outcomes) {
   const Request& request = jobs.front().request;
-  const bool is_swap = request.kind == Request::Kind::swap;
-  if (identity_) FIRN_TRY(identity_->before_call(*store_, !only_reads(request), deadline));
+  const bool writes = !only_reads(request);
+  if (identity_) FIRN_TRY(identity_->before_call(*store_, writes, deadline));
   Reply reply;
-  if (is_swap && group_commit_ != nullptr) {
+  if (request.kind == Request::Kind::swap && group_commit_ != nullptr) {
     outcomes = FIRN_TRY(commit_together(jobs, deadline));
   } else {
     reply = perform(*store_, request, deadline);
   }
-  if (identity_ && is_swap && !reply.error) FIRN_TRY(identity_->after_write(*store_, deadline));
+  if (identity_ && !reply.error) FIRN_TRY(identity_->after_call(*store_, writes, deadline));
   return reply;
 }
 

@@ -26,26 +26,36 @@ IdentityWatch::IdentityWatch(const StoreAddress& address)
       note_(address.state_dir, address.config.url) {}
 
 Result<void> IdentityWatch::before_call(Store& store, bool writes, Deadline deadline) {
-  const bool fresh = looked_at_ && Deadline::clock::now() - *looked_at_ < freshness;
-  if (!fresh || (pinned() ? writes || change_ : writes && may_lack_identity_)) {
-    FIRN_TRY(look(store, writes && !pinned(), deadline));
+  if (!pinned() || (is_fresh() && !writes && !change_)) return {};
+  return look(store, false, deadline);
+}
+
+Result<void> IdentityWatch::after_call(Store& store, bool wrote, Deadline deadline) {
+  if (pinned()) {
+    if (wrote) FIRN_TRY(look(store, false, deadline));
+  } else if (!is_fresh() || (wrote && may_lack_identity_)) {
+    // The call stands. So an account that is confined to its namespace's keys goes on working.
+    static_cast<void>(look(store, wrote, deadline));
   }
-  if (writes && !change_ && !id_.empty() && noted_id_ != id_) {
+  if (wrote && !change_ && !id_.empty() && noted_id_ != id_) {
     note_.write(id_);
     noted_id_ = id_;
   }
   return {};
 }
 
-Result<void> IdentityWatch::after_write(Store& store, Deadline deadline) {
-  return pinned() ? look(store, false, deadline) : Result<void>();
+bool IdentityWatch::is_fresh() const {
+  return looked_at_ && Deadline::clock::now() - *looked_at_ < freshness;
 }
 
 Result<void> IdentityWatch::look(Store& store, bool may_create, Deadline deadline) {
   const Deadline began = Deadline::clock::now();
   const auto value = read_identity(store, may_create, deadline);
-  // An account that is confined to its namespace's keys works on, without an identity.
-  if (!value && (pinned() || value.error().retry_after())) return value.error();
+  if (!value && (pinned() || value.error().retry_after())) {
+    after_failure();
+    return value.error();
+  }
+  // A refusal counts as a look too, or it would be tried again at every call.
   looked_at_ = began;
   may_lack_identity_ = !may_create && (!value || !*value);
   if (value) judge(*value);

@@ -15,16 +15,17 @@ namespace firn {
 /// Another store is an alarm; with a pinned identity it is also refused. Not thread-safe.
 class IdentityWatch {
  public:
-  /// A call waits for a new look at the identity if the last one is older than this.
+  /// A call brings a new look at the identity if the last one is older than this.
   static constexpr std::chrono::seconds freshness{1};
 
   explicit IdentityWatch(const StoreAddress& address);
 
-  /// After an Error the call must not be made. Before a write, a store without an identity gains
-  /// one; a process that only reads leaves nothing behind, in the store or the state directory.
+  /// After an Error the call must not be made. Only a pinned identity is looked at first.
   Result<void> before_call(Store& store, bool writes, Deadline deadline);
-  /// After an Error the write grants nothing (I1): it may have reached another store.
-  Result<void> after_write(Store& store, Deadline deadline);
+  /// For a call that the store has answered. After an Error, which needs a pin, a write grants
+  /// nothing (I1): it may have reached another store. At a write, a store without an identity gains
+  /// one; a process that only reads leaves nothing behind, in the store or the state directory.
+  Result<void> after_call(Store& store, bool wrote, Deadline deadline);
   /// The next call may reconnect, and so reach another server.
   void after_failure() { looked_at_.reset(); }
 
@@ -35,6 +36,7 @@ class IdentityWatch {
 
  private:
   bool pinned() const { return !pinned_id_.empty(); }
+  bool is_fresh() const;
   Result<void> look(Store& store, bool may_create, Deadline deadline);
   void judge(const std::optional<std::string>& value);
   std::string describe_change() const;
