@@ -1,5 +1,6 @@
 firn_add_test(stores WHOLE LINK firn_test_servers SOURCES
   compatibility_test.cpp config_test.cpp contract_test.cpp etcd_test.cpp fault_test.cpp fixture.cpp
+  identity_test.cpp
   generator_test.cpp mysql_test.cpp postgresql_test.cpp sql_test.cpp tls_test.cpp zookeeper_test.cpp)
 
 firn_add_test(replication WHOLE LINK firn_test_servers SOURCES fixture.cpp replication_test.cpp)
