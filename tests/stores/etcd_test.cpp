@@ -40,6 +40,38 @@ TEST(Etcd, LogsInAndRenewsItsToken) {
   EXPECT_TRUE(failed_for_good(read_as(as_user(server.url(), "app:p%22w") + "/other"), "denied"));
 }
 
+TEST(Etcd, ARotatedPasswordIsReadAgain) {
+  EtcdServer server;
+  server.etcdctl({"user", "add", "root:old"});
+  server.etcdctl({"auth", "enable"});
+  const TempDir secrets;
+  write_file(secrets / "password", "old\n");
+  const auto store = open_store({.url = as_user(server.url(), "root"),
+                                 .password = "old",
+                                 .password_file = secrets / "password"});
+  ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
+
+  server.etcdctl({"--user=root:old", "user", "passwd", "root", "--interactive=false"}, "new\n");
+  EXPECT_TRUE(failed_for_good(store->read("a/key", patiently()), "authentication failed"));
+  write_file(secrets / "password", "new\n");
+  EXPECT_EQ(swap_outcome(*store, "a/key", "1", "2"), "won");
+}
+
+TEST(Etcd, AGatewayThatIsOffIsNamedWithItsSetting) {
+  const EtcdServer server({.extra = {"--enable-grpc-gateway=false"}});
+  EXPECT_TRUE(failed_for_good(open_store(server.url())->read("a/key", patiently()),
+                              "enable-grpc-gateway: true"));
+}
+
+TEST(Etcd, HostsOfTwoClustersAreRefused) {
+  const EtcdServer other;
+  const std::string url = other.url_via({shared<EtcdServer>().port(), other.port()});
+  // A host that is slow to answer is passed over.
+  EXPECT_TRUE(eventually([&]() -> bool {
+    return failed_for_good(open_store(url)->read("a/key", patiently()), "not one cluster");
+  }));
+}
+
 TEST(Etcd, AFullDatabaseIsNamedWithItsCure) {
   const EtcdServer server({.extra = {"--quota-backend-bytes=1"}});
   EXPECT_TRUE(

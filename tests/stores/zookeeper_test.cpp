@@ -111,6 +111,42 @@ TEST_F(ZooKeeper, DigestAuthenticationGuardsTheRecordsAndLeavesThePoolShared) {
   EXPECT_EQ(listing("/snowflake/0"), "7=host-a* 8=classic ");
 }
 
+TEST_F(ZooKeeper, ARotatedPasswordIsReadAgain) {
+  const TempDir secrets;
+  write_file(secrets / "password", "old\n");
+  const auto store = open_store(
+      {.url = as_user(url, "app"), .password = "old", .password_file = secrets / "password"});
+  ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
+
+  // The digest is the SHA-1 of "app:new".
+  server.shell("addauth digest app:old\nsetAcl -R " + root +
+               "/firn digest:app:F6NZvpKMHZsgQ+kj6xE/hKLA8/8=:cdrwa\n");
+  EXPECT_TRUE(
+      failed_for_good(store->read("a/key", patiently()), "check the user and the password"));
+  write_file(secrets / "password", "new\n");
+  EXPECT_EQ(swap_outcome(*store, "a/key", "1", "2"), "won");
+}
+
+TEST_F(ZooKeeper, HostsOfTwoEnsemblesAreRefused) {
+  const ZooKeeperServer other;
+  const auto is_refused = [&](const Ports& ports) {
+    // A host that is slow to answer is passed over.
+    return eventually([&]() -> bool {
+      return failed_for_good(open_store(other.url_via(ports) + root)->read("a/key", patiently()),
+                             "not one cluster");
+    });
+  };
+  ASSERT_EQ(swap_outcome(*observer, "a/key", {}, "1"), "won");
+  EXPECT_TRUE(is_refused({server.port(), other.port()}));
+  EXPECT_TRUE(is_refused({other.port(), server.port()}));
+  ASSERT_EQ(swap_outcome(*open_store(other.url() + root), "a/key", {}, "1"), "won");
+  EXPECT_TRUE(is_refused({server.port(), other.port()}));
+
+  const Proxy same(server.port());
+  EXPECT_EQ(value_of(*open_store(server.url_via({server.port(), same.port()}) + root), "a/key"),
+            "1");
+}
+
 // Such a server turns away every client that has seen later writes than it has.
 TEST_F(ZooKeeper, ItComesBackToAServerThatWasRestoredFromABackup) {
   ZooKeeperServer own;

@@ -4,18 +4,19 @@
 
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
+#include "stores/net/one_cluster.hpp"
 #include "stores/net/waiting.hpp"
 
 namespace firn::etcd {
 namespace {
 
 // etcd refuses these before it does anything, so even a swap may be sent again.
-bool wants_new_token(const Reply& reply) {
+bool wants_new_token(const GatewayReply& reply) {
   return mentions(reply.message,
                   {"invalid auth token", "revision of auth store is old", "user name is empty"});
 }
 
-Error refusal(const Reply& reply) {
+Error refusal(const GatewayReply& reply) {
   constexpr int invalid_argument = 3;
   constexpr int permission_denied = 7;
   std::string message = printable(reply.message);
@@ -35,10 +36,14 @@ Error refusal(const Reply& reply) {
 Gateway::Gateway(NetworkConfig config, std::string probe_key)
     : config_(std::move(config)), probe_key_(std::move(probe_key)), hosts_(config_) {}
 
-Result<Reply> Gateway::call(const Request& request, Deadline deadline) {
+Result<GatewayReply> Gateway::call(const GatewayRequest& request, Deadline deadline) {
   for (int tries_left = 2;; --tries_left) {
     FIRN_TRY(connect(deadline));
     auto reply = exchange(request, deadline);
+    // libcurl replaces a closed connection by itself, and a balancer may then lead elsewhere.
+    if (reply && reply->code == 0 && reply->cluster_id != cluster_id_) {
+      reply = passing_failure("another cluster has begun to answer");
+    }
     if (reply && reply->code == 0) return reply;
 
     const Error error = hosts_.blame(reply ? refusal(*reply) : reply.error());
@@ -54,22 +59,39 @@ Result<Reply> Gateway::call(const Request& request, Deadline deadline) {
 // The probe keeps a swap, which cannot be repeated elsewhere, from going to a silent member.
 Result<void> Gateway::connect(Deadline deadline) {
   if (client_) return {};
+  Endpoint in_use;
   auto connected = hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         client_.emplace(config_, endpoint, address);
         FIRN_TRY(log_in(share));
         const auto probed = FIRN_TRY(exchange(range_request(probe_key_), share));
         if (probed.code != 0) return refusal(probed);
+        cluster_id_ = probed.cluster_id;
+        in_use = {address, endpoint.port};
         return {};
       },
       deadline);
+  if (connected) {
+    connected = check_one_cluster(config_, in_use,
+                                  std::bind_front(&Gateway::is_other_cluster, this), deadline);
+  }
   if (!connected) client_.reset();
   return connected;
+}
+
+bool Gateway::is_other_cluster(const Endpoint& endpoint, const std::string& address,
+                               Deadline deadline) const {
+  const GatewayRequest request = status_request();
+  const auto http =
+      HttpClient(config_, endpoint, address).post(request.path, request.body, "", deadline);
+  const auto status = http ? parse_reply(http->body) : std::nullopt;
+  return status && status->code == 0 && status->cluster_id != cluster_id_;
 }
 
 Result<void> Gateway::log_in(Deadline deadline) {
   token_.clear();
   if (config_.url.user.empty()) return {};
+  config_.reread_password();
   const auto reply =
       FIRN_TRY(exchange(authenticate_request(config_.url.user, config_.url.password), deadline));
   // Clients get their passwords first when authentication is being rolled out.
@@ -80,7 +102,7 @@ Result<void> Gateway::log_in(Deadline deadline) {
   return {};
 }
 
-Result<Reply> Gateway::exchange(const Request& request, Deadline deadline) {
+Result<GatewayReply> Gateway::exchange(const GatewayRequest& request, Deadline deadline) {
   const auto http = FIRN_TRY(client_->post(request.path, request.body, token_, deadline));
   auto reply = parse_reply(http.body);
   if (reply && (reply->code != 0 || http.status == 200)) {
@@ -91,6 +113,11 @@ Result<Reply> Gateway::exchange(const Request& request, Deadline deadline) {
     return lasting_failure(
         "with authentication on, etcd's gateway refuses a client certificate that has a common "
         "name: issue one without");
+  }
+  if (http.status == 404) {
+    return lasting_failure(
+        "it has no v3 gateway (HTTP 404): if it is etcd, set `enable-grpc-gateway: true` in its "
+        "config file, where etcd 3.4 leaves that off");
   }
   auto message = fmt::format("its answer (HTTP {}) is not that of etcd's v3 gateway", http.status);
   return http.status >= 500 ? passing_failure(std::move(message))

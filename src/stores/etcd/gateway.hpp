@@ -15,19 +15,23 @@ class Gateway {
   /// A member counts as answering once it has read `probe_key`.
   Gateway(NetworkConfig config, std::string probe_key);
 
-  Result<Reply> call(const Request& request, Deadline deadline);
+  Result<GatewayReply> call(const GatewayRequest& request, Deadline deadline);
 
  private:
   Result<void> connect(Deadline deadline);
+  bool is_other_cluster(const Endpoint& endpoint, const std::string& address,
+                        Deadline deadline) const;
   Result<void> log_in(Deadline deadline);
   /// A reply that refuses the request is no failure here.
-  Result<Reply> exchange(const Request& request, Deadline deadline);
+  Result<GatewayReply> exchange(const GatewayRequest& request, Deadline deadline);
 
   NetworkConfig config_;
   std::string probe_key_;
   Hosts hosts_;
   std::optional<HttpClient> client_;
   std::string token_;
+  /// As it was when `client_` connected.
+  std::string cluster_id_;
 };
 
 }  // namespace firn::etcd

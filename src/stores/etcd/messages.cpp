@@ -31,12 +31,13 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 // The gateway leaves out whatever is false, zero or empty.
-std::optional<Reply> read_reply(const json& object) {
-  Reply reply{.code = object.value("code", 0),
-              .message = object.value("message", object.value("error", "")),
-              .succeeded = object.value("succeeded", false),
-              .token = object.value("token", "")};
+std::optional<GatewayReply> read_reply(const json& object) {
+  GatewayReply reply{.code = object.value("code", 0),
+                     .message = object.value("message", object.value("error", "")),
+                     .succeeded = object.value("succeeded", false),
+                     .token = object.value("token", "")};
   if (reply.code == 0 && !object.contains("header")) return std::nullopt;
+  reply.cluster_id = object.value("header", json::object()).value("cluster_id", "");
   for (const auto& pair : object.value("kvs", json::array())) {
     auto key = from_base64(pair.value("key", ""));
     auto value = from_base64(pair.value("value", ""));
@@ -48,24 +49,26 @@ std::optional<Reply> read_reply(const json& object) {
 
 }  // namespace
 
-Request authenticate_request(std::string_view user, std::string_view password) {
+GatewayRequest authenticate_request(std::string_view user, std::string_view password) {
   const json body{{"name", user}, {"password", password}};
   return {"/v3/auth/authenticate", body.dump(-1, ' ', false, json::error_handler_t::replace)};
 }
 
-Request range_request(std::string_view key, std::string_view end) {
+GatewayRequest status_request() { return {"/v3/maintenance/status", "{}"}; }
+
+GatewayRequest range_request(std::string_view key, std::string_view end) {
   json body{{"key", to_base64(key)}};
   if (!end.empty()) body["range_end"] = to_base64(end);
   return {"/v3/kv/range", body.dump()};
 }
 
-Request keys_request(std::string_view key, std::string_view end) {
+GatewayRequest keys_request(std::string_view key, std::string_view end) {
   const json body{{"key", to_base64(key)}, {"range_end", to_base64(end)}, {"keys_only", true}};
   return {"/v3/kv/range", body.dump()};
 }
 
-Request swap_request(std::string_view key, const std::optional<std::string>& expected,
-                     std::string_view desired) {
+GatewayRequest swap_request(std::string_view key, const std::optional<std::string>& expected,
+                            std::string_view desired) {
   json condition{{"key", to_base64(key)}, {"result", "EQUAL"}};
   if (expected) {
     condition["target"] = "VALUE";
@@ -80,7 +83,7 @@ Request swap_request(std::string_view key, const std::optional<std::string>& exp
   return {.path = "/v3/kv/txn", .body = body.dump(), .repeatable = false};
 }
 
-std::optional<Reply> parse_reply(std::string_view text) {
+std::optional<GatewayReply> parse_reply(std::string_view text) {
   try {
     return read_reply(json::parse(text));
   } catch (const json::exception&) {

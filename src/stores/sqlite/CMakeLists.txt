@@ -4,4 +4,6 @@ if(NOT FIRN_STORE_SQLITE)
 endif()
 
 find_package(SQLite3 REQUIRED)
-firn_add_store(sqlite LINKED_IN SOURCES database.cpp sqlite_store.cpp LINK SQLite::SQLite3)
+firn_add_store(sqlite LINKED_IN
+  SOURCES database.cpp locked_file.cpp sqlite_store.cpp
+  LINK SQLite::SQLite3)

@@ -3,35 +3,21 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <algorithm>
 #include <memory>
-#include <thread>
 
 #include "lib/platform/system.hpp"
+#include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
+#include "stores/sqlite/errors.hpp"
 
 namespace firn::sqlite {
-
-Error unusable(std::string_view path, std::string_view why) {
-  return {ErrorCode::store_unavailable, fmt::format("the store {} {}", printable(path), why)};
-}
-
-Error damaged(std::string_view path, std::string_view why) {
-  return unusable(path, fmt::format("is damaged ({}), and firn will not replace it: restore it or "
-                                    "move it away, then run `firn workers fence`",
-                                    printable(why)));
-}
-
-Database::Database(std::string name, Deadline deadline)
-    : name_(std::move(name)), deadline_(deadline) {}
 
 Database::~Database() { sqlite3_close_v2(handle_); }
 
 Result<void> Database::open(const std::string& path, bool create) {
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  const int code = sqlite3_open_v2(path.c_str(), &handle_, flags, nullptr);
+  const int code = sqlite3_open_v2(path.c_str(), &handle_, flags, "unix-none");
   if (code != SQLITE_OK) return failure(code);
-  sqlite3_busy_handler(handle_, wait_for_lock, this);
   return {};
 }
 
@@ -67,23 +53,16 @@ Result<Database::Rows> Database::query(const char* sql,
   return rows;
 }
 
-int Database::changes() const { return sqlite3_changes(handle_); }
-
-// SQLite's own handler backs off to 100 ms, which starves a waiter among many quick writers.
-int Database::wait_for_lock(void* self, int attempts) {
-  if (Deadline::clock::now() >= static_cast<Database*>(self)->deadline_) return 0;
-  std::this_thread::sleep_for(std::chrono::microseconds(250) * std::min(attempts + 1, 12));
-  return 1;
+Result<std::string> Database::value(const char* sql) {
+  auto rows = FIRN_TRY(query(sql));
+  return std::move(rows.at(0).at(0));
 }
+
+int Database::changes() const { return sqlite3_changes(handle_); }
 
 Error Database::failure(int code) const {
   const std::string_view said = sqlite3_errmsg(handle_);
   switch (code & 0xff) {
-    case SQLITE_BUSY:
-    case SQLITE_LOCKED:
-    case SQLITE_PROTOCOL:
-      return unusable(name_, "stayed locked by another process")
-          .with_retry_after(std::chrono::seconds(1));
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
     case SQLITE_ERROR:

@@ -18,6 +18,8 @@
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/sqlite/database.hpp"
+#include "stores/sqlite/errors.hpp"
+#include "stores/sqlite/locked_file.hpp"
 
 namespace firn {
 namespace sqlite {
@@ -66,16 +68,20 @@ class SqliteStore final : public Store, public GroupCommit {
 
   Result<std::vector<Swap>> swap_all(std::span<const Change> changes, Deadline deadline) override {
     std::vector<Swap> outcomes(changes.size(), Swap::lost);
+    const bool makes_records = std::ranges::any_of(
+        changes, [](const Change& change) { return !change.expected.has_value(); });
     const auto there = FIRN_TRY(exists());
     if (!there) {
-      const auto expects_record = [](const Change& change) { return change.expected.has_value(); };
-      if (std::all_of(changes.begin(), changes.end(), expects_record)) return outcomes;
-      FIRN_TRY(create(deadline));
+      if (!makes_records) return outcomes;
+      FIRN_TRY(create());
     }
 
-    Database database(path_, deadline);
+    LockedFile file(path_);
+    Database database(path_);
     // I1: EXTRA syncs the directory after the journal is removed, which is the commit.
-    FIRN_TRY(begin(database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"));
+    FIRN_TRY(begin(file, database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE", deadline));
+    // A record that damage has hidden would start again from nothing.
+    if (makes_records) FIRN_TRY(check_every_page(database));
     for (std::size_t i = 0; i < changes.size(); ++i) {
       const auto& [key, expected, desired] = changes[i];
       // I2: the comparison is on the whole value.
@@ -86,6 +92,7 @@ class SqliteStore final : public Store, public GroupCommit {
       if (database.changes() != 0) outcomes[i] = Swap::won;
     }
     FIRN_TRY(database.execute("COMMIT"));
+    FIRN_TRY(file.check_still_in_place());
     return outcomes;
   }
 
@@ -95,8 +102,9 @@ class SqliteStore final : public Store, public GroupCommit {
   Result<Database::Rows> select(const char* sql, std::string_view parameter, Deadline deadline) {
     const auto there = FIRN_TRY(exists());
     if (!there) return Database::Rows();
-    Database database(path_, deadline);
-    FIRN_TRY(begin(database, "BEGIN"));
+    LockedFile file(path_);
+    Database database(path_);
+    FIRN_TRY(begin(file, database, "BEGIN", deadline));
     return database.query(sql, {parameter});
   }
 
@@ -112,16 +120,38 @@ class SqliteStore final : public Store, public GroupCommit {
     return true;
   }
 
-  Result<void> begin(Database& database, const char* statements) const {
+  Result<void> begin(LockedFile& file, Database& database, const char* statements,
+                     Deadline deadline) {
+    FIRN_TRY(file.lock(deadline));
     FIRN_TRY(database.open(path_, false));
+    // Or SQLite may have opened a file that is not the locked one.
+    FIRN_TRY(file.check_still_in_place());
     FIRN_TRY(database.execute(statements));
-    const auto application = FIRN_TRY(database.query("PRAGMA application_id"));
-    if (application.at(0).at(0) != application_id) {
+    FIRN_TRY(check_format(database));
+
+    // SQLite reads the missing end of a page as zeros. Any journal has been rolled back by now.
+    const auto page_size = FIRN_TRY(database.value("PRAGMA page_size"));
+    const auto size = FIRN_TRY(file.size());
+    if (size % parse_unsigned(page_size).value() != 0) return damaged(path_, "it was cut short");
+    return pages_checked_ ? Result<void>() : check_every_page(database);
+  }
+
+  Result<void> check_every_page(Database& database) {
+    const auto verdict = FIRN_TRY(database.value("PRAGMA integrity_check(1)"));
+    pages_checked_ = verdict == "ok";
+    // The finding stands below a heading.
+    if (!pages_checked_) return damaged(path_, verdict.substr(verdict.rfind('\n') + 1));
+    return {};
+  }
+
+  Result<void> check_format(Database& database) const {
+    const auto application = FIRN_TRY(database.value("PRAGMA application_id"));
+    if (application != application_id) {
       return unusable(path_,
                       "is damaged or another program's database: give firn a file of its own");
     }
-    const auto version = FIRN_TRY(database.query("PRAGMA user_version"));
-    const std::uint64_t format = parse_unsigned(version.at(0).at(0)).value_or(0);
+    const auto version = FIRN_TRY(database.value("PRAGMA user_version"));
+    const std::uint64_t format = parse_unsigned(version).value_or(0);
     if (format == 0) return damaged(path_, "it has no format version");
     if (format > file_format) {
       return unusable(path_, fmt::format("has the newer format version {}, and this firn reads up "
@@ -132,14 +162,17 @@ class SqliteStore final : public Store, public GroupCommit {
   }
 
   // The file appears whole or not at all, so an empty one always means damage.
-  Result<void> create(Deadline deadline) const {
+  Result<void> create() const {
     const std::filesystem::path directory = std::filesystem::path(path_).parent_path();
     std::error_code error;
     std::filesystem::create_directories(directory, error);
     if (error) return unusable(path_, "cannot be made: " + error.message());
 
     const std::string draft = fmt::format("{}.{:016x}.new", path_, system_random());
-    Result<void> made = write_empty_store(draft, deadline);
+    // Where the file is moved by linking, nobody may meet it while it has two names.
+    LockedFile file(draft);
+    Result<void> made = write_empty_store(draft);
+    if (made) made = file.lock(Deadline());
     if (made && !move_unless_taken(draft)) {
       made = unusable(path_, "cannot be made: " + describe_errno(errno));
     }
@@ -153,8 +186,8 @@ class SqliteStore final : public Store, public GroupCommit {
     return made;
   }
 
-  Result<void> write_empty_store(const std::string& draft, Deadline deadline) const {
-    Database database(path_, deadline);
+  Result<void> write_empty_store(const std::string& draft) const {
+    Database database(path_);
     FIRN_TRY(database.open(draft, true));
     const std::string schema = fmt::format(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = EXTRA; BEGIN;"
@@ -171,6 +204,7 @@ class SqliteStore final : public Store, public GroupCommit {
   }
 
   std::string path_;
+  bool pages_checked_ = false;
 };
 
 }  // namespace

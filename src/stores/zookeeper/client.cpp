@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
+#include "stores/net/one_cluster.hpp"
 #include "stores/net/waiting.hpp"
 
 namespace firn::zookeeper {
@@ -20,6 +23,18 @@ std::string server_text(const std::string& address, const Endpoint& endpoint) {
   return fmt::format("{}:{}", address, endpoint.port);
 }
 
+// When the node was made, which tells one ensemble's from another's: 0 if there is none, and empty
+// if the server does not say.
+std::optional<std::int64_t> birth_of(const std::string& path, Session& session, Deadline deadline) {
+  Pending synced = session.sync(path);
+  Pending pending = session.get(path);
+  if (pending.wait_until(deadline) != std::future_status::ready) return std::nullopt;
+  const NodeReply node = pending.get();
+  if (node.code == ZOK) return node.stat.ctime;
+  if (node.code == ZNONODE && synced.get().code == ZOK) return 0;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Client::Client(NetworkConfig config, std::chrono::milliseconds session_timeout)
@@ -32,7 +47,19 @@ std::string Client::full(std::string_view path) const {
   return path == "/" && !root_.empty() ? root_ : root_ + std::string(path);
 }
 
+bool Client::password_has_changed() {
+  const std::string before = config_.url.password;
+  config_.reread_password();
+  return config_.url.password != before;
+}
+
+void Client::log_in(Session& session) const {
+  if (!config_.url.user.empty()) session.log_in(config_.url.user + ":" + config_.url.password);
+}
+
 Result<void> Client::connect(Deadline deadline) {
+  // A session outlives its connections, so the server never asks for the password again.
+  if (std::exchange(was_denied_, false) && password_has_changed()) session_.reset();
   const auto state = session_ ? session_->await(deadline) : Session::State::over;
   if (state == Session::State::connected) return {};
   if (state == Session::State::connecting) return blame(passing_failure("the connection is lost"));
@@ -51,7 +78,9 @@ Result<void> Client::start_session(Deadline deadline) {
       servers.push_back(server_text(address, endpoint));
     }
   }
-  return hosts_.connect(
+  config_.reread_password();
+  Endpoint in_use;
+  FIRN_TRY(hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         // The library does not tell why it cannot connect.
         FIRN_TRY(knock(address, endpoint.port, share));
@@ -61,28 +90,47 @@ Result<void> Client::start_session(Deadline deadline) {
         auto session =
             std::make_unique<Session>(fmt::to_string(fmt::join(servers, ",")), session_timeout_);
         if (session->await(share) != Session::State::connected) return no_answer();
-        if (!config_.url.user.empty())
-          session->log_in(config_.url.user + ":" + config_.url.password);
+        log_in(*session);
+        in_use = {address, endpoint.port};
         session_id_ = session->id();
         session_ids_.insert(session_id_);
         session_ = std::move(session);
         return {};
       },
-      deadline);
+      deadline));
+  auto checked = check_one_cluster(config_, in_use,
+                                   std::bind_front(&Client::is_other_ensemble, this), deadline);
+  if (!checked) session_.reset();
+  return checked;
 }
 
-Result<Reply> Client::await(Pending pending, std::string_view path, Deadline deadline,
-                            std::initializer_list<int> expected) const {
+// An ensemble has no name, so this compares the directory of the records.
+bool Client::is_other_ensemble(const Endpoint& endpoint, const std::string& address,
+                               Deadline deadline) {
+  if (!knock(address, endpoint.port, deadline)) return false;
+  Session other(server_text(address, endpoint), session_timeout_);
+  if (other.await(deadline) != Session::State::connected) return false;
+  log_in(other);
+  // Ours is read twice, since somebody may be making it.
+  const std::string path = full(records_directory);
+  const auto ours = birth_of(path, *session_, deadline);
+  const auto theirs = birth_of(path, other, deadline);
+  return ours && theirs && ours != theirs && ours == birth_of(path, *session_, deadline);
+}
+
+Result<NodeReply> Client::await(Pending pending, std::string_view path, Deadline deadline,
+                                std::initializer_list<int> expected) {
   if (pending.wait_until(deadline) != std::future_status::ready) return blame(no_answer());
-  Reply reply = pending.get();
+  NodeReply reply = pending.get();
+  was_denied_ = was_denied_ || reply.code == ZNOAUTH;
   if (reply.code == ZOK || std::ranges::find(expected, reply.code) != expected.end()) return reply;
   return failure(reply.code, path);
 }
 
 // A follower's copy can be stale, unless a sync comes first.
 template <typename Send>
-Result<Reply> Client::read(std::string_view path, Deadline deadline,
-                           std::initializer_list<int> expected, Send send) {
+Result<NodeReply> Client::read(std::string_view path, Deadline deadline,
+                               std::initializer_list<int> expected, Send send) {
   for (int tries_left = 2;; --tries_left) {
     FIRN_TRY(connect(deadline));
     Pending synced = session_->sync(full(path));
@@ -95,7 +143,7 @@ Result<Reply> Client::read(std::string_view path, Deadline deadline,
   }
 }
 
-Result<Reply> Client::get(std::string_view path, Deadline deadline) {
+Result<NodeReply> Client::get(std::string_view path, Deadline deadline) {
   return read(path, deadline, {ZNONODE, ZNOAUTH},
               [&](const std::string& node) { return session_->get(node); });
 }
@@ -120,8 +168,8 @@ Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadl
   return found;
 }
 
-Result<Reply> Client::create(std::string_view path, std::string_view data, int mode,
-                             Deadline deadline) {
+Result<NodeReply> Client::create(std::string_view path, std::string_view data, int mode,
+                                 Deadline deadline) {
   FIRN_TRY(connect(deadline));
   const Access access = is_among_records(path) ? Access::owner_only : Access::others_read;
   const auto send = [&] { return session_->create(full(path), data, mode, access); };
@@ -137,7 +185,7 @@ Result<Reply> Client::create(std::string_view path, std::string_view data, int m
 // Other generators make nodes under the parents that are not firn's own.
 Result<void> Client::create_parents(std::string_view path, Deadline deadline) {
   const std::string node = full(path);
-  Result<Reply> last = Reply{};
+  Result<NodeReply> last = NodeReply{};
   for (auto end = node.find('/', 1); end != std::string::npos; end = node.find('/', end + 1)) {
     const bool own = end > root_.size() && is_among_records(path.substr(0, end - root_.size()));
     const bool was_forbidden = last->code == ZNOAUTH;
@@ -152,13 +200,19 @@ Result<void> Client::create_parents(std::string_view path, Deadline deadline) {
   return {};
 }
 
-Result<Reply> Client::set(std::string_view path, std::string_view data, int version,
-                          Deadline deadline) {
-  FIRN_TRY(connect(deadline));
+// I2: it does not connect, since to a new session's server the version may mean another value.
+Result<NodeReply> Client::set(std::string_view path, std::string_view data, int version,
+                              Deadline deadline) {
   return await(session_->set(full(path), data, version), path, deadline, {ZNONODE, ZBADVERSION});
 }
 
-Result<Reply> Client::remove(std::string_view path, int version, Deadline deadline) {
+Result<NodeReply> Client::touch(std::string_view path, Deadline deadline) {
+  constexpr int any_version = -1;
+  FIRN_TRY(connect(deadline));
+  return set(path, "", any_version, deadline);
+}
+
+Result<NodeReply> Client::remove(std::string_view path, int version, Deadline deadline) {
   FIRN_TRY(connect(deadline));
   return await(session_->remove(full(path), version), path, deadline, {ZNONODE, ZBADVERSION});
 }

@@ -20,23 +20,27 @@ class Client {
  public:
   struct Child {
     std::string name;
-    Reply reply;  ///< ZNOAUTH if its data is not for this user.
+    NodeReply reply;  ///< ZNOAUTH if its data is not for this user.
   };
 
   Client(NetworkConfig config, std::chrono::milliseconds session_timeout);
 
   /// ZNONODE, ZNOAUTH
-  Result<Reply> get(std::string_view path, Deadline deadline);
+  Result<NodeReply> get(std::string_view path, Deadline deadline);
   /// None if the node is missing.
   Result<std::vector<std::string>> child_names(std::string_view path, Deadline deadline);
   /// The same, with their data.
   Result<std::vector<Child>> children(std::string_view path, Deadline deadline);
   /// ZNODEEXISTS. Makes missing parents; the reply's text is the new node's path.
-  Result<Reply> create(std::string_view path, std::string_view data, int mode, Deadline deadline);
+  Result<NodeReply> create(std::string_view path, std::string_view data, int mode,
+                           Deadline deadline);
+  /// ZNONODE, ZBADVERSION. The version is one that get() has just given.
+  Result<NodeReply> set(std::string_view path, std::string_view data, int version,
+                        Deadline deadline);
+  /// ZNONODE. Empties the node, whatever its version.
+  Result<NodeReply> touch(std::string_view path, Deadline deadline);
   /// ZNONODE, ZBADVERSION
-  Result<Reply> set(std::string_view path, std::string_view data, int version, Deadline deadline);
-  /// ZNONODE, ZBADVERSION
-  Result<Reply> remove(std::string_view path, int version, Deadline deadline);
+  Result<NodeReply> remove(std::string_view path, int version, Deadline deadline);
 
   bool is_live_session(std::int64_t id) const { return session_ && id == session_id_; }
   /// The nodes of a session that was given up stay until the server expires it.
@@ -46,11 +50,14 @@ class Client {
  private:
   Result<void> connect(Deadline deadline);
   Result<void> start_session(Deadline deadline);
+  bool password_has_changed();
+  void log_in(Session& session) const;
+  bool is_other_ensemble(const Endpoint& endpoint, const std::string& address, Deadline deadline);
   template <typename Send>
-  Result<Reply> read(std::string_view path, Deadline deadline, std::initializer_list<int> expected,
-                     Send send);
-  Result<Reply> await(Pending pending, std::string_view path, Deadline deadline,
-                      std::initializer_list<int> expected) const;
+  Result<NodeReply> read(std::string_view path, Deadline deadline,
+                         std::initializer_list<int> expected, Send send);
+  Result<NodeReply> await(Pending pending, std::string_view path, Deadline deadline,
+                          std::initializer_list<int> expected);
   Result<void> create_parents(std::string_view path, Deadline deadline);
   std::string full(std::string_view path) const;
   Error blame(const Error& error) const;
@@ -62,6 +69,7 @@ class Client {
   std::unique_ptr<Session> session_;
   std::int64_t session_id_ = 0;
   std::set<std::int64_t> session_ids_;
+  bool was_denied_ = false;
 };
 
 }  // namespace firn::zookeeper

@@ -6,13 +6,14 @@
 namespace firn::zookeeper {
 
 // One of this process's nodes that has no owner is left over from a drop() that failed.
-bool SharedNodes::may_use(std::string_view path, std::string_view owner, const Reply& node) const {
+bool SharedNodes::may_use(std::string_view path, std::string_view owner,
+                          const NodeReply& node) const {
   const auto known = owners_.find(path);
   return client_.is_own_session(node.stat.ephemeralOwner) &&
          (known == owners_.end() || known->second == owner);
 }
 
-Result<void> SharedNodes::remove_version(std::string_view path, const Reply& node,
+Result<void> SharedNodes::remove_version(std::string_view path, const NodeReply& node,
                                          Deadline deadline) {
   FIRN_TRY(client_.remove(path, node.stat.version, deadline));
   return {};

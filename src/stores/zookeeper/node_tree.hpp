@@ -21,8 +21,8 @@ class SharedNodes final : public NodeTree {
   Result<void> remove(std::string_view path, std::string_view data, Deadline deadline) override;
 
  private:
-  bool may_use(std::string_view path, std::string_view owner, const Reply& node) const;
-  Result<void> remove_version(std::string_view path, const Reply& node, Deadline deadline);
+  bool may_use(std::string_view path, std::string_view owner, const NodeReply& node) const;
+  Result<void> remove_version(std::string_view path, const NodeReply& node, Deadline deadline);
 
   Client& client_;
   /// By path. The owners in this process share one session, so the server cannot tell them apart.

@@ -12,11 +12,11 @@ namespace firn::zookeeper {
 
 struct Session::Call {
   Session* session;
-  std::promise<Reply> promise;
+  std::promise<NodeReply> promise;
   std::list<Call>::iterator self;
 
   /// Destroys this object.
-  void answer(Reply reply) {
+  void answer(NodeReply reply) {
     Session& owner = *session;
     const std::lock_guard lock(owner.mutex_);
     promise.set_value(std::move(reply));
@@ -28,7 +28,7 @@ namespace {
 
 template <typename Fill>
 void complete(const void* context, int code, Fill fill) noexcept {
-  Reply reply{.code = code};
+  NodeReply reply{.code = code};
   try {
     if (code == ZOK) fill(reply);
   } catch (const std::bad_alloc&) {
@@ -38,27 +38,28 @@ void complete(const void* context, int code, Fill fill) noexcept {
 }
 
 void on_done(int code, const void* context) {
-  complete(context, code, [](Reply&) {});
+  complete(context, code, [](NodeReply&) {});
 }
 
 void on_path(int code, const char* path, const void* context) {
-  complete(context, code, [&](Reply& reply) { reply.text = path != nullptr ? path : ""; });
+  complete(context, code, [&](NodeReply& reply) { reply.text = path != nullptr ? path : ""; });
 }
 
 void on_stat(int code, const Stat* stat, const void* context) {
-  complete(context, code, [&](Reply& reply) { reply.stat = *stat; });
+  complete(context, code, [&](NodeReply& reply) { reply.stat = *stat; });
 }
 
 void on_data(int code, const char* data, int size, const Stat* stat, const void* context) {
-  complete(context, code, [&](Reply& reply) {
+  complete(context, code, [&](NodeReply& reply) {
     if (size > 0) reply.text.assign(data, size);
     reply.stat = *stat;
   });
 }
 
 void on_children(int code, const String_vector* names, const void* context) {
-  complete(context, code,
-           [&](Reply& reply) { reply.children.assign(names->data, names->data + names->count); });
+  complete(context, code, [&](NodeReply& reply) {
+    reply.children.assign(names->data, names->data + names->count);
+  });
 }
 
 const char* bytes_of(std::string_view data) { return data.empty() ? "" : data.data(); }
@@ -77,6 +78,9 @@ Session::Session(const std::string& servers, std::chrono::milliseconds timeout)
     handle_ = zookeeper_init2(servers.c_str(), on_event, static_cast<int>(timeout.count()), nullptr,
                               this, 0, [](const char*) {});
     zoo_deterministic_conn_order(0);
+    // Or its thread would look the addresses up at every turn, and a child that was forked just
+    // then would inherit the resolver's lock and hang.
+    if (handle_ != nullptr) zoo_set_servers_resolution_delay(handle_, -1);
   }).join();
   if (handle_ == nullptr) state_ = State::over;
 }

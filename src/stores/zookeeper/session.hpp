@@ -15,7 +15,7 @@
 
 namespace firn::zookeeper {
 
-struct Reply {
+struct NodeReply {
   int code = ZOK;
   std::string text;  ///< A node's data, or the path that was made.
   std::vector<std::string> children;
@@ -23,7 +23,7 @@ struct Reply {
 };
 
 /// A request on its way. A session's requests are served in order, and none is ever sent twice.
-using Pending = std::future<Reply>;
+using Pending = std::future<NodeReply>;
 
 /// Who may touch a node, when the session has logged in. Otherwise everybody may.
 enum class Access { everybody, others_read, owner_only };

@@ -55,12 +55,11 @@ class ZooKeeperStore final : public Store {
 
   // The server's clock shows only in the time that it stamps on a write.
   Result<std::optional<StoreTime>> now(Deadline deadline) override {
-    constexpr int any_version = -1;
     const std::string_view path = zookeeper::records_directory;
-    auto touched = client_.set(path, "", any_version, deadline);
+    auto touched = client_.touch(path, deadline);
     if (touched && touched->code == ZNONODE) {
       touched = client_.create(path, "", ZOO_PERSISTENT, deadline);
-      if (touched) touched = client_.set(path, "", any_version, deadline);
+      if (touched) touched = client_.touch(path, deadline);
     }
     if (!touched) return touched.error();
     if (touched->code != ZOK) return client_.failure(touched->code, path);
@@ -74,12 +73,12 @@ class ZooKeeperStore final : public Store {
     return fmt::format("{}/{}", zookeeper::records_directory, key);
   }
 
-  static Result<Swap> outcome(const Result<zookeeper::Reply>& written) {
+  static Result<Swap> outcome(const Result<zookeeper::NodeReply>& written) {
     if (!written) return written.error();
     return written->code == ZOK ? Swap::won : Swap::lost;
   }
 
-  Result<zookeeper::Reply> get(std::string_view key, Deadline deadline) {
+  Result<zookeeper::NodeReply> get(std::string_view key, Deadline deadline) {
     auto node = client_.get(path_of(key), deadline);
     if (node && node->code == ZNOAUTH) return client_.failure(ZNOAUTH, path_of(key));
     return node;
