@@ -17,6 +17,7 @@ function(firn_add_pytest name path)
 endfunction()
 
 firn_add_pytest(python ${firn_SOURCE_DIR}/python/tests)
-foreach(topic clients completion embedding install package)
+set_target_properties(firn_bundle PROPERTIES EXCLUDE_FROM_ALL OFF)
+foreach(topic abi layers modules clients completion embedding install package)
   firn_add_pytest(adoption.${topic} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
 endforeach()

@@ -41,6 +41,18 @@ def assert_ids(output, count=10):
     assert abs((ids[0] >> 22) + 1288834974657 - time.time() * 1000) < 600_000
 
 
+def assert_modules_load(error_for):
+    """Only a store's own code can refuse a parameter, and it does so before it connects."""
+    for scheme in "etcd", "zookeeper", "mysql", "postgresql":
+        assert "nonsense" in (error := error_for(f"{scheme}://me@127.0.0.1:1/ids?nonsense=1"))
+        assert "cannot load" not in error and "not built in" not in error
+
+
+def installed(prefix, name):
+    (path,) = prefix.rglob(name)
+    return path
+
+
 def build_project(source, build, *settings):
     run("cmake", "-G", "Ninja", "-S", source, "-B", build, *settings)
     run("cmake", "--build", build, "--parallel", "2")

@@ -3,20 +3,7 @@ import shutil
 
 import pytest
 
-from outside import BUILD, ROOT, assert_ids, attempt, build_project, needed_libraries, run
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """Moved after it is installed, since nothing in it may depend on where it lies."""
-    directory = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", BUILD, "--prefix", directory / "first")
-    return (directory / "first").rename(directory / "moved")
-
-
-def installed(prefix, name):
-    (path,) = prefix.rglob(name)
-    return path
+from outside import ROOT, assert_ids, attempt, build_project, installed, needed_libraries, run
 
 
 def libraries_sought(build):

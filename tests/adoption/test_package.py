@@ -8,7 +8,8 @@ import tomllib
 import pytest
 import yaml
 
-from outside import BUILD, FIRN, ROOT, answers, assert_ids, attempt, run, serving, setting_names
+from outside import (BUILD, FIRN, ROOT, answers, assert_ids, assert_modules_load, attempt, run,
+                     serving, setting_names)
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +34,17 @@ def test_the_command_and_python_issue_ids(tree, tmp_path):
                    LD_LIBRARY_PATH=tree / "usr/lib"))
 
 
+def test_the_command_finds_its_modules(tree):
+    assert_modules_load(lambda url: attempt(tree / "usr/bin/firn", "next", "--store", url).stderr)
+
+
 def test_what_it_holds_and_needs(package, tree):
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert {"libc6", "libsqlite3-0", "tzdata"} <= set(re.findall(r"(?:^|, )([^ ,\n]+)", depends))
+    # The packages that a store's error names if its module cannot be loaded.
+    clients = {re.search(r'client_package = "(.*)"', descriptor.read_text())[1]
+               for descriptor in ROOT.glob("src/stores/*/descriptor.hpp")}
+    assert {"libc6", "tzdata"} | clients <= set(re.findall(r"(?:^|, )([^ ,\n]+)", depends))
+    assert run("dpkg-deb", "--info", package, "shlibs").startswith("libfirn 0.1 firn ")
     assert "firn" not in depends and "-dev" not in depends
     assert run("dpkg-deb", "--info", package, "conffiles") == "/etc/firn/firn.toml\n"
     for path in ("share/bash-completion/completions/firn", "share/zsh/vendor-completions/_firn",

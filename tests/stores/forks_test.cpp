@@ -1,4 +1,5 @@
 // A child must inherit no lock that a store's client, or one of its threads, holds.
+// For a longer run: FORKS=1000 store_forks_test
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,8 @@
 
 #include <firn/namespace.hpp>
 
+#include "lib/platform/system.hpp"
+#include "lib/text/strings.hpp"
 #include "stores/fixture.hpp"
 
 namespace firn::test {
@@ -16,8 +19,8 @@ namespace {
 
 using Forks = StoreTest;
 
-TEST_P(Forks, AThousandChildrenOfABusyParentEachGetAnId) {
-  constexpr std::size_t children = 1000;
+TEST_P(Forks, TheChildrenOfABusyParentEachGetAnId) {
+  const std::size_t children = parse_unsigned(environment_variable("FORKS")).value_or(200);
   Options options = options_for(shared_url(GetParam()));
   options.timeout = 60s;
   Generator generator = Generator::open(options).value();

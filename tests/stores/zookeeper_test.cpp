@@ -119,7 +119,7 @@ TEST_F(ZooKeeper, ARotatedPasswordIsReadAgain) {
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
 
   // The digest is the SHA-1 of "app:new".
-  server.shell("addauth digest app:old\nsetAcl -R " + root +
+  server.shell("addauth digest app:old\naddauth digest app:new\nsetAcl -R " + root +
                "/firn digest:app:F6NZvpKMHZsgQ+kj6xE/hKLA8/8=:cdrwa\n");
   EXPECT_TRUE(
       failed_for_good(store->read("a/key", patiently()), "check the user and the password"));

@@ -15,7 +15,6 @@
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/group_commit.hpp"
-#include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/sqlite/database.hpp"
 #include "stores/sqlite/errors.hpp"
@@ -214,7 +213,8 @@ Result<std::unique_ptr<Store>> sqlite_store(const StoreConfig& config) {
   const std::size_t colon = config.url.find(':');
   const std::string path = colon == std::string::npos ? "" : config.url.substr(colon + 1);
   const bool has_host = path.starts_with("//") && !path.starts_with("///");
-  if (!is_embedded(config.url) || path.empty() || has_host || path.starts_with("file:")) {
+  if (to_lower(config.url.substr(0, colon)) != "sqlite" || path.empty() || has_host ||
+      path.starts_with("file:")) {
     return invalid(quote(redact_url(config.url)) +
                    " does not name a file: write sqlite:/var/lib/firn/firn.db or sqlite:firn.db");
   }
