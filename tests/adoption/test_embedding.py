@@ -3,7 +3,7 @@ import shutil
 
 from outside import ROOT, assert_ids, build_project, needed_libraries, run
 
-OTHERS = "boost|cli11|spdlog|nlohmann|curl|zookeeper|mariadb|libpq|gtest"
+OTHERS = "boost|cli11|spdlog|curl|zookeeper|mariadb|libpq|gtest"
 
 
 def assert_nothing_else_was_sought(build):

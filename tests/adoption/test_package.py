@@ -28,7 +28,7 @@ def tree(package, tmp_path_factory):
 def test_the_command_and_python_issue_ids(tree, tmp_path):
     store = f"sqlite:{tmp_path}/firn.db"
     assert_ids(run(tree / "usr/bin/firn", "next", "-n", "10", "--store", store,
-                   "--config", tree / "etc/firn/firn.toml", XDG_STATE_HOME=tmp_path))
+                   "--config", tree / "etc/firn/firn.toml", "--state-dir", tmp_path))
     assert_ids(run(sys.executable, ROOT / "examples/python/ids.py", store,
                    PYTHONPATH=tree / "usr/lib/python3/dist-packages",
                    LD_LIBRARY_PATH=tree / "usr/lib"))
@@ -64,6 +64,7 @@ def test_the_manual_page(tree):
 def test_the_config_file_gives_the_host_one_store_and_listens_on_loopback(tree):
     text = (tree / "etc/firn/firn.toml").read_text()
     assert tomllib.loads(text) == {"store": "sqlite:/var/lib/firn/firn.db",
+                                   "state_dir": "/var/lib/firn",
                                    "listen": "127.0.0.1:8080"}
     assert set(tomllib.loads(re.sub(r"^#(?=\w)", "", text, flags=re.M))) <= set(setting_names())
 
@@ -78,7 +79,7 @@ def test_the_unit(tree, tmp_path):
     run("systemd-analyze", "security", "--offline=yes", "--threshold=20", unit)
 
     command = shlex.split(re.search(r"^ExecStart=(.*)", text, re.M)[1])
-    with serving(*command, FIRN_CONFIG=tree / "etc/firn/firn.toml", XDG_STATE_HOME=tmp_path,
+    with serving(*command, FIRN_CONFIG=tree / "etc/firn/firn.toml", FIRN_STATE_DIR=tmp_path,
                  FIRN_STORE=f"sqlite:{tmp_path}/firn.db") as address:
         assert answers(f"http://{address}/v1/ids")
 
