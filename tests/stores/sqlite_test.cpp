@@ -1,6 +1,7 @@
 // The ways in which a file can be shared, moved or damaged so that a commit would be lost.
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -89,6 +90,15 @@ TEST_F(Sqlite, AFileThatIsReplacedDuringAnOperationIsNoticed) {
   EXPECT_TRUE(succeeded(file.check_still_in_place()));
   write_file(path, read_file(path));
   EXPECT_TRUE(failed_for_now(file.check_still_in_place(), "replaced"));
+}
+
+TEST_F(Sqlite, TheFileNeverTakesThePlaceOfAClosedStandardStream) {
+  const Descriptor saved(::dup(STDIN_FILENO));
+  ::close(STDIN_FILENO);
+  sqlite::LockedFile file(path);
+  EXPECT_TRUE(succeeded(file.lock(patiently())));
+  EXPECT_EQ(::fcntl(STDIN_FILENO, F_GETFD), -1);
+  ::dup2(saved.get(), STDIN_FILENO);
 }
 
 TEST_F(Sqlite, AWriteAheadLogIsRefusedWithItsCure) {

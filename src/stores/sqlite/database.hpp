@@ -23,7 +23,8 @@ class Database {
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
-  Result<void> open(const std::string& path, bool create);
+  enum class Mode { read, write, create };
+  Result<void> open(const std::string& path, Mode mode);
   /// Runs statements that give no rows.
   Result<void> execute(const char* sql);
   Result<Rows> query(const char* sql, std::initializer_list<std::string_view> parameters = {});

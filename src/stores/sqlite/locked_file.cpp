@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -25,19 +26,26 @@ Error failed_call(std::string_view path, std::string_view verb) {
   return unusable(path, fmt::format("cannot be {}: {}", verb, describe_errno(cause)));
 }
 
+// In a program that has closed stderr, say, its next message would otherwise overwrite the store.
+Descriptor open_above_standard_streams(const std::string& path, int access) {
+  Descriptor file(::open(path.c_str(), access | O_CLOEXEC));
+  if (!file || file.get() > STDERR_FILENO) return file;
+  return Descriptor(::fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 }  // namespace
 
 Result<void> LockedFile::lock(Deadline deadline) {
-  flock range{
-      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = first_lock_byte, .l_len = lock_bytes};
-  file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
-  if (!file_) {
-    // Whoever may only read can still look at the records.
-    range.l_type = F_RDLCK;
-    file_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  }
+  file_ = open_above_standard_streams(path_, O_RDWR);
+  writable_ = static_cast<bool>(file_);
+  // Whoever may only read can still look at the records.
+  if (!writable_) file_ = open_above_standard_streams(path_, O_RDONLY);
   if (!file_) return failed_call(path_, "opened");
 
+  flock range{.l_type = static_cast<short>(writable_ ? F_WRLCK : F_RDLCK),
+              .l_whence = SEEK_SET,
+              .l_start = first_lock_byte,
+              .l_len = lock_bytes};
   // The pauses stay short, or a waiter would starve among many quick writers.
   for (int attempt = 1; ::fcntl(file_.get(), F_OFD_SETLK, &range) != 0; ++attempt) {
     if (errno != EAGAIN && errno != EACCES) return failed_call(path_, "locked");

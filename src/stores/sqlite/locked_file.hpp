@@ -22,6 +22,8 @@ class LockedFile {
 
   /// Waits for the lock until `deadline`. Refuses a file whose users might not share one journal.
   Result<void> lock(Deadline deadline);
+  /// If not, the lock is shared with other readers.
+  bool writable() const { return writable_; }
   /// Fails if the path no longer leads to the file that was locked.
   Result<void> check_still_in_place() const;
   Result<std::uint64_t> size() const;
@@ -33,6 +35,7 @@ class LockedFile {
   ForkBarrier barrier_;
   std::string path_;
   Descriptor file_;
+  bool writable_ = false;
 };
 
 }  // namespace firn::sqlite

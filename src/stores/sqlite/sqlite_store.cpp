@@ -122,7 +122,7 @@ class SqliteStore final : public Store, public GroupCommit {
   Result<void> begin(LockedFile& file, Database& database, const char* statements,
                      Deadline deadline) {
     FIRN_TRY(file.lock(deadline));
-    FIRN_TRY(database.open(path_, false));
+    FIRN_TRY(database.open(path_, file.writable() ? Database::Mode::write : Database::Mode::read));
     // Or SQLite may have opened a file that is not the locked one.
     FIRN_TRY(file.check_still_in_place());
     FIRN_TRY(database.execute(statements));
@@ -187,7 +187,7 @@ class SqliteStore final : public Store, public GroupCommit {
 
   Result<void> write_empty_store(const std::string& draft) const {
     Database database(path_);
-    FIRN_TRY(database.open(draft, true));
+    FIRN_TRY(database.open(draft, Database::Mode::create));
     const std::string schema = fmt::format(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = EXTRA; BEGIN;"
         "PRAGMA application_id = {}; PRAGMA user_version = {};"

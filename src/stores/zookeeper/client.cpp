@@ -80,7 +80,7 @@ Result<void> Client::start_session(Deadline deadline) {
   }
   config_.reread_password();
   Endpoint in_use;
-  FIRN_TRY(hosts_.connect(
+  auto connected = hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         // The library does not tell why it cannot connect.
         FIRN_TRY(knock(address, endpoint.port, share));
@@ -97,11 +97,13 @@ Result<void> Client::start_session(Deadline deadline) {
         session_ = std::move(session);
         return {};
       },
-      deadline));
-  auto checked = check_one_cluster(config_, in_use,
-                                   std::bind_front(&Client::is_other_ensemble, this), deadline);
-  if (!checked) session_.reset();
-  return checked;
+      deadline);
+  if (connected) {
+    connected = check_one_cluster(config_, in_use,
+                                  std::bind_front(&Client::is_other_ensemble, this), deadline);
+  }
+  if (!connected) session_.reset();
+  return connected;
 }
 
 // An ensemble has no name, so this compares the directory of the records.
