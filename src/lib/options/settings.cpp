@@ -10,6 +10,7 @@
 #include "lib/platform/assign.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/store/built_in_stores.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -116,7 +117,7 @@ constexpr std::string_view whole_path;
 
 constexpr auto setting_table = std::to_array<Setting>({
     {"store", Group::store, "URL", "sqlite:PATH, zookeeper://, etcd://, mysql:// or postgresql://",
-     set_store, "sqlite:"},
+     set_store},
     {"store_password_file", Group::store, "FILE", "A file that holds the store's password",
      set_member<&Options::store_password_file>, whole_path},
     {"store_ca", Group::store, "FILE",
@@ -212,10 +213,12 @@ std::string resolve_path(std::string_view path, const std::string& directory) {
 std::string resolve_value(const Setting& setting, std::string_view value,
                           const std::string& directory) {
   value = trim(value);
-  if (!setting.path_after || !to_lower(value).starts_with(*setting.path_after)) {
+  const bool is_store = setting.apply == set_store;
+  const std::string scheme =
+      is_store ? embedded_url("") : std::string(setting.path_after.value_or(""));
+  if ((!is_store && !setting.path_after) || !to_lower(value).starts_with(scheme)) {
     return std::string(value);
   }
-  const std::string scheme(*setting.path_after);
   const std::string_view path = value.substr(scheme.size());
   // After a scheme these are not files: a URI, a special name and an abstract socket.
   const bool special = !scheme.empty() && (path.starts_with("file:") || path.starts_with(':') ||
