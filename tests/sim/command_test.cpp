@@ -26,6 +26,15 @@ TEST(SimulateCommand, AFailurePrintsItsSeedAndAShortTrace) {
   EXPECT_LT(lines_of(outcome.out).size(), 60U);
 }
 
+TEST(SimulateCommand, SaysThatItWroteThePageAndKeepsItsJsonClean) {
+  const TempDir directory;
+  const std::string page = directory / "page.html";
+  const Outcome outcome = run_firn({"simulate", "--nodes", "1", "--html", page, "--json"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("Wrote " + page));
+  EXPECT_EQ(lines_of(outcome.out).size(), 1U);
+}
+
 TEST(SimulateCommand, RefusesWhatItCannotDo) {
   const TempDir directory;
   const std::vector<std::pair<Arguments, std::string>> cases{
@@ -35,6 +44,7 @@ TEST(SimulateCommand, RefusesWhatItCannotDo) {
       {{"simulate", "--scheme", "uuid"}, "classic"},
       {{"simulate", "--trace", "--seeds", "2"}, "one run"},
       {{"simulate", "--nodes", "9", "--html", directory / "page.html"}, "with --html"},
+      {{"simulate", "--scheme", "clients", "--html", directory / "page.html"}, "does not show"},
       {{"simulate", "--html", directory / "missing/page.html"}, "No such file"}};
   for (const auto& [arguments, message] : cases) {
     const Outcome outcome = run_firn(arguments);

@@ -14,6 +14,10 @@ void expect_clean(const Setup& setup, std::uint64_t seeds) {
 
 TEST(Seeds, Generators) { expect_clean({}, 5000); }
 TEST(Seeds, Sequences) { expect_clean({.scheme = Scheme::sequence}, 1500); }
+TEST(Seeds, Clients) { expect_clean({.scheme = Scheme::clients}, 1500); }
+TEST(Seeds, RestoredGenerators) { expect_clean({Scheme::firn, Scenario::restore}, 500); }
+TEST(Seeds, RestoredSequences) { expect_clean({Scheme::sequence, Scenario::restore}, 500); }
+TEST(Seeds, RestoredClients) { expect_clean({Scheme::clients, Scenario::restore}, 500); }
 TEST(Seeds, OneNode) { expect_clean({.nodes = 1}, 300); }
 TEST(Seeds, FortyNodes) { expect_clean({.nodes = 40}, 20); }
 

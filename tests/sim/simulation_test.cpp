@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tools/sim/campaign.hpp"
+#include "tools/sim/incidents.hpp"
 #include "tools/sim/plan.hpp"
 
 namespace firn::sim {
@@ -8,14 +9,36 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::array all_schemes{Scheme::firn, Scheme::classic, Scheme::sequence, Scheme::tickets,
+                                 Scheme::clients};
+
 Tally tally_of(Scheme scheme, Scenario scenario) { return simulate({scheme, scenario}).tally; }
 
 TEST(Simulation, ShippedCodeMeetsEveryFaultAndPassesEveryCheck) {
-  const Campaign generators = run_campaign({}, 40, 1);
-  EXPECT_EQ(generators.failed_runs, 0U) << text_report(generators);
-  EXPECT_THAT(generators.tally.faults, testing::Each(testing::Gt(0U)));
-  const Campaign sequences = run_campaign({.scheme = Scheme::sequence}, 10, 1);
-  EXPECT_EQ(sequences.failed_runs, 0U) << text_report(sequences);
+  Tally all;
+  for (const Scheme scheme : {Scheme::firn, Scheme::sequence, Scheme::clients}) {
+    for (const Scenario scenario : {Scenario::mixed, Scenario::restore}) {
+      const bool is_main = scheme == Scheme::firn && scenario == Scenario::mixed;
+      const Campaign campaign = run_campaign({scheme, scenario}, is_main ? 40 : 8, 1);
+      EXPECT_EQ(campaign.failed_runs, 0U) << text_report(campaign);
+      all.add(campaign.tally);
+    }
+  }
+  EXPECT_THAT(all.faults, testing::Each(testing::Gt(0U)));
+}
+
+TEST(Simulation, ARestoreMakesATicketServerRepeatItself) {
+  EXPECT_GT(tally_of(Scheme::tickets, Scenario::restore).duplicates, 0U);
+}
+
+TEST(Simulation, AnIncidentAtTheVeryEndStillStrikes) {
+  World world({.scenario = Scenario::calm});
+  const Incident at_the_end{world.plan.length, Fault::leap_second};
+  const Incident too_late{world.plan.length + 1ns, Fault::leap_second};
+  schedule(world, at_the_end);
+  schedule(world, too_late);
+  world.scheduler.run_until(2 * world.plan.length);
+  EXPECT_EQ(world.run.tally.faults.at(std::size_t(Fault::leap_second)), 1U);
 }
 
 TEST(Simulation, AReopenOnANumberReleasedInThisTickKeepsI5) {
@@ -37,7 +60,7 @@ TEST(Simulation, SeedsVaryTheSettings) {
 }
 
 TEST(Simulation, TheSameSeedGivesTheSameRunRecordedOrNot) {
-  for (const Scheme scheme : {Scheme::firn, Scheme::classic, Scheme::sequence, Scheme::tickets}) {
+  for (const Scheme scheme : all_schemes) {
     const Tally tally = simulate({.scheme = scheme, .seed = 9}).tally;
     EXPECT_EQ(simulate({.scheme = scheme, .seed = 9, .record = true}).tally, tally);
     EXPECT_NE(simulate({.scheme = scheme, .seed = 10}).tally.fingerprint, tally.fingerprint);
@@ -59,7 +82,7 @@ TEST(Simulation, EverySchemeMeetsTheSameIncidentsAndLoad) {
 }
 
 TEST(Simulation, WithoutFaultsEverySchemeIsPerfect) {
-  for (const Scheme scheme : {Scheme::firn, Scheme::classic, Scheme::sequence, Scheme::tickets}) {
+  for (const Scheme scheme : all_schemes) {
     const Tally tally = tally_of(scheme, Scenario::calm);
     EXPECT_EQ(tally.duplicates, 0U) << name_of(scheme);
     EXPECT_EQ(tally.served, tally.requests) << name_of(scheme);
@@ -77,6 +100,7 @@ TEST(Simulation, ClassicRepeatsIdsWhereFirnDoesNot) {
 TEST(Simulation, TicketsStopWithTheirDatabaseAndFirnGoesOn) {
   EXPECT_NEAR(tally_of(Scheme::tickets, Scenario::outage).availability(), 0.7, 0.02);
   EXPECT_EQ(tally_of(Scheme::firn, Scenario::outage).availability(), 1);
+  EXPECT_EQ(tally_of(Scheme::clients, Scenario::outage).availability(), 1);
 }
 
 TEST(Simulation, ALeapSecondCostsFirnNoRequest) {

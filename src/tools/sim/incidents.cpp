@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/sim/process.hpp"
+#include "tools/sim/restore.hpp"
 
 namespace firn::sim {
 namespace {
@@ -33,6 +34,8 @@ std::string describe_incident(const Incident& incident) {
       return "is cut off from the store for " + size;
     case Fault::store_outage:
       return "the store goes down for " + size;
+    case Fault::store_restored:
+      return fmt::format("the store is restored from a backup that is {} old, and recovered", size);
     case Fault::wrong_layout:
       return "is restarted with another layout";
     default:
@@ -60,12 +63,21 @@ void step_clock(Host& host, Duration now, Duration by) {
 
 }  // namespace
 
+void schedule(World& world, const Incident& incident) {
+  if (incident.time > world.plan.length) return;
+  if (incident.fault == Fault::store_restored) {
+    world.scheduler.after(incident.time - incident.size, [&world] { back_up(world); });
+  }
+  world.scheduler.after(incident.time, [&world, &incident] { inflict(world, incident); });
+}
+
 void inflict(World& world, const Incident& incident) {
   Host& host = world.hosts[incident.node];
   const Duration now = world.now();
   const Duration until = std::min(now + incident.size, world.plan.length);
-  const bool everywhere =
-      incident.fault == Fault::leap_second || incident.fault == Fault::store_outage;
+  const bool everywhere = incident.fault == Fault::leap_second ||
+                          incident.fault == Fault::store_outage ||
+                          incident.fault == Fault::store_restored;
   world.count(incident.fault);
   world.trace(everywhere ? nullptr : &host, TraceLine::Kind::fault,
               [&] { return Words{describe_incident(incident)}; });
@@ -99,6 +111,9 @@ void inflict(World& world, const Incident& incident) {
       break;
     case Fault::store_outage:
       world.store.down_until = std::max(world.store.down_until, until);
+      break;
+    case Fault::store_restored:
+      restore_and_recover(world);
       break;
     default:
       if (incident.fault == Fault::wrong_layout) host.other_layout = !host.other_layout;

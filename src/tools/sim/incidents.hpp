@@ -4,6 +4,8 @@
 
 namespace firn::sim {
 
+/// At the start of the run. One at the very end still strikes, before heal().
+void schedule(World& world, const Incident& incident);
 void inflict(World& world, const Incident& incident);
 
 /// Ends every fault: clocks and settings are put right, and the network is whole again.

@@ -94,8 +94,8 @@ std::string make_page(const Setup& setup) {
   for (std::size_t i = 0; i < scenario_names.size(); ++i) {
     Setup one{.scenario = Scenario(i), .seed = setup.seed, .nodes = setup.nodes, .record = true};
     Json scenario{{"name", name_of(one.scenario)}, {"summary", summary_of(one.scenario)}};
-    for (std::size_t k = 0; k < scheme_names.size(); ++k) {
-      one.scheme = Scheme(k);
+    for (const Scheme scheme : schemes_on_page) {
+      one.scheme = scheme;
       scenario["runs"][std::string(name_of(one.scheme))] = run_json(simulate(one));
     }
     data["scenarios"].push_back(std::move(scenario));

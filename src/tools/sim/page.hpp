@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "tools/sim/simulation.hpp"
@@ -9,7 +10,10 @@ namespace firn::sim {
 /// More do not fit the diagram.
 inline constexpr std::size_t most_nodes_on_page = 8;
 
-/// A self-contained page with a run of every scheme in every scenario, from the setup's seed. It
+inline constexpr std::array schemes_on_page{Scheme::firn, Scheme::classic, Scheme::sequence,
+                                            Scheme::tickets};
+
+/// A self-contained page with a run of those schemes in every scenario, from the setup's seed. It
 /// opens on the setup's scheme and scenario.
 std::string make_page(const Setup& setup);
 

@@ -133,6 +133,41 @@ void add_mixed_incidents(Plan& plan, Random& random) {
   add_replay(plan, random.between(6s, 9s), Fault::restart, node, step);
 }
 
+// What a recovery assumes holds here: the clocks agree, and every reserve is in the settings.
+void plan_restore(Plan& plan, Random& random) {
+  vary_settings(plan, random);
+  Options& options = plan.options;
+  options.reserve = options.reserve.value_or(3s);
+  options.max_skew = 1s;
+  options.sequences.outage = 1s;
+  options.sequences.check = 300ms;
+  plan.write_faults = std::min<std::uint64_t>(plan.write_faults, 15);
+  for (std::size_t node = 0; node < plan.nodes; ++node) {
+    const Fault step = random.pick({Fault::clock_step_back, Fault::clock_step_forward});
+    plan.incidents.push_back({0s, step, node, random.between(0s, 100ms)});
+  }
+  for (std::uint64_t more = random.below(2 * plan.nodes); more > 0; --more) {
+    const Fault fault =
+        random.pick({Fault::crash, Fault::restart, Fault::process_pause, Fault::partition});
+    plan.incidents.push_back(
+        {random.between(0s, 12s), fault, random.below(plan.nodes), pick_size(fault, random)});
+  }
+
+  // The worst case: the backup names a holder that has had a successor since, and then comes back.
+  const Duration silence = random.between(1s, 3s);
+  add_takeover(plan, silence, random.pick({Fault::partition, Fault::process_pause}), 0);
+  const Duration backup = random.percent(10) ? 0s : random.between(0s, silence + 2s);
+  const Duration restore = silence + random.between(3s, 6s);
+  plan.incidents.push_back({restore, Fault::store_restored, 0, restore - backup});
+}
+
+// Servers on several hosts need a store that tells the time, and grant claims only from a pool.
+void suit_to_clients(Plan& plan) {
+  plan.fixed_workers = false;
+  plan.store_has_clock = true;
+  plan.options.server.spare_workers = 0;
+}
+
 void add_incidents(Plan& plan, Scenario scenario, Random& random) {
   const auto add = [&](Duration time, Fault fault, std::size_t node, Duration size) {
     plan.incidents.push_back({time + random.between(0s, beat), fault, node % plan.nodes, size});
@@ -166,6 +201,9 @@ void add_incidents(Plan& plan, Scenario scenario, Random& random) {
     case Scenario::lossy:
       plan.write_faults = 30;
       break;
+    case Scenario::restore:
+      plan_restore(plan, random);
+      break;
   }
 }
 
@@ -184,6 +222,7 @@ Plan make_plan(const Setup& setup) {
   plan.other_layout = plan.options.layout;
   if (mixed) vary_settings(plan, random);
   add_incidents(plan, setup.scenario, random);
+  if (setup.scheme == Scheme::clients) suit_to_clients(plan);
   return plan;
 }
 
@@ -211,7 +250,10 @@ std::string_view summary_of(Scenario scenario) {
       "Every clock repeats a second.",
       "A node loses the store for five seconds, and meanwhile another one restarts.",
       "The store is down for six seconds.",
-      "Three writes in ten are lost, applied late, or applied without a reply."};
+      "Three writes in ten are lost, applied late, or applied without a reply.",
+      "Amid crashes and pauses the store is restored from an old backup, and `firn recover` is "
+      "run. "
+      "The seed chooses the settings."};
   return summaries.at(std::size_t(scenario));
 }
 

@@ -41,7 +41,8 @@ Words describe_reply(Request::Kind kind, const Reply& reply) {
 
 void launch(World& world, Host& host) {
   static constexpr std::array makers{make_generator_process, make_classic_process,
-                                     make_sequence_process, make_ticket_process};
+                                     make_sequence_process, make_ticket_process,
+                                     make_client_process};
   world.trace(&host, TraceLine::Kind::process, [] { return Words{"starts"}; });
   host.process = makers.at(std::size_t(world.setup.scheme))(world, host);
   host.process->later({}, [process = host.process.get()] { process->start(); });
@@ -71,14 +72,14 @@ void Process::refuse(std::string_view why) {
                [&] { return Words{"refuses", std::string(why)}; });
 }
 
-void Process::ask(Request request, OnReply on_reply) {
+void Process::ask_for(Actor asker, Request request, OnReply on_reply) {
   struct Errand {
     Request request;
     Actor asker;
     std::optional<CounterWrite> write;
   };
   world_.trace(&host_, TraceLine::Kind::request, [&] { return describe_request(request); });
-  const auto errand = std::make_shared<Errand>(Errand{std::move(request), actor_});
+  const auto errand = std::make_shared<Errand>(Errand{std::move(request), asker});
   const bool is_swap = errand->request.kind == Request::Kind::swap;
 
   const auto work = [this, errand] {
@@ -99,10 +100,9 @@ void Process::ask(Request request, OnReply on_reply) {
   });
 }
 
-std::optional<Fault> Process::pick_write_fault() {
+std::optional<Fault> Process::pick_fault(std::initializer_list<Fault> kinds) {
   if (!world_.faults_are_on() || !world_.random.percent(world_.plan.write_faults)) return {};
-  const Fault fault =
-      world_.random.pick({Fault::write_lost, Fault::write_delayed, Fault::write_unanswered});
+  const Fault fault = world_.random.pick(kinds);
   world_.count(fault);
   world_.trace(&host_, TraceLine::Kind::fault, [&] { return Words{std::string(name_of(fault))}; });
   return fault;
@@ -113,7 +113,9 @@ void Process::exchange(bool is_write, std::function<Reply()> work, OnReply on_re
   if (Frame::Node* frame = world_.frame_of(host_, world_.now())) ++frame->store_calls;
   const Duration timeout = world_.plan.options.store_timeout;
   const Duration deadline = world_.now() + timeout;
-  const std::optional<Fault> fault = is_write ? pick_write_fault() : std::nullopt;
+  const std::optional<Fault> fault =
+      is_write ? pick_fault({Fault::write_lost, Fault::write_delayed, Fault::write_unanswered})
+               : std::nullopt;
   const Duration way_there = fault == Fault::write_delayed
                                  ? world_.random.scale_between(timeout / 4, timeout + 6s)
                                  : world_.random.between(200us, 1ms);

@@ -54,9 +54,15 @@ class Process : public std::enable_shared_from_this<Process> {
   using OnReply = std::function<void(Reply)>;
 
   /// Sends a request to the store. Exactly one reply follows, which may be an error.
-  void ask(Request request, OnReply on_reply);
+  void ask(Request request, OnReply on_reply) {
+    ask_for(actor_, std::move(request), std::move(on_reply));
+  }
+  /// The same on behalf of another process, whom the checkers then hold to account.
+  void ask_for(Actor asker, Request request, OnReply on_reply);
   /// The same for any work at the store, which is done at most once, and maybe after the error.
   void exchange(bool is_write, std::function<Reply()> work, OnReply on_reply);
+  /// Counts and traces one of `kinds`, as often as the plan has writes go wrong.
+  std::optional<Fault> pick_fault(std::initializer_list<Fault> kinds);
 
   void finish(const Job& job);
   void refuse(std::string_view why);
@@ -76,8 +82,6 @@ class Process : public std::enable_shared_from_this<Process> {
   Actor& actor() { return actor_; }
 
  private:
-  std::optional<Fault> pick_write_fault();
-
   World& world_;
   Host& host_;
   Actor actor_;

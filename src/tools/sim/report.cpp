@@ -107,7 +107,7 @@ std::string text_report(const Campaign& campaign) {
   row("duplicates", with_commas(tally.duplicates));
   row("availability", fmt::format("{:.2f}% of {} requests", 100 * tally.availability(),
                                   with_commas(tally.requests)));
-  if (setup.scheme == Scheme::firn || setup.scheme == Scheme::classic) {
+  if (setup.scheme != Scheme::sequence && setup.scheme != Scheme::tickets) {
     row("worst error in time", format_duration(to_millis(tally.worst_time_error)));
   }
   row("calls to the store", with_commas(tally.store_calls));

@@ -33,10 +33,7 @@ class Director {
       world_.run.settings = plan.describe();
       world_.run.frames.assign(plan.length / beat, {std::vector<Frame::Node>(plan.nodes)});
     }
-    for (const Incident& incident : plan.incidents) {
-      if (incident.time >= plan.length) continue;
-      scheduler.after(incident.time, [this, &incident] { inflict(world_, incident); });
-    }
+    for (const Incident& incident : plan.incidents) schedule(world_, incident);
     for (Host& host : world_.hosts) {
       const Duration delay = plan.start_spread * host.index / plan.nodes + 1us;
       scheduler.after(delay, [this, &host] { launch(world_, host); });

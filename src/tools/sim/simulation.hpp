@@ -12,9 +12,9 @@
 
 namespace firn::sim {
 
-enum class Scheme { firn, classic, sequence, tickets };
-inline constexpr std::array<std::string_view, 4> scheme_names{"firn", "classic", "sequence",
-                                                              "tickets"};
+enum class Scheme { firn, classic, sequence, tickets, clients };
+inline constexpr std::array<std::string_view, 5> scheme_names{"firn", "classic", "sequence",
+                                                              "tickets", "clients"};
 
 enum class Scenario {
   mixed,
@@ -25,11 +25,12 @@ enum class Scenario {
   leap_second,
   partition,
   outage,
-  lossy
+  lossy,
+  restore
 };
-inline constexpr std::array<std::string_view, 9> scenario_names{
+inline constexpr std::array<std::string_view, 10> scenario_names{
     "mixed",       "calm",      "crashes", "pauses", "rollback",
-    "leap-second", "partition", "outage",  "lossy"};
+    "leap-second", "partition", "outage",  "lossy",  "restore"};
 
 enum class Fault {
   crash,
@@ -48,16 +49,38 @@ enum class Fault {
   write_unanswered,
   wrong_layout,
   wrong_worker,
+  request_repeated,
+  reply_replayed,
+  store_restored,
 };
-inline constexpr std::array<std::string_view, 16> fault_names{
-    "crash",         "restart",          "reopen",          "process_pause",
-    "thread_pause",  "clock_drift",      "clock_step_back", "clock_step_forward",
-    "leap_second",   "partition",        "store_outage",    "write_lost",
-    "write_delayed", "write_unanswered", "wrong_layout",    "wrong_worker"};
+inline constexpr std::array<std::string_view, 19> fault_names{"crash",
+                                                              "restart",
+                                                              "reopen",
+                                                              "process_pause",
+                                                              "thread_pause",
+                                                              "clock_drift",
+                                                              "clock_step_back",
+                                                              "clock_step_forward",
+                                                              "leap_second",
+                                                              "partition",
+                                                              "store_outage",
+                                                              "write_lost",
+                                                              "write_delayed",
+                                                              "write_unanswered",
+                                                              "wrong_layout",
+                                                              "wrong_worker",
+                                                              "request_repeated",
+                                                              "reply_replayed",
+                                                              "store_restored"};
 
 inline std::string_view name_of(Scheme scheme) { return scheme_names.at(std::size_t(scheme)); }
 inline std::string_view name_of(Scenario each) { return scenario_names.at(std::size_t(each)); }
 inline std::string_view name_of(Fault fault) { return fault_names.at(std::size_t(fault)); }
+
+/// The others are models of other designs, whose faults are findings and not failures.
+inline bool is_shipped(Scheme scheme) {
+  return scheme != Scheme::classic && scheme != Scheme::tickets;
+}
 
 inline constexpr std::size_t most_nodes = 1024;
 
@@ -92,7 +115,7 @@ struct Tally {
 };
 
 struct Violation {
-  /// "I1" to "I6", "duplicates" or "liveness".
+  /// "I1" to "I6", "duplicates", "self-check" or "liveness".
   std::string checker;
   std::string message;
   Duration time{};

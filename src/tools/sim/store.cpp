@@ -45,6 +45,23 @@ Reply VirtualStore::serve(const Request& request, const Process& asker, Duration
   return reply;
 }
 
+const std::string* VirtualStore::find(const std::string& key) const {
+  const auto found = records_.find(key);
+  return found == records_.end() ? nullptr : &found->second;
+}
+
+void VirtualStore::back_up() {
+  saved_records_ = records_;
+  for (const auto& [key, session] : sessions_) saved_records_.erase(key);
+  saved_tickets_ = tickets_;
+}
+
+void VirtualStore::restore() {
+  std::erase_if(records_, [this](const auto& record) { return !sessions_.contains(record.first); });
+  records_.insert(saved_records_.begin(), saved_records_.end());
+  tickets_ = saved_tickets_;
+}
+
 void VirtualStore::expire_sessions(Duration now) {
   for (auto each = sessions_.begin(); each != sessions_.end();) {
     Session& session = each->second;

@@ -9,8 +9,8 @@
 
 namespace firn::sim {
 
-/// A store that keeps its promises: it forgets nothing, and a swap is atomic. What goes wrong
-/// happens on the way to it and back.
+/// A store that keeps its promises: a swap is atomic, and only a restore makes it forget. What goes
+/// wrong happens on the way to it and back.
 class VirtualStore {
  public:
   /// How long an ephemeral node outlasts its holder's silence.
@@ -22,6 +22,13 @@ class VirtualStore {
   /// An auto-increment column: gives the first of `count` new values.
   std::uint64_t take_tickets(std::uint64_t count) { return (tickets_ += count) - count + 1; }
   void put(const std::string& key, std::string value) { records_[key] = std::move(value); }
+
+  /// Null if there is no such record.
+  const std::string* find(const std::string& key) const;
+
+  void back_up();
+  /// Ephemeral nodes are no part of a backup, and stay as they are.
+  void restore();
 
   /// Removes the ephemeral nodes of those who have been silent for too long.
   void expire_sessions(Duration now);
@@ -39,6 +46,8 @@ class VirtualStore {
   std::map<std::string, std::string> records_;
   std::map<std::string, Session> sessions_;
   std::uint64_t tickets_ = 0;
+  std::map<std::string, std::string> saved_records_;
+  std::uint64_t saved_tickets_ = 0;
 };
 
 }  // namespace firn::sim

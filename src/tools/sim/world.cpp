@@ -6,7 +6,9 @@ namespace firn::sim {
 namespace {
 
 std::optional<OrderPromise> promise_of(Scheme scheme, const Plan& plan) {
-  if (scheme == Scheme::firn) return OrderPromise{.one_number_a_tick = plan.options.lanes == 1};
+  if (scheme == Scheme::firn || scheme == Scheme::clients) {
+    return OrderPromise{.one_number_a_tick = plan.options.lanes == 1};
+  }
   if (scheme == Scheme::sequence) return OrderPromise{.across_processes = plan.sequence.strict};
   return std::nullopt;
 }
@@ -40,6 +42,12 @@ void World::complain(std::string_view checker, std::string message) {
 Frame::Node* World::frame_of(const Host& host, Duration time) {
   const auto index = static_cast<std::size_t>(time / beat);
   return index < run.frames.size() ? &run.frames[index].nodes[host.index] : nullptr;
+}
+
+// A process that stops itself issues nothing for the checkers to catch.
+void World::report(const Host& host, const Event& event) {
+  trace(&host, TraceLine::Kind::log, [&] { return Words{event.message}; });
+  if (event.alarm == Alarm::invariant_broken) complain("self-check", event.message);
 }
 
 void World::issued(Host& host, const Issue& issue) {

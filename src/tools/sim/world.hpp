@@ -40,6 +40,8 @@ class World {
   /// Null unless that moment is being recorded.
   Frame::Node* frame_of(const Host& host, Duration time);
 
+  /// A process has logged this.
+  void report(const Host& host, const Event& event);
   /// A call has returned these.
   void issued(Host& host, const Issue& issue);
   /// The same for ids that have a layout, whose text is `spec`.

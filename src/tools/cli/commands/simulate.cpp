@@ -56,6 +56,10 @@ Result<std::uint64_t> seed_count(const Invocation& invocation, std::uint64_t fir
 }
 
 Result<void> write_simulation_page(const Invocation& invocation, sim::Setup setup) {
+  if (std::ranges::count(sim::schemes_on_page, setup.scheme) == 0) {
+    return invalid(fmt::format("the page does not show the scheme {}: leave out --html or --scheme",
+                               sim::name_of(setup.scheme)));
+  }
   // The scenario that tells the schemes apart at a glance.
   if (!invocation.has("scenario")) setup.scenario = sim::Scenario::partition;
   const std::string page = sim::make_page(setup);
@@ -63,9 +67,14 @@ Result<void> write_simulation_page(const Invocation& invocation, sim::Setup setu
   std::ofstream file(path, std::ios::binary);
   file << page;
   file.close();
-  if (file) return {};
-  return invalid(
-      fmt::format("cannot write {}: {}", quote(path), std::generic_category().message(errno)));
+  if (!file) {
+    return invalid(
+        fmt::format("cannot write {}: {}", quote(path), std::generic_category().message(errno)));
+  }
+  // Not on stdout, which may be JSON. The page is there even if nobody can be told.
+  static_cast<void>(
+      write_all(STDERR_FILENO, fmt::format("Wrote {}; open it in a browser.\n", printable(path))));
+  return {};
 }
 
 Result<Exit> run_simulate(const Invocation& invocation) {
@@ -85,9 +94,7 @@ Result<Exit> run_simulate(const Invocation& invocation) {
   const std::string report =
       invocation.has("json") ? sim::json_report(campaign) : sim::text_report(campaign);
   FIRN_TRY(print(invocation.has("trace") ? sim::trace_report(setup) + report : report));
-  // The other schemes are there to be compared with: their faults are findings, not failures.
-  const bool shipped = setup.scheme == sim::Scheme::firn || setup.scheme == sim::Scheme::sequence;
-  return shipped && campaign.failed_runs > 0 ? Exit::failed : Exit::done;
+  return sim::is_shipped(setup.scheme) && campaign.failed_runs > 0 ? Exit::failed : Exit::done;
 }
 
 }  // namespace

@@ -73,6 +73,7 @@ class Checker {
 
   Checker(std::string_view name, Complain complain) : name_(name), complain_(std::move(complain)) {}
   virtual ~Checker() = default;
+  std::string_view name() const { return name_; }
 
   virtual void on_applied(const CounterWrite& /*write*/) {}
   virtual void on_acknowledged(const CounterWrite& /*write*/) {}

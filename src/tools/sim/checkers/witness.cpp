@@ -25,6 +25,7 @@ CounterWrite::Fields fields_of(std::string_view record) {
 }
 
 bool is_namespace(std::string_view key) { return key.ends_with("/namespace"); }
+bool is_the_stores_own(std::string_view key) { return key.starts_with("_store/"); }
 
 // Empty for a sequence, of which a run has one.
 std::optional<std::uint64_t> worker_in(std::string_view key) {
@@ -42,8 +43,16 @@ void Witness::found(std::string_view key, std::string_view value) {
   latest_writes_[worker_in(key).value_or(0)].after = fields_of(value);
 }
 
+void Witness::restored() {
+  latest_writes_ = saved_writes_;
+  std::erase_if(invariants_, [](const auto& checker) {
+    return checker->name() == "I2" || checker->name() == "I3" || checker->name() == "I4";
+  });
+}
+
 std::optional<CounterWrite> Witness::applied(Actor writer, std::string_view key,
                                              std::string_view value) {
+  if (is_the_stores_own(key)) return std::nullopt;
   if (is_namespace(key)) {
     const std::string layout = percent_decode(field_of(value, " layout=")).value();
     for (const auto& checker : invariants_) checker->on_layout_registered(layout);
@@ -69,7 +78,7 @@ void Witness::acknowledged(const CounterWrite& write) {
 }
 
 void Witness::unknown_outcome(Actor writer, std::string_view key, std::string_view value) {
-  if (is_namespace(key)) return;
+  if (is_namespace(key) || is_the_stores_own(key)) return;
   const CounterWrite write{
       .writer = writer, .counter = worker_in(key).value_or(0), .after = fields_of(value)};
   for (const auto& checker : invariants_) checker->on_unknown_outcome(write);

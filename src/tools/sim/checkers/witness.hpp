@@ -23,10 +23,14 @@ class Witness {
   void acknowledged(const CounterWrite& write);
   void unknown_outcome(Actor writer, std::string_view key, std::string_view value);
   void closing(Actor actor) { closing_.insert(actor.process); }
+  void backed_up() { saved_writes_ = latest_writes_; }
+  /// Ends the checks of I2 to I4, which speak of a store that forgets nothing.
+  void restored();
 
   Call begin_call(Actor caller, Duration now);
   SeenIds::Repeats issued(const Issue& issue);
 
+  std::uint64_t highest_issued() const { return highest_of_all_; }
   Liveness& liveness() { return liveness_; }
 
  private:
@@ -36,6 +40,7 @@ class Witness {
   SeenIds seen_;
 
   std::map<std::uint64_t, CounterWrite> latest_writes_;
+  std::map<std::uint64_t, CounterWrite> saved_writes_;
   std::set<std::size_t> closing_;
   std::map<std::size_t, std::uint64_t> highest_of_process_;
   std::uint64_t highest_of_all_ = 0;

@@ -18,9 +18,7 @@ void MachineProcess::update(std::function<void()> change, std::optional<Reply> r
 }
 
 void MachineProcess::carry_out(Step step) {
-  for (const Event& event : step.events) {
-    world().trace(&host(), TraceLine::Kind::log, [&] { return Words{event.message}; });
-  }
+  for (const Event& event : step.events) world().report(host(), event);
   if (step.request) {
     ask(std::move(*step.request), [this](Reply reply) { update([] {}, std::move(reply)); });
   }

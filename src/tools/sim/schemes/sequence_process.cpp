@@ -7,10 +7,6 @@ namespace {
 
 constexpr const char* sequence_name = "orders";
 
-std::string key_of_sequence(const World& world) {
-  return sequence_key(world.plan.options.namespace_name, sequence_name);
-}
-
 class SequenceProcess final : public MachineProcess {
  public:
   SequenceProcess(World& world, Host& host) : MachineProcess(world, host) {}
@@ -110,6 +106,10 @@ class SequenceProcess final : public MachineProcess {
 };
 
 }  // namespace
+
+std::string key_of_sequence(const World& world) {
+  return sequence_key(world.plan.options.namespace_name, sequence_name);
+}
 
 void create_sequence(World& world) {
   const std::string value =
