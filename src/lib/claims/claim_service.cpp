@@ -3,6 +3,7 @@
 #include "lib/claims/claim_task.hpp"
 #include "lib/driver/connection.hpp"
 #include "lib/platform/no_throw.hpp"
+#include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -29,7 +30,8 @@ ClaimService::ClaimService(const Options& options, std::shared_ptr<Connection> c
                          .host = effective_host_name(options),
                          .embedded = is_embedded(options.store),
                          .classic_nodes = connection_->has_nodes() && shares_classic_tree(options),
-                         .random = system_random},
+                         .random = system_random,
+                         .hardware_clock = read_hardware_clock},
           read_clocks())) {}
 
 ClaimService::~ClaimService() = default;
