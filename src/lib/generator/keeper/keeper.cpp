@@ -149,14 +149,12 @@ std::optional<Request> Keeper::acquire() {
   claim_deadline_ = claim_deadline_.value_or(context_.now.boot + options.open_timeout);
   if (!survey_.done()) {
     asker_ = Asker::survey;
-    Request request = survey_.next_request();
-    if (request.key == namespace_key(options.namespace_name)) surveyed_ = context_.now;
-    return request;
+    return survey_.next_request();
   }
 
   Chooser::Choice choice = chooser_.choose(held_numbers(), *claim_deadline_);
   if (auto* claim = std::get_if<Claim>(&choice)) {
-    lanes_.emplace_back(context_, invariants_, std::move(*claim), surveyed_);
+    lanes_.emplace_back(context_, invariants_, std::move(*claim));
     return ask_for_lanes();
   }
   if (const auto* wait = std::get_if<Chooser::Wait>(&choice)) {

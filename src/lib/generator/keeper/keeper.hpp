@@ -95,8 +95,6 @@ class Keeper final : public Machine {
   std::optional<Asker> asker_;
   std::size_t asking_lane_ = 0;
   BootTime asked_at_;
-  /// When the survey last asked for the namespace's record, and with it the fence.
-  Now surveyed_;
   /// Requests whose outcome does not matter.
   std::deque<Request> chores_;
 

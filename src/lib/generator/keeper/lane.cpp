@@ -14,11 +14,11 @@ WorkerRecord written_by(const Request& swap) {
 
 }  // namespace
 
-Lane::Lane(KeeperContext& context, Invariants& invariants, Claim claim, Now surveyed)
+Lane::Lane(KeeperContext& context, Invariants& invariants, Claim claim)
     : context_(&context),
       invariants_(&invariants),
       claim_(std::move(claim)),
-      confirmed_(surveyed),
+      confirmed_(context.now),
       reserve_(context.reserve) {}
 
 std::optional<Request> Lane::next_request() {
@@ -54,14 +54,12 @@ Claim::Outcome Lane::on_reply(Reply& reply) {
 // Judged when the answer has come, so that a pause anywhere counts, and by the wall clock as well,
 // since a paused virtual machine's boot clock stands still.
 bool Lane::swap_was_late() const {
-  const Now now = context_->now;
+  // No window stood between the survey and a first swap, however soon that came.
+  if (acknowledged_ == 0) return true;
   const Duration slack = std::min<Duration>(context_->options().max_skew, reserve_ / 2);
-  if (acknowledged_ == 0) {
-    return std::max(now.boot - confirmed_.boot, now.wall - confirmed_.wall) > slack;
-  }
   // Another host's clock may be ahead, and see the window's end that much sooner.
   const Geometry& geometry = context_->geometry;
-  return std::max(now.wall, context_->latest) + slack >
+  return std::max(context_->now.wall, context_->latest) + slack >
          geometry.time_of(geometry.tick_at(acknowledged_));
 }
 

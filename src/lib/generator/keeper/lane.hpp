@@ -20,8 +20,7 @@ class Lane {
   /// A record is written at least this often, so that a restore is noticed and undone in time.
   static constexpr std::chrono::seconds longest_silence{10};
 
-  /// `surveyed` is when the fence that the claim starts above was asked for.
-  Lane(KeeperContext& context, Invariants& invariants, Claim claim, Now surveyed);
+  Lane(KeeperContext& context, Invariants& invariants, Claim claim);
 
   const Claim& claim() const { return claim_; }
   std::optional<Request> next_request();
@@ -52,7 +51,7 @@ class Lane {
   bool needs_fence_ = false;
   std::optional<Position> issued_end_;
 
-  // Of the latest swap that won; before the first, of the survey.
+  // Of the latest swap that won.
   Now confirmed_;
   Duration reserve_;
   Position acknowledged_ = 0;
