@@ -56,7 +56,7 @@ TEST(Decoding, GivesTheCommandsAnswers) {
   const ServeProcess server;
   HttpClient client = server.client();
   for (const std::string pasted :
-       {"1050118621198921728", "'1050118621198921728', 17\r\n", "id\n5\n",
+       {"1050118621198921728", "'1050118621198921728', 17\r\n", "id\n5\n", "id\r5\r6\r",
         R"({"id":"1050118621198921728","idNumeric":1050118621198921728})", R"(["17","18"])",
         "[\n  {\"id\" : 1050118621198921729}\n]", "017F22E2-79B0-7CC3-98C4-DC0C0C07398F",
         "01ARYZ6S41TSV4RRFFQ69G5FAV", "user_01h455vb4pex5vsknk084sn02q",

@@ -1,4 +1,7 @@
 // The parts that need no socket.
+#include <unistd.h>
+
+#include <filesystem>
 #include <future>
 
 #include "server/checks.hpp"
@@ -268,6 +271,16 @@ TEST(BlockingPool, RefusesWhenItsThreadsAndQueueAreFull) {
   release.set_value();
   EXPECT_TRUE(pool.wait_until_idle(std::chrono::seconds(60)));
   EXPECT_EQ(started, 5);
+}
+
+TEST(BlockingPool, EndsIdleThreadsAndStartsOthers) {
+  BlockingPool pool(2, 2, std::chrono::milliseconds(1));
+  for (int round = 0; round < 3; ++round) {
+    std::promise<pid_t> thread;
+    ASSERT_TRUE(pool.submit([&thread] { thread.set_value(gettid()); }));
+    const std::string task = "/proc/self/task/" + std::to_string(thread.get_future().get());
+    EXPECT_TRUE(test::eventually([&] { return !std::filesystem::exists(task); }));
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <variant>
 
 #include <firn/convert.hpp>
@@ -45,7 +46,9 @@ Result<std::vector<std::string>> ids_in(std::string_view text) {
   const std::size_t start = trim(text).find_first_not_of("[ \t\r\n");
   if (start != std::string_view::npos && trim(text)[start] == '{') return ids_in_json(text);
   std::vector<std::string> ids;
-  for (const std::string_view line : split(text, '\n')) {
+  std::string lines(text);
+  std::ranges::replace(lines, '\r', '\n');
+  for (const std::string_view line : split(lines, '\n')) {
     const auto pieces = FIRN_TRY(split_pasted_ids(line));
     const bool heading = ids.empty() && pieces.size() == 1 && to_lower(pieces.front()) == "id";
     if (!heading) ids.insert(ids.end(), pieces.begin(), pieces.end());

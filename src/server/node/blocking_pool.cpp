@@ -1,5 +1,6 @@
 #include "server/node/blocking_pool.hpp"
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -19,6 +20,7 @@ void BlockingPool::shut_down() {
   std::unique_lock lock(mutex_);
   closing_ = true;
   std::vector<std::thread> threads = std::exchange(threads_, {});
+  if (ended_.joinable()) threads.push_back(std::move(ended_));
   lock.unlock();
   has_work_.notify_all();
   for (std::thread& thread : threads) thread.join();
@@ -54,7 +56,9 @@ std::size_t BlockingPool::pending() const {
 void BlockingPool::work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    has_work_.wait(lock, [this] { return closing_ || !queue_.empty(); });
+    if (!has_work_.wait_for(lock, idle_limit_, [this] { return closing_ || !queue_.empty(); })) {
+      return end_this_thread(lock);
+    }
     if (queue_.empty()) return;
     std::function<void()> job = std::move(queue_.front());
     queue_.pop_front();
@@ -64,6 +68,14 @@ void BlockingPool::work() {
     lock.lock();
     if (--pending_ == 0) idle_.notify_all();
   }
+}
+
+void BlockingPool::end_this_thread(std::unique_lock<std::mutex>& lock) {
+  const auto self = std::ranges::find(threads_, std::this_thread::get_id(), &std::thread::get_id);
+  std::thread before = std::exchange(ended_, std::move(*self));
+  threads_.erase(self);
+  lock.unlock();
+  if (before.joinable()) before.join();
 }
 
 }  // namespace firn::server

@@ -73,7 +73,8 @@ bool same_namespace_settings(const Options& a, const Options& b) {
                     o.create, o.layout, o.datacenter, o.worker, o.workers, o.lanes, o.host_name,
                     o.reserve, o.burst_lead, o.rollback_tolerance, o.forward_tolerance, o.max_skew,
                     o.accept_clock, o.spread, o.cpu_counter, o.timeout, o.open_timeout,
-                    o.sequences.outage, o.sequences.max_block, o.server.spare_workers);
+                    o.sequences.outage, o.sequences.max_block, o.sequences.check,
+                    o.server.spare_workers);
   };
   return fields(a) == fields(b) &&
          std::ranges::equal(a.sequences.tables, b.sequences.tables, same_table);
