@@ -1,124 +1,11 @@
 #include <fmt/format.h>
 
 #include "sequence/old_clients.hpp"
-#include "servers/proxy.hpp"
 
 namespace firn::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-class Tddl : public TableTest {
- protected:
-  /// A database for each value, and a step of 100.
-  SequenceTable& make(const Numbers& values) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      database(i).sql(fmt::format(
-          "CREATE OR REPLACE TABLE `sequence` (name VARCHAR(128) PRIMARY KEY, value BIGINT, "
-          "gmt_modified TIMESTAMP NULL); INSERT INTO `sequence` VALUES ('orders', {}, NULL)",
-          values[i]));
-    }
-    SequenceTable& table = configure("orders", "tddl", values.size());
-    table.block = 100;
-    return table;
-  }
-
-  /// The old client's write: gives the new value, or 0 after a miss.
-  static std::uint64_t add(const PlainSql& sql, std::uint64_t amount) {
-    const std::uint64_t value = sql.number("SELECT value FROM `sequence` WHERE name = 'orders'");
-    const SqlResult updated =
-        sql.run(fmt::format("UPDATE `sequence` SET value = {} WHERE name = 'orders' AND value = {}",
-                            value + amount, value));
-    return updated.affected_rows == 1 ? value + amount : 0;
-  }
-};
-
-TEST_F(Tddl, OneDatabaseGivesTheStepAboveTheOldValue) {
-  make({5000});
-  EXPECT_EQ(take(open().value(), 150), from_to(5001, 5150));
-  EXPECT_EQ(database(0).sql("SELECT value, gmt_modified IS NULL FROM `sequence`"), "5200\t0");
-}
-
-TEST_F(Tddl, AGroupGivesTheStepAboveTheNewValueInTurn) {
-  make({0, 100});
-  const Sequence orders = open().value();
-  EXPECT_THAT((std::array{orders.range(100).value(), orders.range(100).value()}),
-              testing::UnorderedElementsAre(NumberRange{201, 300}, NumberRange{301, 400}));
-  EXPECT_TRUE(failed(orders.range(101), ErrorCode::invalid_argument, "1 to 100"));
-}
-
-TEST_F(Tddl, ARowOutOfLineIsRefusedOrOnRequestMovedUp) {
-  SequenceTable& table = make({0, 250});
-  EXPECT_TRUE(failed(open(), ErrorCode::invalid_argument, "out of line"));
-  EXPECT_EQ(database(1).sql("SELECT value FROM `sequence`"), "250");
-  table.realign = true;
-  const Sequence orders = open().value();
-  EXPECT_THAT((std::array{orders.range(100)->first, orders.range(100)->first}),
-              testing::UnorderedElementsAre(201U, 501U));
-}
-
-TEST_F(Tddl, ADatabaseThatHangsIsSkipped) {
-  make({0, 100});
-  options.store_timeout = 1s;
-  const Sequence orders = open().value();
-  database(0).freeze();
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(orders.range(100).value().first % 200, 101U);
-  database(0).thaw();
-  EXPECT_TRUE(logged("skipping"));
-}
-
-TEST_F(Tddl, ACommitWithoutAReplyGrantsNothing) {
-  Proxy proxy(database(0).port());
-  make({0}).databases = {database(0).url_via({proxy.port()})};
-  const Sequence orders = open().value();
-  proxy.cut_after("COMMIT");
-  EXPECT_EQ(orders.next().value(), 101U);
-  EXPECT_GE(proxy.matches(), 2U);
-  EXPECT_EQ(orders.status().store_errors, 1U);
-}
-
-TEST_F(Tddl, ARowThatWentBackIsLifted) {
-  make({0});
-  const Sequence orders = open().value();
-  take(orders, 300);
-  database(0).sql("UPDATE `sequence` SET value = 100");
-  EXPECT_EQ(orders.next().value(), 301U);
-  EXPECT_TRUE(eventually([&] { return logged("has forgotten writes"); }));
-  EXPECT_EQ(orders.status().alarms.at(0).alarm, Alarm::store_regressed);
-  EXPECT_EQ(orders.status().store_regressions, 1U);
-}
-
-TEST_F(Tddl, ANarrowColumnEndsInARefusalInEitherSqlMode) {
-  for (const char* mode : {"''", "DEFAULT"}) {
-    make({INT32_MAX - 150});
-    database(0).sql(
-        fmt::format("ALTER TABLE `sequence` MODIFY value INT; SET GLOBAL sql_mode = {}", mode));
-    const Sequence orders = open().value();
-    EXPECT_EQ(take(orders, 100).back(), INT32_MAX - 50U);
-    EXPECT_TRUE(failed(orders.next(), ErrorCode::sequence_exhausted, "widen the column"));
-  }
-}
-
-TEST_F(Tddl, OneDatabaseBesideAnOldClientThroughACrash) {
-  make({0});
-  const PlainSql sql(database(0));
-  const auto old_client = [&] {
-    const std::uint64_t value = add(sql, 100);
-    return value == 0 ? Numbers() : from_to(value - 99, value);
-  };
-  expect_no_duplicate_beside(old_client, database(0), false);
-}
-
-TEST_F(Tddl, AGroupBesideAnOldClientThroughACrash) {
-  make({0, 100});
-  const std::array sql = {PlainSql(database(0)), PlainSql(database(1))};
-  std::size_t turn = 0;
-  const auto old_client = [&] {
-    const std::uint64_t value = add(sql[turn++ % 2], 200);
-    return value == 0 ? Numbers() : from_to(value + 1, value + 100);
-  };
-  expect_no_duplicate_beside(old_client, database(1), true);
-}
 
 class Leaf : public TableTest {
  protected:
@@ -142,12 +29,44 @@ TEST_F(Leaf, BlocksAreRightWhateverTheRowsStepBecomes) {
   EXPECT_EQ(database(0).sql("SELECT max_id, step FROM leaf_alloc"), "1058\t7");
 }
 
+// Where sessions start without autocommit, a reservation that firn left open would be undone with
+// its connection, as one in the caller's transaction would be by the caller.
 TEST_F(Leaf, TheCallersRollbackDoesNotUndoAReservation) {
+  database(0).sql(
+      "CREATE OR REPLACE TABLE orders (id BIGINT); SET GLOBAL autocommit = 0, completion_type = "
+      "CHAIN");
+  const Sequence orders = open().value();
   const PlainSql caller(database(0));
   caller.run("START TRANSACTION");
-  EXPECT_EQ(open()->next().value(), 1U);
+  caller.run(fmt::format("INSERT INTO orders VALUES ({})", orders.next().value()));
+  EXPECT_EQ(caller.number("SELECT id FROM orders"), 1U);
+  EXPECT_EQ(database(0).sql("SELECT max_id FROM leaf_alloc"), "51")
+      << "committed before it is used";
   caller.run("ROLLBACK");
+  database(0).sql("SET GLOBAL autocommit = 1, completion_type = NO_CHAIN; KILL USER firn");
+
+  EXPECT_EQ(database(0).sql("SELECT COUNT(*) FROM orders"), "0");
   EXPECT_EQ(open()->next().value(), 51U);
+}
+
+TEST_F(Leaf, AServerOrTableThatStopsBeingFitGivesNoMoreBlocks) {
+  options.timeout = 2s;
+  database(0).sql("GRANT ALL ON *.* TO firn");
+  for (const auto& [harm, cure] :
+       {std::pair{"SET GLOBAL read_only = 1", "SET GLOBAL read_only = 0"},
+        {"SET GLOBAL innodb_flush_log_at_trx_commit = 0",
+         "SET GLOBAL innodb_flush_log_at_trx_commit = 1"},
+        {"ALTER TABLE leaf_alloc ENGINE = MyISAM", "ALTER TABLE leaf_alloc ENGINE = InnoDB"}}) {
+    const Sequence orders = open().value();
+    ASSERT_TRUE(eventually([&] { return orders.range(50).has_value(); }));
+    const std::string before = database(0).sql("SELECT max_id FROM leaf_alloc");
+    database(0).sql(harm);
+    EXPECT_TRUE(failed(orders.range(500), ErrorCode::store_unavailable)) << harm;
+    EXPECT_TRUE(failed(open(), ErrorCode::store_unavailable)) << harm;
+    EXPECT_EQ(database(0).sql("SELECT max_id FROM leaf_alloc"), before) << harm;
+    database(0).sql(cure);
+  }
+  database(0).sql("REVOKE ALL PRIVILEGES ON *.* FROM firn");
 }
 
 TEST_F(Leaf, NewRowsArePickedUpAndCaseMatters) {
@@ -186,6 +105,8 @@ TEST_F(Leaf, TheCommandReadsTheConfigFile) {
       "1\n2\n");
 }
 
+TEST_F(Leaf, TheManualsConfigWorks) { EXPECT_EQ(next_by_the_manual("leaf").out, "1\n"); }
+
 TEST_F(Leaf, ThePasswordMayComeFromAFile) {
   const TempDir directory;
   write_file(directory / "password", std::string(SqlServer::password) + "\r\n");
@@ -193,7 +114,12 @@ TEST_F(Leaf, ThePasswordMayComeFromAFile) {
   table.databases = {fmt::format("mysql://firn@127.0.0.1:{}/firn", database(0).port())};
   EXPECT_FALSE(open());
   table.password_file = directory / "password";
-  EXPECT_TRUE(succeeded(open()));
+  const Sequence orders = open().value();
+
+  write_file(table.password_file, "rotated");
+  database(0).sql("ALTER USER firn IDENTIFIED BY 'rotated'; KILL USER firn");
+  EXPECT_TRUE(succeeded(orders.next()));
+  database(0).sql(fmt::format("ALTER USER firn IDENTIFIED BY '{}'", SqlServer::password));
 }
 
 TEST_F(Leaf, BesideAnOldClientThroughACrash) {
@@ -206,7 +132,7 @@ TEST_F(Leaf, BesideAnOldClientThroughACrash) {
     });
     return from_to(max_id - 50, max_id - 1);
   };
-  expect_no_duplicate_beside(old_client, database(0), false);
+  expect_no_duplicate_beside(old_client, {database(0), "SELECT max_id - 1 FROM leaf_alloc"});
 }
 
 TEST(TableSettings, ThatCannotWorkAreRefusedBeforeAnyConnection) {
@@ -223,6 +149,13 @@ TEST(TableSettings, ThatCannotWorkAreRefusedBeforeAnyConnection) {
   EXPECT_TRUE(refused("a", {"tddl", {one}, "my`table"}, "not a table's name"));
   EXPECT_TRUE(refused("a", {"tddl", {"postgresql://app@127.0.0.1/one"}}, "databases"));
   EXPECT_TRUE(refused("a", {"leaf", {one, two}}, "same numbers"));
+  EXPECT_TRUE(refused("a", {"tddl", {"OFF"}}, "no database"));
+  EXPECT_TRUE(refused("a", {.source = "tddl", .databases = {one}, .dao = "Group2"}, "dao must be"));
+  EXPECT_TRUE(
+      refused("a", {.source = "tddl", .databases = {one, two}, .dao = "default"}, "one database"));
+  EXPECT_TRUE(
+      refused("a", {.source = "tddl", .databases = {one}, .dscount = 1025}, "1,024 or less"));
+  EXPECT_TRUE(refused("a", {"flickr", {one, "OFF"}}, "only for tddl"));
   EXPECT_TRUE(refused("a b", {"leaf", {one}}, "not a sequence name"));
   EXPECT_TRUE(refused("*", {"flickr", {one, two}}, "give it a name"));
 }

@@ -85,6 +85,16 @@ TEST_F(TicketServers, OneThatForgotIsLiftedPastWhatItGave) {
   EXPECT_EQ(tickets.status().alarms.at(0).alarm, Alarm::store_regressed);
 }
 
+TEST_F(TicketServers, OneThatStopsBeingDurableGivesNoMoreTickets) {
+  const Sequence tickets = open().value();
+  take(tickets, 400);
+  database(0).sql("ALTER TABLE Tickets64 ENGINE = MyISAM");
+  const std::string before = database(0).sql("SELECT id FROM Tickets64");
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(tickets.next().value() % 2, 0U);
+  EXPECT_EQ(database(0).sql("SELECT id FROM Tickets64"), before);
+  EXPECT_TRUE(eventually([&] { return logged("MyISAM"); }));
+}
+
 TEST_F(TicketServers, ADeadlockIsRetriedWithoutAnError) {
   configure("orders", "flickr", 1);
   const Sequence tickets = open().value();
@@ -119,7 +129,11 @@ TEST_F(TicketServers, BesideAnOldClientThroughACrash) {
     return Numbers{
         sql[turn++ % 2].run("REPLACE INTO Tickets64 (stub) VALUES ('a')").last_insert_id};
   };
-  expect_no_duplicate_beside(old_client, database(0), true, 3);
+  // Not the row's id: rivals get their ids before the row's lock, so a lower one can commit last.
+  const std::string highest =
+      "SELECT auto_increment - 1 FROM information_schema.tables WHERE table_name = 'Tickets64'";
+  expect_no_duplicate_beside(old_client, {database(0), highest, [](auto n) { return n % 2 == 1; }},
+                             3);
 }
 
 }  // namespace

@@ -101,6 +101,13 @@ void Server::restart() {
   start();
 }
 
+void Server::restart_with(const Arguments& extra) {
+  process_->signal(SIGTERM);
+  process_->wait();
+  settings_.extra.insert(settings_.extra.end(), extra.begin(), extra.end());
+  start();
+}
+
 void Server::freeze() {
   signal_and_await(process_->pid(), SIGSTOP, "TZX");
   for (const pid_t pid : family()) signal_and_await(pid, SIGSTOP, "TZX");

@@ -43,6 +43,8 @@ class Server {
   void kill();
   /// kill(), then start().
   void restart();
+  /// A clean stop, then start() with more on its command line from now on.
+  void restart_with(const Arguments& extra);
   /// SIGSTOP: it accepts connections and says nothing.
   void freeze();
   void thaw();

@@ -12,6 +12,8 @@ class SqlServer : public Server {
   /// Runs statements in that database as the administrator. Gives a line for each row, with tabs
   /// between the columns and no newline after the last.
   std::string sql(const std::string& statements) const;
+  /// Where it also listens: MariaDB's Unix socket, or the directory of PostgreSQL's.
+  virtual std::string socket_path() const = 0;
 
  protected:
   using Server::Server;
@@ -23,6 +25,7 @@ class MariaDbServer : public SqlServer {
  public:
   explicit MariaDbServer(ServerSettings settings = {});
   std::string url_via(const Ports& ports) const override;
+  std::string socket_path() const override { return directory() / "socket"; }
 
  private:
   Arguments command() const override;
@@ -38,6 +41,7 @@ class PostgresServer : public SqlServer {
   /// A streaming standby of `primary`.
   PostgresServer(ServerSettings settings, const PostgresServer& primary);
   std::string url_via(const Ports& ports) const override;
+  std::string socket_path() const override { return directory().path(); }
 
   /// A clean stop, which sends a standby all that was written.
   void shut_down();

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "stores/fixture.hpp"
 #include "stores/mysql/mysql_connection.hpp"
 
@@ -10,7 +12,7 @@ class Mysql : public testing::Test {
     server.sql("CREATE OR REPLACE TABLE t (id SERIAL, name TEXT, UNIQUE (name(9)))");
   }
   void TearDown() override {
-    server.sql("SET GLOBAL autocommit = 1, innodb_flush_log_at_trx_commit = 1");
+    server.sql("SET GLOBAL read_only = 0, autocommit = 1, innodb_flush_log_at_trx_commit = 1");
   }
 
   Result<void> insert(std::string_view name) const {
@@ -33,6 +35,62 @@ TEST_F(Mysql, AServerThatCanLoseCommitsIsRefusedUnlessTheUrlAcceptsThat) {
                               "innodb_flush_log_at_trx_commit = 2"));
   EXPECT_EQ(swap_outcome(*open_store(server.url() + "?require_durable=false"), key, {}, "1"),
             "won");
+}
+
+TEST_F(Mysql, AServerThatStopsBeingDurableTakesNoMoreWrites) {
+  const auto store = open_store(server.url());
+  const std::string key = fresh_name() + "/key";
+  ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  server.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+  EXPECT_TRUE(failed_for_good(store->swap(key, "1", "2", patiently()), "trx_commit = 0"));
+  server.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 1");
+  EXPECT_EQ(swap_outcome(*store, key, "1", "3"), "won");
+}
+
+// Or a write could pass its condition, wait for a lock, and commit after the demotion.
+TEST_F(Mysql, ADemotionCannotOvertakeAWriteThatHasBegun) {
+  const auto store = open_store(server.url());
+  const std::string key = fresh_name() + "/key";
+  ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  const auto run = [&](const char* sql) {
+    return succeeded(connection->execute(sql, {}, patiently()));
+  };
+  ASSERT_TRUE(run("START TRANSACTION"));
+  ASSERT_TRUE(run("SELECT * FROM firn_records LOCK IN SHARE MODE"));
+  auto swap = std::async(std::launch::async, [&] { return swap_outcome(*store, key, "1", "2"); });
+  EXPECT_TRUE(eventually([&] {
+    return server.sql("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'").ends_with("\t1");
+  }));
+  EXPECT_THROW(server.sql("SET lock_wait_timeout = 0; SET GLOBAL read_only = 1"),
+               std::runtime_error);
+  EXPECT_TRUE(run("COMMIT"));
+  EXPECT_EQ(swap.get(), "won");
+}
+
+TEST_F(Mysql, AWriteThatASessionLeftUncommittedIsNotAcknowledged) {
+  ASSERT_TRUE(succeeded(connection->execute("SET autocommit = 0", {}, patiently())));
+  EXPECT_TRUE(
+      failed_for_now(connection->write("t", "INSERT INTO t (name) SELECT 'a' FROM DUAL WHERE TRUE",
+                                       {}, patiently()),
+                     "autocommit"));
+}
+
+TEST_F(Mysql, ATransactionThatOutlastsItsServersFitnessIsNotAcknowledged) {
+  const auto overtaken = [&] {
+    auto inserted = insert("late");
+    server.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+    return inserted;
+  };
+  EXPECT_TRUE(failed_for_good(connection->transaction("t", overtaken, patiently()), "trx_commit"));
+  EXPECT_EQ(connection->last_failure(), SqlFailure::unknown);
+}
+
+TEST_F(Mysql, AReaderWithOnlyInnodbReadOnlyIsPassedOver) {
+  MariaDbServer reader;
+  reader.restart_with({"--innodb-read-only", "--init-file=/dev/null"});
+  ASSERT_EQ(reader.sql("SELECT @@read_only + 0, @@innodb_read_only + 0"), "0\t1");
+  const auto store = open_store(server.url_via({reader.port(), server.port()}));
+  EXPECT_EQ(swap_outcome(*store, fresh_name() + "/key", {}, "1"), "won");
 }
 
 TEST_F(Mysql, ABinaryLogMustBeSyncedAtEachCommit) {
@@ -74,12 +132,12 @@ TEST_F(Mysql, GivesRowsCountsInsertIdsAndErrorNumbers) {
 }
 
 TEST_F(Mysql, ATransactionIsKeptWholeOrNotAtAll) {
-  EXPECT_TRUE(succeeded(connection->transaction([&] { return insert("kept"); }, patiently())));
+  EXPECT_TRUE(succeeded(connection->transaction("t", [&] { return insert("kept"); }, patiently())));
   const auto clashing = [&] {
     EXPECT_TRUE(succeeded(insert("undone")));
     return insert("kept");
   };
-  EXPECT_TRUE(failed_for_good(connection->transaction(clashing, patiently()), "Duplicate"));
+  EXPECT_TRUE(failed_for_good(connection->transaction("t", clashing, patiently()), "Duplicate"));
   EXPECT_EQ(connection->last_failure(), SqlFailure::duplicate_key);
   ASSERT_TRUE(succeeded(insert("later")));
   EXPECT_EQ(server.sql("SELECT name FROM t ORDER BY id"), "kept\nlater");
@@ -96,7 +154,7 @@ TEST_F(Mysql, ATransactionDoesNotGoOnOverANewConnection) {
     EXPECT_TRUE(failed_for_now(insert("after")));
     return {};
   };
-  EXPECT_TRUE(failed_for_now(connection->transaction(heedless, patiently())));
+  EXPECT_TRUE(failed_for_now(connection->transaction("t", heedless, patiently())));
   EXPECT_EQ(connection->last_failure(), SqlFailure::unknown);
   ASSERT_TRUE(succeeded(insert("later")));
   EXPECT_GT(connection->session(), session);

@@ -38,7 +38,36 @@ TEST_F(Postgresql, AServerWithoutFsyncIsRefused) {
   EXPECT_TRUE(failed_for_good(store->swap(key, {}, "1", patiently()), "fsync = off"));
 }
 
-TEST_F(Postgresql, AWriteThatItsStandbyNeverConfirmedIsUnknown) {
+TEST_F(Postgresql, BehindPgBouncerEachWriteNeedsADurablePrimary) {
+  const PgBouncer bouncer(server);
+  const auto pooled = open_store(bouncer.url());
+  ASSERT_EQ(swap_outcome(*pooled, key, {}, "1"), "won");
+  set("fsync", "off");
+  EXPECT_TRUE(failed_for_good(pooled->swap(key, "1", "2", patiently()), "fsync = off"));
+  set("fsync", "on");
+  ASSERT_EQ(swap_outcome(*pooled, key, "1", "3"), "won");
+}
+
+TEST_F(Postgresql, ADatabaseThatIsReadOnlyForNewSessionsIsLeft) {
+  ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  server.sql("ALTER DATABASE firn SET default_transaction_read_only = on");
+  EXPECT_TRUE(eventually(
+      [&] { return failed_for_now(store->read(key, patiently()), "read-only") ? true : false; }));
+  server.sql("SET default_transaction_read_only = off; ALTER DATABASE firn RESET ALL");
+}
+
+// Only Neon's settings are played here; nothing answers as its quorum.
+TEST_F(Postgresql, NeonMayRunWithoutFsync) {
+  const auto neon = open_store(server.url() + "?options=-c%20neon.timeline_id%3Dabc");
+  set("fsync", "off");
+  EXPECT_TRUE(failed_for_good(neon->read(key, patiently()), "fsync = off"));
+  set("synchronous_standby_names", "walproposer");
+  EXPECT_EQ(value_of(*neon, key), "(none)");
+  EXPECT_TRUE(failed_for_good(store->read(key, patiently()), "fsync = off"));
+}
+
+TEST_F(Postgresql, AWriteThatItsStandbyNeverConfirmedIsUnknownEvenWhereWarningsAreHidden) {
+  set("client_min_messages", "error");
   ASSERT_EQ(swap_outcome(*store, key, {}, "0"), "won");
   set("synchronous_standby_names", "absent");
   // The setting takes hold a little after it shows.

@@ -27,7 +27,71 @@ TEST_P(Replication, NoWriteIsLostInSwitchoversAndFailOvers) {
       "4");
 }
 
+TEST_P(Replication, ANodeThatStartsAfterASwitchoverGetsAnotherNumber) {
+  if (GetParam() == "mysql") pair.primary().sql("GRANT ALL ON *.* TO firn");
+  const Options options = options_for(pair.url());
+  const Generator first = Generator::open(options).value();
+  pair.switch_over();
+  const Generator second = Generator::open(options).value();
+  EXPECT_NE(number_of(first), number_of(second));
+}
+
 INSTANTIATE_TEST_SUITE_P(Stores, Replication, testing::Values("mysql", "postgresql"), store_name);
+
+class MysqlReplication : public testing::Test {
+ protected:
+  MysqlReplication() { pair.primary().sql("GRANT ALL ON *.* TO firn"); }
+
+  std::string value_on(const SqlServer& server) const {
+    return server.sql("SELECT record_value FROM firn_records WHERE record_key = '" + key + "'");
+  }
+
+  void expect_to_follow_a_switchover(const std::string& format) {
+    for (const SqlServer* server : {&pair.primary(), &pair.replica()}) {
+      server->sql("SET GLOBAL binlog_format = " + format);
+    }
+    const auto writer = open_store(pair.url());
+    const auto reader = open_store(pair.url());
+    ASSERT_EQ(swap_outcome(*writer, key, {}, "0"), "won");
+    ASSERT_EQ(swap_outcome(*writer, key, "0", "1"), "won");
+    ASSERT_EQ(value_of(*reader, key), "1");
+
+    pair.switch_over();
+    EXPECT_EQ(value_on(pair.primary()), "1");
+    pair.replica().sql("STOP SLAVE SQL_THREAD");
+    ASSERT_TRUE(eventually([&] { return swap_outcome(*writer, key, "1", "2") == "won"; }));
+    EXPECT_EQ(value_on(pair.primary()), "2");
+    EXPECT_EQ(value_on(pair.replica()), "1");
+    EXPECT_EQ(value_of(*reader, key), "2");
+    pair.replica().sql("START SLAVE");
+  }
+
+  ReplicatedSql& pair = shared<ReplicatedMariaDb>();
+  std::string key = fresh_name() + "/key";
+};
+
+TEST_F(MysqlReplication, AnAdministratorDoesNotWriteThroughReadOnly) {
+  for (const char* format : {"STATEMENT", "MIXED", "ROW"}) {
+    SCOPED_TRACE(format);
+    key = fresh_name() + "/key";
+    expect_to_follow_a_switchover(format);
+  }
+}
+
+TEST_F(MysqlReplication, AWriteThatNoReplicaConfirmedIsNotAcknowledged) {
+  const auto store = open_store(pair.url());
+  ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  pair.replica().sql("STOP SLAVE");
+  pair.primary().sql("SET GLOBAL rpl_semi_sync_master_timeout = 1");
+  EXPECT_TRUE(failed_for_now(store->swap(key, "1", "2", patiently()), "asynchronous"));
+  EXPECT_TRUE(failed_for_now(store->read(key, patiently()), "require_semi_sync=false"));
+  EXPECT_EQ(swap_outcome(*open_store(pair.url() + "?require_semi_sync=false"), key + "2", {}, "1"),
+            "won");
+
+  pair.primary().sql("SET GLOBAL rpl_semi_sync_master_timeout = 1000000000");
+  pair.replica().sql("START SLAVE");
+  EXPECT_TRUE(eventually([&] { return swap_outcome(*store, key + "2", "1", "2") == "won"; }));
+}
 
 }  // namespace
 }  // namespace firn::test

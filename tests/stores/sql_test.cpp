@@ -109,14 +109,52 @@ TEST_P(Sql, ThePasswordFileBeatsTheUrl) {
   EXPECT_EQ(value_of(*own, "a/key"), "(none)");
 }
 
-TEST_P(Sql, ItFollowsThePrimaryAndNeverReadsAReplica) {
+TEST_P(Sql, ATableThatStopsBeingDurableTakesNoMoreWrites) {
+  const auto second = open_store(server.url());
+  ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
+  ASSERT_EQ(value_of(*second, "a/key"), "1");
+  server.sql(mysql ? "ALTER TABLE firn_records ENGINE = MyISAM"
+                   : "ALTER TABLE firn_records SET UNLOGGED");
+  const char* const cause = mysql ? "MyISAM" : "UNLOGGED";
+  EXPECT_TRUE(failed_for_good(store->swap("a/key", "1", "2", patiently()), cause));
+  EXPECT_TRUE(failed_for_good(second->swap("b/key", {}, "2", patiently()), cause));
+  EXPECT_EQ(server.sql("SELECT * FROM firn_records"), "a/key\t1");
+  EXPECT_EQ(swap_outcome(*open_store(server.url() + "?require_durable=false"), "a/key", "1", "2"),
+            "won");
+}
+
+TEST_P(Sql, ACopyOfTheTableWithoutItsKeyOrAViewIsRefused) {
+  ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
+  server.sql(
+      "ALTER TABLE firn_records RENAME TO original; "
+      "CREATE TABLE firn_records AS SELECT * FROM original; GRANT ALL ON firn_records TO firn");
+  EXPECT_TRUE(
+      failed_for_good(store->swap("a/key", {}, "2", patiently()), mysql ? "key" : "unique"));
+  server.sql(
+      "DROP TABLE firn_records; CREATE VIEW firn_records AS SELECT * FROM original; "
+      "GRANT ALL ON firn_records TO firn");
+  EXPECT_TRUE(failed_for_good(store->swap("a/key", "1", "2", patiently()), "view"));
+  server.sql("DROP VIEW firn_records; DROP TABLE original");
+}
+
+TEST_P(Sql, TwoAddressesOfOneServerAreNoRivals) {
+  const Proxy proxy(server.port());
+  EXPECT_EQ(value_of(*open_store(server.url_via({proxy.port(), server.port()})), "a/key"),
+            "(none)");
+}
+
+TEST_P(Sql, ItFollowsTheOnlyPrimaryAndNeverReadsAReplica) {
   std::unique_ptr<SqlServer> other;
   if (mysql) {
     other = std::make_unique<MariaDbServer>();
   } else {
     other = std::make_unique<PostgresServer>();
   }
-  const auto both = open_store(server.url_via({other->port(), server.port()}));
+  const std::string url = server.url_via({other->port(), server.port()});
+  EXPECT_TRUE(
+      failed_for_good(open_store(url)->swap("a/key", {}, "1", patiently()),
+                      "it takes writes and so does 127.0.0.1:" + std::to_string(server.port())));
+  const auto both = open_store(url + "?multi_primary=true");
   ASSERT_EQ(swap_outcome(*both, "a/key", {}, "on the old primary"), "won");
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "on the new primary"), "won");
 
@@ -128,7 +166,7 @@ TEST_P(Sql, ItFollowsThePrimaryAndNeverReadsAReplica) {
       [&] { return !(refused = open_store(other->url())->read("a/key", patiently())); }));
   EXPECT_TRUE(failed_for_now(refused, "read-only"));
 
-  EXPECT_TRUE(failed_for_now(both->swap("a/key", "on the old primary", "2", patiently())));
+  EXPECT_NE(swap_outcome(*both, "a/key", "on the old primary", "2"), "won");
   EXPECT_EQ(value_of(*both, "a/key"), "on the new primary");
 }
 

@@ -13,8 +13,110 @@ namespace firn {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::string_view jdbc_prefix = "jdbc:";
 
-Result<Endpoint> parse_endpoint(std::string_view text) {
+bool is_jdbc(std::string_view url) {
+  return to_lower(url.substr(0, jdbc_prefix.size())) == jdbc_prefix;
+}
+
+Result<void> decode_into(std::string& target, std::string_view text) {
+  auto decoded = percent_decode(text);
+  if (!decoded || decoded->find('\0') != nowhere) {
+    return invalid("a '%' must start an escape such as %25, and no part may hold a NUL");
+  }
+  target = std::move(*decoded);
+  return {};
+}
+
+// Cuts `text` at the first separator and gives what followed it.
+std::string_view cut_at(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == nowhere) return {};
+  const std::string_view after = text.substr(at + 1);
+  text = text.substr(0, at);
+  return after;
+}
+
+// Where the value of the first parameter that holds a password starts.
+std::size_t find_password_value(std::string_view text) {
+  const std::string lower = to_lower(text);
+  std::size_t first = nowhere;
+  for (const std::string_view key :
+       {"password=", "passwd=", "pwd=", "password1=", "password2=", "password3="}) {
+    if (const std::size_t at = lower.find(key); at != nowhere) {
+      first = std::min(first, at + key.size());
+    }
+  }
+  return first;
+}
+
+Result<void> parse_parameters(StoreUrl& url, std::string_view query) {
+  const std::size_t password = find_password_value(query);
+  for (std::string_view name : split(query, '&')) {
+    if (name.empty()) continue;
+    // An error that named this parameter could show the rest of a password.
+    if (name.find('=') == nowhere && password != nowhere && name.data() > query.data() + password) {
+      return invalid("a parameter has no value; write an '&' in a password as %26");
+    }
+    const std::string_view value = cut_at(name, '=');
+    FIRN_TRY(decode_into(url.parameters[std::string(name)], value));
+  }
+  return {};
+}
+
+Result<void> parse_hosts(StoreUrl& url, std::string_view hosts) {
+  if (to_lower(hosts).starts_with("%2f")) {
+    const std::string_view port = cut_at(hosts, ':');
+    FIRN_TRY(decode_into(url.parameters["host"], hosts));
+    if (!port.empty()) url.parameters["port"] = port;
+    hosts = {};
+  }
+  if (hosts.empty() && (url.parameters.contains("host") || url.parameters.contains("socket") ||
+                        url.parameters.contains("unix_socket"))) {
+    hosts = "localhost";
+  }
+  for (const std::string_view piece : split(hosts, ',')) {
+    auto endpoint = FIRN_TRY(Endpoint::parse(piece));
+    url.endpoints.push_back(std::move(endpoint));
+  }
+  return {};
+}
+
+Result<StoreUrl> parse_url(std::string_view text) {
+  StoreUrl url{.scheme = scheme_of(text), .jdbc = is_jdbc(text)};
+  const std::size_t slashes = text.find(url.jdbc ? "://" : ":");
+  if (slashes == nowhere || !text.substr(slashes).starts_with("://")) {
+    return invalid("it lacks '://'");
+  }
+  text.remove_prefix(slashes + 3);
+
+  // The last '@' ends the password, so that one typed without escapes is never taken for a host.
+  // JDBC's users and passwords are parameters, where an '@' needs no escape.
+  const std::size_t at = text.substr(0, url.jdbc ? text.find('?') : nowhere).rfind('@');
+  if (at != nowhere) {
+    std::string_view user = text.substr(0, at);
+    if (to_lower(user).find("password=") != nowhere || user.find("?user=") != nowhere ||
+        user.find("&user=") != nowhere) {
+      return invalid("write an '@' in it as %40");
+    }
+    const std::string_view password = cut_at(user, ':');
+    FIRN_TRY(decode_into(url.user, user));
+    FIRN_TRY(decode_into(url.password, password));
+    text.remove_prefix(at + 1);
+  }
+  const std::string_view query = cut_at(text, '?');
+  std::string_view path = cut_at(text, '/');
+  while (path.starts_with('/')) path.remove_prefix(1);
+  while (path.ends_with('/')) path.remove_suffix(1);
+  FIRN_TRY(decode_into(url.path, path));
+  FIRN_TRY(parse_parameters(url, query));
+  FIRN_TRY(parse_hosts(url, text));
+  return url;
+}
+
+}  // namespace
+
+Result<Endpoint> Endpoint::parse(std::string_view text) {
   text = trim(text);
   const bool bracketed = text.starts_with('[');
   const std::size_t host_end = bracketed ? text.find(']') : std::min(text.find(':'), text.size());
@@ -37,59 +139,8 @@ Result<Endpoint> parse_endpoint(std::string_view text) {
   return endpoint;
 }
 
-Result<void> decode_into(std::string& target, std::string_view text) {
-  auto decoded = percent_decode(text);
-  if (!decoded || decoded->find('\0') != nowhere) {
-    return invalid("a '%' must start an escape such as %25, and no part may hold a NUL");
-  }
-  target = std::move(*decoded);
-  return {};
-}
-
-// Cuts `text` at the first separator and gives what followed it.
-std::string_view cut_at(std::string_view& text, char separator) {
-  const std::size_t at = text.find(separator);
-  if (at == nowhere) return {};
-  const std::string_view after = text.substr(at + 1);
-  text = text.substr(0, at);
-  return after;
-}
-
-Result<StoreUrl> parse_url(std::string_view text) {
-  StoreUrl url{scheme_of(text)};
-  if (!text.substr(url.scheme.size()).starts_with("://")) return invalid("it lacks '://'");
-  text.remove_prefix(url.scheme.size() + 3);
-
-  // The last '@' ends the password, so that one typed without escapes is never taken for a host.
-  if (const std::size_t at = text.rfind('@'); at != nowhere) {
-    std::string_view user = text.substr(0, at);
-    if (to_lower(user).find("password=") != nowhere) return invalid("write an '@' in it as %40");
-    const std::string_view password = cut_at(user, ':');
-    FIRN_TRY(decode_into(url.user, user));
-    FIRN_TRY(decode_into(url.password, password));
-    text.remove_prefix(at + 1);
-  }
-  const std::string_view query = cut_at(text, '?');
-  std::string_view path = cut_at(text, '/');
-  while (path.starts_with('/')) path.remove_prefix(1);
-  while (path.ends_with('/')) path.remove_suffix(1);
-  FIRN_TRY(decode_into(url.path, path));
-
-  for (std::string_view piece : split(text, ',')) {
-    auto endpoint = FIRN_TRY(parse_endpoint(piece));
-    url.endpoints.push_back(std::move(endpoint));
-  }
-  for (std::string_view name : split(query, '&')) {
-    if (name.empty()) continue;
-    const std::string_view value = cut_at(name, '=');
-    FIRN_TRY(decode_into(url.parameters[std::string(name)], value));
-  }
-  return url;
-}
-
-}  // namespace
-
 std::string Endpoint::to_string() const {
+  if (is_unix_socket()) return host;
   const std::string name = host.find(':') == nowhere ? host : '[' + host + ']';
   return port == 0 ? name : fmt::format("{}:{}", name, port);
 }
@@ -100,14 +151,17 @@ Result<StoreUrl> StoreUrl::parse(std::string_view url) {
   return parsed;
 }
 
-std::string scheme_of(std::string_view url) { return to_lower(url.substr(0, url.find(':'))); }
+std::string scheme_of(std::string_view url) {
+  if (is_jdbc(url)) url.remove_prefix(jdbc_prefix.size());
+  return to_lower(url.substr(0, url.find_first_of(":+")));
+}
 
 std::string redact_url(std::string_view url) {
   if (is_embedded(url)) return std::string(url);
   // A password follows the user's name up to the last '@', or follows "password=". Either may hold
   // what marks the other, so both are found in the whole URL. Where "password=" ends is not known.
-  const std::size_t key = to_lower(url).find("password=");
-  const std::size_t shown = key == nowhere ? url.size() : url.find('=', key) + 1;
+  const std::size_t key = find_password_value(url);
+  const std::size_t shown = std::min(key, url.size());
   const std::size_t slashes = url.find("://");
   const std::size_t colon = url.find(':', slashes == nowhere ? 0 : slashes + 3);
   std::size_t end = url.rfind('@');

@@ -14,11 +14,16 @@ struct Endpoint {
   std::string host;        ///< An IPv6 address comes without its brackets.
   std::uint16_t port = 0;  ///< 0 if the URL gives none.
 
-  /// "host:port" or "[::1]:port"
+  static Result<Endpoint> parse(std::string_view text);
+
+  bool is_unix_socket() const { return host.starts_with('/'); }
+  /// "host:port", "[::1]:port", or a socket's path
   std::string to_string() const;
 };
 
 /// scheme://[user[:password]@]host[:port][,host[:port]…][/path][?name=value&…], percent-decoded.
+/// A Unix socket's path in the host's place becomes the parameter `host`. The host may be left out
+/// where a parameter names it, and is then "localhost".
 struct StoreUrl {
   std::string scheme;
   std::string user;
@@ -26,12 +31,14 @@ struct StoreUrl {
   std::vector<Endpoint> endpoints;
   std::string path;  ///< Without slashes at either end.
   std::map<std::string, std::string> parameters;
+  bool jdbc = false;  ///< It began with "jdbc:".
 
   /// Its errors never repeat the password.
   static Result<StoreUrl> parse(std::string_view url);
 };
 
-/// What comes before the first colon, in lower case.
+/// What comes before the first colon, in lower case. A database's URL is known by its database:
+/// "jdbc:mysql:replication://…" and "mysql+pymysql://…" both give "mysql".
 std::string scheme_of(std::string_view url);
 
 /// Whether the store is a file on this host.

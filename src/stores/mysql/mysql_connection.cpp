@@ -1,48 +1,30 @@
 #include "stores/mysql/mysql_connection.hpp"
 
-#include <mysqld_error.h>
+#include <fmt/format.h>
 
+#include <array>
+
+#include "lib/platform/assign.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
-#include "stores/mysql/mysql_link.hpp"
-#include "stores/net/hosts.hpp"
-#include "stores/net/waiting.hpp"
+#include "stores/mysql/mysql_errors.hpp"
+#include "stores/mysql/mysql_server.hpp"
+#include "stores/sql/primary.hpp"
 
 namespace firn {
 namespace {
 
-SqlFailure classify_mysql_error(unsigned number) {
-  switch (number) {
-    case ER_DUP_ENTRY:
-      return SqlFailure::duplicate_key;
-    case ER_NO_SUCH_TABLE:
-      return SqlFailure::missing_table;
-    case ER_LOCK_DEADLOCK:
-    case ER_LOCK_WAIT_TIMEOUT:
-    case ER_CHECKREAD:
-      return SqlFailure::contention;
-    default:
-      return SqlFailure::other;
-  }
-}
-
 class MysqlSession final : public MysqlConnection {
  public:
-  explicit MysqlSession(SqlConfig config) : config_(std::move(config)), hosts_(config_) {}
+  explicit MysqlSession(SqlConfig config) : primary_(std::move(config)) {}
 
   Result<void> connect(Deadline deadline) override {
     // After a deadlock, or on a new connection, the rest of a transaction would run outside it.
     if (in_transaction_) {
-      if (link_ && !transaction_failed_) return {};
-      return hosts_.blame(passing_failure("the transaction has failed"));
+      if (primary_.link() != nullptr && !transaction_failed_) return {};
+      return primary_.blame(passing_failure("the transaction has failed"));
     }
-    if (link_ && !is_stale(link_->socket())) return {};
-    link_.reset();
-    config_.reread_password();
-    auto connected =
-        hosts_.connect([&](const Endpoint& endpoint, const std::string& address,
-                           Deadline share) { return connect_to(endpoint, address, share); },
-                       deadline);
+    auto connected = primary_.connect(deadline);
     if (!connected) {
       failure_ = SqlFailure::not_sent;
       error_number_ = 0;
@@ -53,91 +35,143 @@ class MysqlSession final : public MysqlConnection {
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline) override {
     FIRN_TRY(connect(deadline));
-    return settle(link_->execute(sql, parameters, deadline));
+    return settle(link().execute(sql, parameters, deadline));
   }
 
-  Result<void> transaction(const std::function<Result<void>()>& body, Deadline deadline) override {
+  Result<SqlResult> read(std::string_view sql, int columns, const SqlParameters& parameters,
+                         Deadline deadline) override {
+    std::string nulls = "NULL";
+    for (int i = 1; i < columns; ++i) nulls += ", NULL";
+    auto found = FIRN_TRY(execute(
+        fmt::format("{} UNION ALL SELECT {} FROM DUAL WHERE NOT {}", sql, nulls, mysql_is_writable),
+        parameters, deadline));
+    for (const auto& row : found.rows) {
+      if (!row.at(0)) FIRN_TRY(leave_unless(read_only_server()));
+    }
+    return found;
+  }
+
+  // One statement holds no lock while its client is paused, and setting read_only waits for it.
+  Result<SqlResult> write(std::string_view table, std::string_view sql,
+                          const SqlParameters& parameters, Deadline deadline) override {
+    FIRN_TRY(connect(deadline));
+    if (!primary_.server().logs_statements) {
+      auto written = FIRN_TRY(settle(link().execute(
+          fmt::format("{} AND {}", sql, mysql_is_fit(config(), table)), parameters, deadline)));
+      if (written.affected_rows > 0) {
+        FIRN_TRY(confirm_commit(deadline));
+        return written;
+      }
+      FIRN_TRY(check_link(table, deadline));
+      if (!primary_.server().logs_statements) return written;
+    }
+    SqlResult written;
+    FIRN_TRY(transaction(
+        table, [&] { return assign(written, execute(sql, parameters, deadline)); }, deadline));
+    return written;
+  }
+
+  // The server can be demoted between two statements, so it is asked before the write and again
+  // after the commit. The chained transaction keeps a proxy on the same server until then.
+  Result<void> transaction(std::string_view table, const std::function<Result<void>()>& body,
+                           Deadline deadline) override {
     FIRN_TRY(command("START TRANSACTION", deadline));
     in_transaction_ = true;
-    auto outcome = no_throw(body);
-    if (outcome) outcome = command("COMMIT", deadline);
+    auto outcome = check_link(table, deadline);
+    if (outcome) outcome = no_throw(body);
+    if (outcome) outcome = command("COMMIT AND CHAIN NO RELEASE", deadline);
+    if (outcome) outcome = check(table, deadline);
     in_transaction_ = false;
-    if (!outcome && link_ && !link_->command("ROLLBACK", deadline)) link_.reset();
+    if (primary_.link() != nullptr &&
+        !link().command("ROLLBACK AND NO CHAIN NO RELEASE", deadline)) {
+      primary_.leave();
+    }
     return outcome;
   }
 
-  std::uint64_t session() const override { return session_; }
+  Result<void> check(std::string_view table, Deadline deadline) override {
+    FIRN_TRY(connect(deadline));
+    return check_link(table, deadline);
+  }
+
+  std::uint64_t session() const override { return primary_.session(); }
   SqlFailure last_failure() const override { return failure_; }
   unsigned last_error_number() const override { return error_number_; }
 
  private:
+  MysqlLink& link() const { return *primary_.link(); }
+  const SqlConfig& config() const { return primary_.config(); }
+
   Result<void> command(std::string_view sql, Deadline deadline) {
     FIRN_TRY(connect(deadline));
-    return settle(link_->command(sql, deadline));
+    return settle(link().command(sql, deadline));
   }
 
-  Result<void> connect_to(const Endpoint& endpoint, const std::string& address, Deadline deadline) {
-    auto link = FIRN_TRY(MysqlLink::connect(config_, endpoint, address, deadline));
-    // With autocommit off, an acknowledged write would not be committed (I1). The server goes on
-    // waiting for a lock after its client has left, so those waits are kept short.
-    FIRN_TRY(link->command(
-        "SET SESSION autocommit = 1, completion_type = 0, innodb_lock_wait_timeout = 5, "
-        "lock_wait_timeout = 5",
-        deadline));
-    FIRN_TRY(check_fitness(*link, deadline));
-    link_ = std::move(link);
-    ++session_;
-    return {};
+  Result<void> check_link(std::string_view table, Deadline deadline) {
+    FIRN_TRY(leave_unless(primary_.inspect(deadline)));
+    return leave_unless(check_engine(link(), config(), table, deadline));
   }
 
-  Result<void> check_fitness(MysqlLink& link, Deadline deadline) const {
-    const auto found = FIRN_TRY(
-        link.execute("SELECT CONCAT(@@global.read_only), @@global.innodb_flush_log_at_trx_commit, "
-                     "CONCAT(@@global.log_bin), @@global.sync_binlog",
-                     {}, deadline));
-    const auto value = [&](std::size_t i) { return found.rows.at(0).at(i).value_or(""); };
-    const auto is_off = [&](std::size_t i) { return value(i) == "0" || value(i) == "OFF"; };
-    if (!is_off(0)) return read_only_server();
-
-    const std::string flush = value(1);
-    if (flush == "3") return {};  // MariaDB then syncs each commit whatever the binary log does.
-    if (flush != "1") {
-      return config_.tolerate_lossy("innodb_flush_log_at_trx_commit = " + flush, "set it to 1");
+  Result<void> confirm_commit(Deadline deadline) {
+    if (link().in_transaction()) {
+      return leave_unless(passing_failure("autocommit was off, so the write was not committed"));
     }
-    // With a binary log, recovery rolls back the last commits unless it finds them in that log.
-    if (is_off(2) || value(3) == "1") return {};
-    return config_.tolerate_lossy("the binary log on and sync_binlog = " + value(3),
-                                  "set sync_binlog to 1");
+    if (!primary_.server().semi_synchronous) return {};
+    return leave_unless(check_replica_confirms(link(), deadline));
+  }
+
+  /// Gives up a server that has failed a check. What was sent to it has an unknown outcome.
+  Result<void> leave_unless(const Result<void>& checked) {
+    if (checked) return {};
+    const Error error = primary_.blame(checked.error());
+    failure_ = SqlFailure::unknown;
+    error_number_ = 0;
+    primary_.leave();
+    return error;
   }
 
   template <typename T>
   Result<T> settle(Result<T> result) {
-    error_number_ = result ? 0 : link_->error_number();
+    error_number_ = result ? 0 : link().error_number();
     failure_ = result ? SqlFailure::none : classify_mysql_error(error_number_);
-    if (!result) result = hosts_.blame(result.error());
-    if (link_->broken()) {
-      if (!result) failure_ = SqlFailure::unknown;
-      link_.reset();
-      hosts_.move_on();
+    // A reply that came as the deadline shut the socket leaves no way to check the server.
+    if (result && link().broken()) result = no_answer();
+    if (!result) result = primary_.blame(result.error());
+    if (link().broken()) {
+      failure_ = SqlFailure::unknown;
+      primary_.leave();
     }
     transaction_failed_ = in_transaction_ && !result;
     return result;
   }
 
-  SqlConfig config_;
-  Hosts hosts_;
-  std::unique_ptr<MysqlLink> link_;
-  std::uint64_t session_ = 0;
+  Primary<MysqlLink, MysqlServer> primary_;
   bool in_transaction_ = false;
   bool transaction_failed_ = false;
   SqlFailure failure_ = SqlFailure::none;
   unsigned error_number_ = 0;
 };
 
+// firn keeps its own deadlines, needs neither times nor text, and leaves TLS versions to OpenSSL.
+constexpr auto ignored_mysql_parameters = std::to_array<std::string_view>(
+    {"charset",        "characterEncoding", "encoding",
+     "collation",      "useUnicode",        "timezone",
+     "serverTimezone", "parseTime",         "loc",
+     "reconnect",      "autoReconnect",     "allowPublicKeyRetrieval",
+     "timeout",        "connect_timeout",   "read_timeout",
+     "write_timeout",  "socket_timeout",    "connection_limit",
+     "pool",           "pool_timeout",      "enabledTLSProtocols",
+     "tlsVersions"});
+
 }  // namespace
 
 Result<std::unique_ptr<MysqlConnection>> MysqlConnection::open(const StoreConfig& config) {
-  auto checked = FIRN_TRY(SqlConfig::from(config, {"MySQL", {"mysql", "mariadb"}, 3306}));
+  const UrlRules rules{"MySQL", {"mysql", "mariadb", "mysql2"}, 3306, {"require_semi_sync"}};
+  const TlsConvention tls = scheme_of(config.url) == "mariadb" ? TlsConvention::strict_connector
+                                                               : TlsConvention::oracle_connector;
+  auto checked = FIRN_TRY(SqlConfig::from(config, {rules, ignored_mysql_parameters, tls}));
+  FIRN_TRY(
+      UrlParameters(StoreUrl{.parameters = checked.own_parameters}).take_flag("require_semi_sync"));
   return std::make_unique<MysqlSession>(std::move(checked));
 }
 

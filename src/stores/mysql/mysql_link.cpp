@@ -10,9 +10,12 @@
 
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
+#include "stores/mysql/mysql_errors.hpp"
+#include "stores/mysql/mysql_tls.hpp"
 #include "stores/net/waiting.hpp"
 
 namespace firn {
@@ -39,58 +42,6 @@ class LibraryCall {
  private:
   SigpipeShield shield_;
 };
-
-bool is_client_error(unsigned number) {
-  return (number >= CR_MIN_ERROR && number <= CR_MAX_ERROR) ||
-         (number >= CER_MIN_ERROR && number <= CER_MAX_ERROR);
-}
-
-// After these the connection is of no more use, or another host may serve better.
-bool ends_connection(unsigned number) {
-  switch (number) {
-    case ER_SERVER_SHUTDOWN:
-    case ER_CONNECTION_KILLED:
-    case ER_QUERY_INTERRUPTED:
-    case ER_ERROR_DURING_COMMIT:
-    case ER_UNKNOWN_COM_ERROR:  // A Galera node that is not in the primary component.
-    case ER_OPTION_PREVENTS_STATEMENT:
-    case ER_READ_ONLY_MODE:
-      return true;
-    default:
-      return is_client_error(number);
-  }
-}
-
-bool needs_a_person(unsigned number, std::string_view text) {
-  constexpr unsigned secure_transport_required = 3159;
-  switch (number) {
-    case ER_ACCESS_DENIED_ERROR:
-    case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
-    case ER_DBACCESS_DENIED_ERROR:
-    case ER_TABLEACCESS_DENIED_ERROR:
-    case ER_COLUMNACCESS_DENIED_ERROR:
-    case ER_SPECIFIC_ACCESS_DENIED_ERROR:
-    case ER_HOST_NOT_PRIVILEGED:
-    case ER_ACCOUNT_HAS_BEEN_LOCKED:
-    case ER_MUST_CHANGE_PASSWORD:
-    case ER_MUST_CHANGE_PASSWORD_LOGIN:
-    case ER_BAD_DB_ERROR:
-    case ER_NO_SUCH_TABLE:
-    case ER_BAD_FIELD_ERROR:
-    case ER_PARSE_ERROR:
-    case ER_DUP_ENTRY:
-    case ER_DATA_TOO_LONG:
-    case ER_DATA_OUT_OF_RANGE:
-    case ER_WARN_DATA_OUT_OF_RANGE:
-    case CR_AUTH_PLUGIN_CANNOT_LOAD:
-    case secure_transport_required:
-      return true;
-    case CR_SSL_CONNECTION_ERROR:  // Also what a connection that breaks under TLS gives.
-      return mentions(text, {"certificate", "not support", "verification", "key", "PEM"});
-    default:
-      return false;
-  }
-}
 
 MYSQL_BIND bind_value(const SqlValue& value) {
   MYSQL_BIND bind{};
@@ -120,49 +71,60 @@ MysqlLink::~MysqlLink() {
   mysql_close(handle_);
 }
 
-// The library resolves names and shakes hands for TLS with blocking calls: hence the thread. With
-// TLS it must be given the name, to check the certificate against.
+// The library resolves names and shakes hands for TLS with blocking calls: hence the thread.
 Result<std::unique_ptr<MysqlLink>> MysqlLink::connect(const SqlConfig& config,
                                                       const Endpoint& endpoint,
                                                       const std::string& address,
                                                       Deadline deadline) {
   auto link = finish_by(deadline, [=]() -> Result<std::unique_ptr<MysqlLink>> {
+    const TlsMode mode = endpoint.is_unix_socket() ? TlsMode::off : config.tls.mode;
     auto made = std::make_unique<MysqlLink>();
-    FIRN_TRY(made->open(config, config.tls ? endpoint.host : address, endpoint.port, deadline));
+    auto opened = made->open(config, endpoint, address, mode, deadline);
+    if (!opened && mode == TlsMode::preferred && made->error_number() == CR_SSL_CONNECTION_ERROR) {
+      made = std::make_unique<MysqlLink>();
+      opened = made->open(config, endpoint, address, TlsMode::off, deadline);
+    }
+    if (!opened) return opened.error();
     return made;
   });
   if (!link) return no_answer();
+  // The server goes on waiting for a lock after its client has left, so those waits are kept short.
+  // Nothing unsafe follows if a proxy forgets these.
+  if (*link) {
+    FIRN_TRY((**link)->command(
+        "SET autocommit = 1, innodb_lock_wait_timeout = 5, lock_wait_timeout = 5", deadline));
+  }
   return std::move(*link);
 }
 
-Result<void> MysqlLink::open(const SqlConfig& config, const std::string& host, std::uint16_t port,
-                             Deadline deadline) {
-  const unsigned protocol = MYSQL_PROTOCOL_TCP;
+Result<void> MysqlLink::open(const SqlConfig& config, const Endpoint& endpoint,
+                             const std::string& address, TlsMode mode, Deadline deadline) {
+  const bool local = endpoint.is_unix_socket();
+  const unsigned protocol = local ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
   const unsigned off = 0;
   const auto seconds = static_cast<unsigned>(time_until(deadline).count() / 1000 + 1);
-  const auto tls = static_cast<my_bool>(config.tls);
   if (mysql_options(handle_, MYSQL_OPT_NONBLOCK, nullptr) != 0) throw std::bad_alloc();
   mysql_options(handle_, MYSQL_OPT_PROTOCOL, &protocol);
   mysql_options(handle_, MYSQL_OPT_LOCAL_INFILE, &off);
   mysql_options(handle_, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
   mysql_options(handle_, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  mysql_options(handle_, MYSQL_OPT_SSL_ENFORCE, &tls);
-  mysql_options(handle_, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &tls);
-  if (config.tls) mysql_options(handle_, MYSQL_OPT_SSL_CA, config.ca_file.c_str());
-  if (!config.cert_file.empty()) {
-    mysql_options(handle_, MYSQL_OPT_SSL_CERT, config.cert_file.c_str());
-    mysql_options(handle_, MYSQL_OPT_SSL_KEY, config.key_file.c_str());
-  }
+  set_tls_options(handle_, config.tls, mode);
 
-  const StoreUrl& url = config.url;
+  const StoreUrl& url = config.network.url;
+  const std::string& host = checks_host_name(mode) ? endpoint.host : address;
   MYSQL* connected = nullptr;
-  finish(mysql_real_connect_start(&connected, handle_, host.c_str(), url.user.c_str(),
-                                  url.password.c_str(), url.path.c_str(), port, nullptr,
+  bool connecting = true;
+  finish(mysql_real_connect_start(&connected, handle_, local ? nullptr : host.c_str(),
+                                  url.user.c_str(), url.password.c_str(), url.path.c_str(),
+                                  endpoint.port, local ? endpoint.host.c_str() : nullptr,
                                   CLIENT_FOUND_ROWS),
-         deadline, [&](int ready) { return mysql_real_connect_cont(&connected, handle_, ready); });
+         deadline, [&](int ready) {
+           if (std::exchange(connecting, false)) relax_tls_after_greeting(handle_, mode, deadline);
+           return mysql_real_connect_cont(&connected, handle_, ready);
+         });
   if (connected == nullptr || timed_out_)
     return failure(mysql_errno(handle_), mysql_error(handle_));
-  if (config.tls && mysql_get_ssl_cipher(handle_) == nullptr) {
+  if (mode >= TlsMode::skip_verify && mysql_get_ssl_cipher(handle_) == nullptr) {
     return lasting_failure("the server does not support TLS");
   }
   fcntl(socket(), F_SETFD, FD_CLOEXEC);
@@ -286,11 +248,11 @@ Error MysqlLink::failure(MYSQL_STMT* statement) {
 
 Error MysqlLink::failure(unsigned number, const char* text) {
   error_number_ = number;
-  broken_ = broken_ || number == 0 || ends_connection(number);
+  broken_ = broken_ || number == 0 || ends_mysql_connection(number);
   if (timed_out_) return no_answer();
   auto message = fmt::format("{} (error {})", printable(text), number);
-  return needs_a_person(number, text) ? lasting_failure(std::move(message))
-                                      : passing_failure(std::move(message));
+  return is_lasting_mysql_error(number, text) ? lasting_failure(std::move(message))
+                                              : passing_failure(std::move(message));
 }
 
 }  // namespace firn

@@ -28,11 +28,12 @@ class MysqlLink {
   /// Of the latest failure.
   unsigned error_number() const { return error_number_; }
   bool broken() const { return broken_; }
+  bool in_transaction() const { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
   int socket() const { return mysql_get_socket(handle_); }
 
  private:
-  Result<void> open(const SqlConfig& config, const std::string& host, std::uint16_t port,
-                    Deadline deadline);
+  Result<void> open(const SqlConfig& config, const Endpoint& endpoint, const std::string& address,
+                    TlsMode mode, Deadline deadline);
   Result<SqlResult> run(MYSQL_STMT* statement, std::string_view sql,
                         const SqlParameters& parameters, Deadline deadline);
   Result<SqlResult> collect(MYSQL_STMT* statement);

@@ -2,28 +2,87 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
-#include "stores/mysql/mysql_connection.hpp"
 #include "stores/mysql/schema.hpp"
+#include "stores/mysql/mysql_connection.hpp"
+#include "stores/net/waiting.hpp"
 #include "stores/sql/sql_store.hpp"
 
 namespace firn {
+namespace {
+
+class MysqlRecords final : public RecordTable {
+ public:
+  explicit MysqlRecords(std::unique_ptr<MysqlConnection> connection)
+      : connection_(std::move(connection)) {}
+
+  Result<SqlResult> run(Statement statement, const SqlParameters& parameters,
+                        Deadline deadline) override {
+    switch (statement) {
+      case Statement::read:
+        return connection_->read("SELECT record_value FROM firn_records WHERE record_key = ?", 1,
+                                 parameters, deadline);
+      case Statement::range:
+        return connection_->read(
+            "SELECT record_key, record_value FROM firn_records "
+            "WHERE record_key > ? AND record_key < ?",
+            2, parameters, deadline);
+      case Statement::directories:
+        return connection_->read(
+            "SELECT DISTINCT SUBSTRING_INDEX(record_key, '/', 1) FROM firn_records", 1, {},
+            deadline);
+      case Statement::now:
+        // Not UNIX_TIMESTAMP(NOW()), which is ambiguous in the hour that summer time ends.
+        return connection_->execute(
+            "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6))", {},
+            deadline);
+      case Statement::insert:
+        FIRN_TRY(check_key(deadline));
+        return connection_->write(
+            table,
+            "INSERT INTO firn_records (record_value, record_key) SELECT ?, ? FROM DUAL WHERE TRUE",
+            parameters, deadline);
+      case Statement::update:
+        return connection_->write(
+            table,
+            "UPDATE firn_records SET record_value = ? WHERE record_key = ? AND record_value = ?",
+            parameters, deadline);
+      case Statement::create:
+        break;
+    }
+    // On a server that has just been demoted, this would be a write that no replica gets.
+    FIRN_TRY(connection_->check(table, deadline));
+    return connection_->execute(mysql_schema(), {}, deadline);
+  }
+
+  SqlFailure last_failure() const override { return connection_->last_failure(); }
+
+ private:
+  static constexpr std::string_view table = "firn_records";
+
+  // A copy made by CREATE TABLE … SELECT has no key, and rival inserts would both win (I2).
+  Result<void> check_key(Deadline deadline) {
+    const auto keyless = FIRN_TRY(connection_->execute(
+        "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND "
+        "table_name = 'firn_records' AND engine IS NOT NULL AND NOT EXISTS ("
+        "SELECT 1 FROM information_schema.statistics WHERE table_schema = DATABASE() AND "
+        "table_name = 'firn_records' AND non_unique = 0 GROUP BY index_name "
+        "HAVING GROUP_CONCAT(column_name) = 'record_key')",
+        {}, deadline));
+    if (keyless.rows.empty()) return {};
+    return lasting_failure(
+        "the table firn_records has lost its key, so two nodes could claim one number; run ALTER "
+        "TABLE firn_records ADD PRIMARY KEY (record_key)");
+  }
+
+  std::unique_ptr<MysqlConnection> connection_;
+};
+
+}  // namespace
 
 Result<std::unique_ptr<Store>> mysql_store(const StoreConfig& config) {
-  static constexpr SqlDialect dialect{
-      .create_table = mysql_schema(),
-      .read = "SELECT record_value FROM firn_records WHERE record_key = ?",
-      .range =
-          "SELECT record_key, record_value FROM firn_records "
-          "WHERE record_key > ? AND record_key < ?",
-      .insert = "INSERT INTO firn_records (record_value, record_key) VALUES (?, ?)",
-      .update =
-          "UPDATE firn_records SET record_value = ? WHERE record_key = ? AND record_value = ?",
-      .directories = "SELECT DISTINCT SUBSTRING_INDEX(record_key, '/', 1) FROM firn_records",
-      // Not UNIX_TIMESTAMP(NOW()), which is ambiguous in the hour that summer time ends.
-      .now = "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6))"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
     auto connection = FIRN_TRY(MysqlConnection::open(config));
-    return make_sql_store(std::move(connection), dialect);
+    return make_sql_store(std::make_unique<MysqlRecords>(std::move(connection)));
   });
 }
 

@@ -40,19 +40,6 @@ Result<std::vector<std::string>> look_up(const std::string& host, int flags) {
   return addresses;
 }
 
-Result<void> try_host(const Endpoint& endpoint, const Hosts::Attempt& attempt, Deadline deadline) {
-  const auto addresses = FIRN_TRY(resolve(endpoint.host, deadline));
-  Result<void> failure;
-  std::size_t left = addresses.size();
-  for (const auto& address : addresses) {
-    auto outcome = attempt(endpoint, address, first_share(deadline, left--));
-    if (outcome) return {};
-    // A refusal says more than another address's silence.
-    if (failure || failure.error().retry_after()) failure = std::move(outcome);
-  }
-  return failure;
-}
-
 }  // namespace
 
 Result<std::vector<std::string>> resolve(const std::string& host, Deadline deadline) {
@@ -80,23 +67,36 @@ Result<void> knock(const std::string& address, std::uint16_t port, Deadline dead
   return {};
 }
 
+Result<void> Hosts::try_current(const Attempt& attempt, Deadline deadline) const {
+  const Endpoint& endpoint = current();
+  if (endpoint.is_unix_socket()) return attempt(endpoint, "", deadline);
+  const auto addresses = FIRN_TRY(resolve(endpoint.host, deadline));
+  Result<void> failure;
+  std::size_t left = addresses.size();
+  for (const auto& address : addresses) {
+    auto outcome = attempt(endpoint, address, first_share(deadline, left--));
+    if (outcome) return {};
+    // A refusal says more than another address's silence.
+    if (failure || failure.error().retry_after()) failure = std::move(outcome);
+  }
+  return failure;
+}
+
 Result<void> Hosts::connect(const Attempt& attempt, Deadline deadline) {
   std::vector<std::string> failures;
   bool may_pass = false;
   for (std::size_t left = endpoints_.size(); left > 0; --left, move_on()) {
-    const Endpoint& endpoint = endpoints_[current_];
-    const auto outcome = try_host(endpoint, attempt, first_share(deadline, left));
+    const auto outcome = try_current(attempt, first_share(deadline, left));
     if (outcome) return {};
     may_pass = may_pass || outcome.error().retry_after();
-    failures.push_back(printable(endpoint.to_string()) + ": " + outcome.error().message());
+    failures.push_back(printable(current().to_string()) + ": " + outcome.error().message());
   }
   auto message = fmt::format("cannot use {} at {}", product_, fmt::join(failures, "; nor at "));
   return may_pass ? passing_failure(std::move(message)) : lasting_failure(std::move(message));
 }
 
 Error Hosts::blame(const Error& error) const {
-  return error.with_context(
-      fmt::format("{} at {}", product_, printable(endpoints_[current_].to_string())));
+  return error.with_context(fmt::format("{} at {}", product_, printable(current().to_string())));
 }
 
 }  // namespace firn

@@ -27,6 +27,11 @@ class Hosts {
   /// a share of the time, so that a silent one cannot starve the rest. The error names every host.
   Result<void> connect(const Attempt& attempt, Deadline deadline);
 
+  /// The same for the current host alone.
+  Result<void> try_current(const Attempt& attempt, Deadline deadline) const;
+
+  std::size_t size() const { return endpoints_.size(); }
+  const Endpoint& current() const { return endpoints_[current_]; }
   /// Makes the current host the last that connect() tries.
   void move_on() { current_ = (current_ + 1) % endpoints_.size(); }
   /// The error, with the current host's name before it.

@@ -35,38 +35,7 @@ Result<void> check_url(const StoreUrl& url, const UrlRules& rules) {
   return {};
 }
 
-Result<void> check_readable(std::string_view setting, const std::string& path) {
-  if (path.empty() || access(path.c_str(), R_OK) == 0) return {};
-  const int cause = errno;
-  return invalid(fmt::format("cannot read {} {}: {}", setting, quote(path), describe_errno(cause)));
-}
-
-std::string system_ca_bundle() {
-  if (auto path = environment_variable("SSL_CERT_FILE"); !path.empty()) return path;
-  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (access(path, R_OK) == 0) return path;
-  }
-  return {};
-}
-
-// PostgreSQL's own spelling. Every mode that demands TLS verifies the server in full here.
-Result<void> translate_sslmode(StoreUrl& url) {
-  const auto found = url.parameters.find("sslmode");
-  if (found == url.parameters.end()) return {};
-  const std::string& mode = found->second;
-  if (mode != "disable" && mode != "require" && mode != "verify-ca" && mode != "verify-full") {
-    return invalid(fmt::format("sslmode {} would not verify the server: use verify-full or disable",
-                               quote(mode)));
-  }
-  if (!url.parameters.emplace("tls", mode == "disable" ? "false" : "true").second) {
-    return invalid("the store's URL has both tls and sslmode: keep one");
-  }
-  return {};
-}
-
 Result<void> settle_tls(NetworkConfig& config) {
-  FIRN_TRY(translate_sslmode(config.url));
   const bool has_files = !(config.ca_file + config.cert_file + config.key_file).empty();
   const auto tls = FIRN_TRY(config.flag("tls", has_files || config.url.scheme == "etcds"));
   config.tls = tls;
@@ -77,8 +46,7 @@ Result<void> settle_tls(NetworkConfig& config) {
   if (config.cert_file.empty() != config.key_file.empty()) {
     return invalid("a client certificate needs both store_cert and store_key");
   }
-  if (config.ca_file.empty()) config.ca_file = system_ca_bundle();
-  if (config.ca_file.empty()) return invalid("this system has no CA certificates: set store_ca");
+  if (config.ca_file.empty()) config.ca_file = FIRN_TRY(system_ca_bundle());
   FIRN_TRY(check_readable("store_ca", config.ca_file));
   FIRN_TRY(check_readable("store_cert", config.cert_file));
   return check_readable("store_key", config.key_file);
@@ -86,21 +54,42 @@ Result<void> settle_tls(NetworkConfig& config) {
 
 }  // namespace
 
+Result<void> check_readable(std::string_view setting, const std::string& path) {
+  if (path.empty() || access(path.c_str(), R_OK) == 0) return {};
+  const int cause = errno;
+  return invalid(fmt::format("cannot read {} {}: {}", setting, quote(path), describe_errno(cause)));
+}
+
+Result<std::string> system_ca_bundle() {
+  if (auto path = environment_variable("SSL_CERT_FILE"); !path.empty()) return path;
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return invalid("this system has no CA certificates: set store_ca");
+}
+
 Result<NetworkConfig> NetworkConfig::from(const StoreConfig& config, const UrlRules& rules) {
   auto url = FIRN_TRY(StoreUrl::parse(config.url));
+  // Only the databases have URLs that name a driver.
+  url.scheme = to_lower(config.url.substr(0, config.url.find(':')));
+  auto result = FIRN_TRY(without_tls(std::move(url), config, rules));
+  result.ca_file = config.ca_file;
+  result.cert_file = config.cert_file;
+  result.key_file = config.key_file;
+  FIRN_TRY(settle_tls(result));
+  return result;
+}
+
+Result<NetworkConfig> NetworkConfig::without_tls(StoreUrl url, const StoreConfig& config,
+                                                 const UrlRules& rules) {
   if (!config.password.empty()) url.password = config.password;
   FIRN_TRY(check_url(url, rules));
   for (auto& endpoint : url.endpoints) {
     if (endpoint.port == 0) endpoint.port = rules.default_port;
   }
-  NetworkConfig result{.product = rules.product,
-                       .url = std::move(url),
-                       .ca_file = config.ca_file,
-                       .cert_file = config.cert_file,
-                       .key_file = config.key_file,
-                       .password_file = config.password_file};
-  FIRN_TRY(settle_tls(result));
-  return result;
+  return NetworkConfig{
+      .product = rules.product, .url = std::move(url), .password_file = config.password_file};
 }
 
 void NetworkConfig::reread_password() {

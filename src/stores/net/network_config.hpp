@@ -32,6 +32,9 @@ struct NetworkConfig {
   std::string password_file;
 
   static Result<NetworkConfig> from(const StoreConfig& config, const UrlRules& rules);
+  /// For a store that settles TLS by itself, and has taken its parameters out of `url`.
+  static Result<NetworkConfig> without_tls(StoreUrl url, const StoreConfig& config,
+                                           const UrlRules& rules);
 
   /// Call before each log-in: passwords rotate. While the file cannot be read, as when it is being
   /// replaced, the last password stays.
@@ -40,5 +43,10 @@ struct NetworkConfig {
   /// A parameter that is true or false.
   Result<bool> flag(const std::string& name, bool fallback) const;
 };
+
+/// An empty path passes.
+Result<void> check_readable(std::string_view setting, const std::string& path);
+/// The file of the authorities that this system trusts.
+Result<std::string> system_ca_bundle();
 
 }  // namespace firn

@@ -1,9 +1,10 @@
 #include "stores/postgresql/postgresql_connection.hpp"
 
+#include <array>
+
 #include "lib/platform/try.hpp"
-#include "stores/net/hosts.hpp"
-#include "stores/net/waiting.hpp"
 #include "stores/postgresql/postgresql_link.hpp"
+#include "stores/sql/primary.hpp"
 
 namespace firn {
 namespace {
@@ -15,65 +16,89 @@ SqlFailure classify_sqlstate(std::string_view state) {
   return SqlFailure::other;
 }
 
-class PostgresqlSession final : public SqlConnection {
+struct PostgresqlServer {
+  std::string identity;
+
+  // The link itself refuses a server that is unfit. It cannot see a database or role that has been
+  // made read-only for new sessions alone.
+  static Result<PostgresqlServer> inspect(PostgresqlLink& link, const SqlConfig& /*config*/,
+                                          Deadline deadline) {
+    const auto found = FIRN_TRY(link.execute(
+        R"(SELECT extract(epoch FROM pg_postmaster_start_time()), (
+             SELECT split_part(setting, '=', 2)::boolean
+             FROM pg_db_role_setting, unnest(setconfig) AS setting
+             WHERE setting LIKE 'default_transaction_read_only=%'
+               AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+               AND setrole IN (0, quote_ident(session_user)::regrole::oid)
+             ORDER BY setrole DESC, setdatabase DESC LIMIT 1))",
+        {}, deadline));
+    const auto& row = found.rows.at(0);
+    if (row.at(1) == "t") return read_only_server();
+    return PostgresqlServer{row.at(0).value_or("")};
+  }
+};
+
+class PostgresqlSession final : public PostgresqlConnection {
  public:
-  explicit PostgresqlSession(SqlConfig config) : config_(std::move(config)), hosts_(config_) {}
+  explicit PostgresqlSession(SqlConfig config) : primary_(std::move(config)) {}
 
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline) override {
-    failure_ = SqlFailure::not_sent;
-    FIRN_TRY(connect(deadline));
-    failure_ = SqlFailure::none;
-    auto result = link_->execute(sql, parameters, deadline);
-    if (result) return result;
-    const Error error = hosts_.blame(result.error());
-    failure_ = link_->broken() ? SqlFailure::unknown : classify_sqlstate(link_->state());
-    if (link_->broken()) {
-      link_.reset();
-      hosts_.move_on();
-    }
-    return error;
+    return run(sql, parameters, deadline, Isolation::as_configured);
+  }
+  Result<SqlResult> execute_read_committed(std::string_view sql, Deadline deadline) override {
+    return run(sql, {}, deadline, Isolation::read_committed);
   }
 
   SqlFailure last_failure() const override { return failure_; }
+  const SqlConfig& config() const override { return primary_.config(); }
 
  private:
-  Result<void> connect(Deadline deadline) {
-    if (link_ && !is_stale(link_->socket())) return {};
-    link_.reset();
-    config_.reread_password();
-    return hosts_.connect(
-        [&](const Endpoint& endpoint, const std::string& address, Deadline share) {
-          auto link = std::make_unique<PostgresqlLink>();
-          auto outcome = link->connect(config_, endpoint, address, share);
-          if (outcome) outcome = check_fitness(*link, share);
-          if (outcome) link_ = std::move(link);
-          return outcome;
-        },
-        deadline);
+  Result<SqlResult> run(std::string_view sql, const SqlParameters& parameters, Deadline deadline,
+                        Isolation isolation) {
+    failure_ = SqlFailure::not_sent;
+    FIRN_TRY(primary_.connect(deadline));
+    failure_ = SqlFailure::none;
+    PostgresqlLink& link = *primary_.link();
+    auto result = link.execute(sql, parameters, deadline, isolation);
+    if (result) return result;
+    const Error error = primary_.blame(result.error());
+    failure_ = link.broken() ? SqlFailure::unknown : classify_sqlstate(link.state());
+    if (link.broken()) primary_.leave();
+    return error;
   }
 
-  Result<void> check_fitness(PostgresqlLink& link, Deadline deadline) const {
-    const auto found = FIRN_TRY(link.execute(
-        "SELECT current_setting('transaction_read_only'), current_setting('fsync')", {}, deadline));
-    const auto& row = found.rows.at(0);
-    if (row[0] != "off") return read_only_server();
-    if (row[1] != "on") return config_.tolerate_lossy("fsync = off", "turn it on");
-    return {};
-  }
-
-  SqlConfig config_;
-  Hosts hosts_;
-  std::unique_ptr<PostgresqlLink> link_;
+  Primary<PostgresqlLink, PostgresqlServer> primary_;
   SqlFailure failure_ = SqlFailure::none;
 };
 
+// firn picks the primary and keeps its own deadlines. The rest are for Prisma's and others' pools.
+constexpr auto ignored_postgresql_parameters = std::to_array<std::string_view>(
+    {"target_session_attrs", "load_balance_hosts", "connect_timeout", "client_encoding",
+     "fallback_application_name", "sslcompression", "pgbouncer", "connection_limit", "pool_timeout",
+     "socket_timeout", "statement_cache_size", "pool_max_conns", "pool_min_conns", "supa",
+     "uselibpqcompat"});
+
 }  // namespace
 
-Result<std::unique_ptr<SqlConnection>> open_postgresql(const StoreConfig& config) {
+Result<std::unique_ptr<PostgresqlConnection>> PostgresqlConnection::open(
+    const StoreConfig& config) {
+  // All but the first two go to libpq as they are.
+  const UrlRules rules{
+      "PostgreSQL",
+      {"postgresql", "postgres"},
+      5432,
+      {"schema", "currentSchema", "application_name", "options", "channel_binding", "require_auth",
+       "requirepeer", "gssencmode", "sslpassword", "sslcrl", "sslsni", "sslnegotiation",
+       "ssl_min_protocol_version", "ssl_max_protocol_version", "keepalives", "keepalives_idle",
+       "keepalives_interval", "keepalives_count", "tcp_user_timeout"}};
   auto checked = FIRN_TRY(
-      SqlConfig::from(config, {"PostgreSQL", {"postgresql", "postgres"}, 5432, {"sslmode"}}));
+      SqlConfig::from(config, {rules, ignored_postgresql_parameters, TlsConvention::libpq}));
   return std::make_unique<PostgresqlSession>(std::move(checked));
+}
+
+Result<std::unique_ptr<SqlConnection>> open_postgresql(const StoreConfig& config) {
+  return FIRN_TRY(PostgresqlConnection::open(config));
 }
 
 }  // namespace firn

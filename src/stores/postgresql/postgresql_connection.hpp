@@ -3,12 +3,26 @@
 #include <memory>
 
 #include "stores/sql/connection.hpp"
+#include "stores/sql/sql_config.hpp"
 
 namespace firn {
 
-/// Checks a postgresql:// configuration; does not contact the server. Parameters are written `$1`.
-/// Each statement is a transaction of its own and leaves nothing behind in the session, so a pooler
-/// may send each to another backend. Part of firn::store_postgresql.
+enum class Isolation { as_configured, read_committed };
+
+/// Parameters are written `$1`. Each statement is a transaction of its own and leaves nothing
+/// behind in the session, so a pooler may send each to another backend. None runs unless the
+/// server is a durable primary at that moment. Part of firn::store_postgresql.
+class PostgresqlConnection : public SqlConnection {
+ public:
+  /// Checks a postgresql:// configuration; does not contact the server.
+  static Result<std::unique_ptr<PostgresqlConnection>> open(const StoreConfig& config);
+
+  /// For a block that takes a lock and must then see what its last holder did. Gives no rows.
+  virtual Result<SqlResult> execute_read_committed(std::string_view sql, Deadline deadline) = 0;
+  virtual const SqlConfig& config() const = 0;
+};
+
+/// PostgresqlConnection::open(), for callers that need no more than SqlConnection.
 Result<std::unique_ptr<SqlConnection>> open_postgresql(const StoreConfig& config);
 
 }  // namespace firn

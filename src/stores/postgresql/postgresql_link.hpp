@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "stores/sql/connection.hpp"
+#include "stores/postgresql/postgresql_connection.hpp"
 #include "stores/sql/sql_config.hpp"
 
 namespace firn {
@@ -13,14 +13,17 @@ namespace firn {
 /// One connection through libpq's non-blocking calls. Once broken, it stays so.
 class PostgresqlLink {
  public:
+  static Result<std::unique_ptr<PostgresqlLink>> connect(const SqlConfig& config,
+                                                         const Endpoint& endpoint,
+                                                         const std::string& address,
+                                                         Deadline deadline);
   PostgresqlLink() = default;
   PostgresqlLink(const PostgresqlLink&) = delete;
   PostgresqlLink& operator=(const PostgresqlLink&) = delete;
 
-  Result<void> connect(const SqlConfig& config, const Endpoint& endpoint,
-                       const std::string& address, Deadline deadline);
+  /// Runs the statement only if the server is a durable primary, in one round trip.
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
-                            Deadline deadline);
+                            Deadline deadline, Isolation isolation = Isolation::as_configured);
 
   /// The SQLSTATE of the latest failure, if the server gave one.
   const std::string& state() const { return state_; }
@@ -30,6 +33,8 @@ class PostgresqlLink {
  private:
   using Reply = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
+  Result<void> open(const SqlConfig& config, const Endpoint& endpoint, const std::string& address,
+                    Deadline deadline);
   bool send(std::string_view sql, const SqlParameters& parameters);
   Result<Reply> receive(Deadline deadline);
   Error refusal(const PGresult* reply);
@@ -37,6 +42,7 @@ class PostgresqlLink {
   Error library_failure();
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, PQfinish};
+  std::string preamble_;
   std::string state_;
   bool broken_ = false;
   bool replication_wait_cancelled_ = false;

@@ -1,30 +1,116 @@
+#include <fmt/format.h>
+
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
 #include "stores/postgresql/postgresql_connection.hpp"
-#include "stores/postgresql/schema.hpp"
+#include "stores/postgresql/table_finder.hpp"
+#include "stores/sql/primary.hpp"
 #include "stores/sql/sql_store.hpp"
 
 namespace firn {
+namespace {
+
+class PostgresqlRecords final : public RecordTable {
+ public:
+  PostgresqlRecords(std::unique_ptr<PostgresqlConnection> connection, TableFinder finder)
+      : connection_(std::move(connection)), finder_(std::move(finder)) {}
+
+  Result<SqlResult> run(Statement statement, const SqlParameters& parameters,
+                        Deadline deadline) override {
+    no_table_ = false;
+    if (statement == Statement::create) return finder_.create(*connection_, deadline);
+    if (statement == Statement::now) {
+      return connection_->execute(
+          "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint", {}, deadline);
+    }
+    if (!has_passed(look_due_)) {
+      auto result = run_on_table(statement, parameters, deadline);
+      if (result || connection_->last_failure() == SqlFailure::unknown ||
+          connection_->last_failure() == SqlFailure::not_sent || result.error().retry_after()) {
+        return result;
+      }
+      // The server refused it. A look tells why, or finds that the table has moved.
+    }
+    look_due_ = {};
+    FIRN_TRY(finder_.look(*connection_, deadline));
+    no_table_ = finder_.table().empty();
+    if (no_table_) return lasting_failure("the database has no table firn_records");
+    look_due_ = Deadline::clock::now() + inspection_interval;
+    return run_on_table(statement, parameters, deadline);
+  }
+
+  SqlFailure last_failure() const override {
+    return no_table_ ? SqlFailure::missing_table : connection_->last_failure();
+  }
+  std::optional<std::string> split() const override { return finder_.split(); }
+
+ private:
+  Result<SqlResult> run_on_table(Statement statement, const SqlParameters& parameters,
+                                 Deadline deadline) {
+    const std::string& table = finder_.table();
+    switch (statement) {
+      case Statement::insert:
+        return write(fmt::format("INSERT INTO {} (record_value, record_key) SELECT $1, $2 WHERE {} "
+                                 "ON CONFLICT (record_key) DO NOTHING",
+                                 table, table_is_durable("$3")),
+                     parameters, deadline);
+      case Statement::update:
+        return write(fmt::format("UPDATE {} SET record_value = $1 "
+                                 "WHERE record_key = $2 AND record_value = $3 AND {}",
+                                 table, table_is_durable("$4")),
+                     parameters, deadline);
+      case Statement::read:
+        return connection_->execute(
+            fmt::format("SELECT record_value FROM {} WHERE record_key = $1", table), parameters,
+            deadline);
+      case Statement::range:
+        return connection_->execute(fmt::format("SELECT record_key, record_value FROM {} "
+                                                "WHERE record_key > $1 AND record_key < $2",
+                                                table),
+                                    parameters, deadline);
+      default:
+        return connection_->execute(
+            fmt::format("SELECT DISTINCT split_part(record_key, '/', 1) FROM {}", table), {},
+            deadline);
+    }
+  }
+
+  // True or an error (I1). Only ordinary, logged tables are publishable, and asking that costs far
+  // less than a query of the catalogue.
+  std::string table_is_durable(std::string_view table) const {
+    if (!connection_->config().require_durable) return fmt::format("{}::text <> ''", table);
+    return fmt::format(
+        "CASE WHEN pg_relation_is_publishable({}::regclass) THEN true "
+        "ELSE current_setting('firn.table_is_not_logged')::boolean END",
+        table);
+  }
+
+  Result<SqlResult> write(const std::string& sql, SqlParameters parameters, Deadline deadline) {
+    parameters.emplace_back(finder_.table());
+    auto written =
+        FIRN_TRY(connection_->execute(sql + " RETURNING record_value", parameters, deadline));
+    if (!written.rows.empty() && written.rows[0][0] != std::get<std::string_view>(parameters[0])) {
+      return passing_failure("a trigger or rule on firn_records changed what firn wrote: drop it");
+    }
+    return written;
+  }
+
+  std::unique_ptr<PostgresqlConnection> connection_;
+  TableFinder finder_;
+  Deadline look_due_;
+  bool no_table_ = false;
+};
+
+}  // namespace
 
 Result<std::unique_ptr<Store>> postgresql_store(const StoreConfig& config) {
-  static constexpr SqlDialect dialect{
-      .create_table = postgresql_schema(),
-      .read = "SELECT record_value FROM firn_records WHERE record_key = $1",
-      .range =
-          "SELECT record_key, record_value FROM firn_records "
-          "WHERE record_key > $1 AND record_key < $2",
-      .insert =
-          "INSERT INTO firn_records (record_value, record_key) VALUES ($1, $2) "
-          "ON CONFLICT (record_key) DO NOTHING",
-      .update =
-          "UPDATE firn_records SET record_value = $1 WHERE record_key = $2 AND record_value = $3",
-      .directories = "SELECT DISTINCT split_part(record_key, '/', 1) FROM firn_records",
-      .now = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"};
   return no_throw([&]() -> Result<std::unique_ptr<Store>> {
-    auto connection = FIRN_TRY(open_postgresql(config));
-    return make_sql_store(std::move(connection), dialect);
+    auto connection = FIRN_TRY(PostgresqlConnection::open(config));
+    auto finder = FIRN_TRY(TableFinder::from(connection->config()));
+    return make_sql_store(
+        std::make_unique<PostgresqlRecords>(std::move(connection), std::move(finder)));
   });
 }
 

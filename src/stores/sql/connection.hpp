@@ -34,7 +34,7 @@ enum class SqlFailure {
   other,
 };
 
-/// A connection to the first of a URL's hosts that takes writes and makes them durable. It connects
+/// A connection to the one of a URL's hosts that takes writes and makes them durable. It connects
 /// and reconnects as needed, and never sends a statement twice. One call at a time.
 ///
 /// Errors are `store_unavailable`, name the server, and have a retry_after if they may pass.

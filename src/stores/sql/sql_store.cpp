@@ -10,11 +10,10 @@ namespace {
 
 class SqlStore final : public Store {
  public:
-  SqlStore(std::unique_ptr<SqlConnection> connection, const SqlDialect& dialect)
-      : connection_(std::move(connection)), dialect_(dialect) {}
+  explicit SqlStore(std::unique_ptr<RecordTable> table) : table_(std::move(table)) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto found = FIRN_TRY(query(dialect_.read, {key}, deadline));
+    auto found = FIRN_TRY(query(Statement::read, {key}, deadline));
     if (found.rows.empty()) return std::nullopt;
     return std::move(found.rows[0][0]);
   }
@@ -22,7 +21,7 @@ class SqlStore final : public Store {
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline) override {
     const std::string after = std::string(directory) + '/';
     const std::string before = std::string(directory) + after_slash;
-    auto found = FIRN_TRY(query(dialect_.range, {after, before}, deadline));
+    auto found = FIRN_TRY(query(Statement::range, {after, before}, deadline));
     std::vector<Record> records;
     records.reserve(found.rows.size());
     for (const auto& row : found.rows)
@@ -32,9 +31,9 @@ class SqlStore final : public Store {
 
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
-    const auto written =
-        expected ? connection_->execute(dialect_.update, {desired, key, *expected}, deadline)
-                 : insert(key, desired, deadline);
+    const auto written = expected
+                             ? table_->run(Statement::update, {desired, key, *expected}, deadline)
+                             : insert(key, desired, deadline);
     if (written) return written->affected_rows == 1 ? Swap::won : Swap::lost;
     if (failed_by(expected ? SqlFailure::missing_table : SqlFailure::duplicate_key)) {
       return Swap::lost;
@@ -43,7 +42,7 @@ class SqlStore final : public Store {
   }
 
   Result<std::optional<StoreTime>> now(Deadline deadline) override {
-    const auto found = FIRN_TRY(query(dialect_.now, {}, deadline));
+    const auto found = FIRN_TRY(query(Statement::now, {}, deadline));
     const auto count = parse_unsigned(found.rows.empty() ? "" : found.rows[0][0].value_or(""));
     if (!count) return lasting_failure("the database did not tell its time");
     const std::chrono::microseconds since_epoch(*count);
@@ -52,22 +51,25 @@ class SqlStore final : public Store {
   }
 
   Result<std::vector<std::string>> directories(Deadline deadline) override {
-    const auto found = FIRN_TRY(query(dialect_.directories, {}, deadline));
+    const auto found = FIRN_TRY(query(Statement::directories, {}, deadline));
     std::vector<std::string> names;
     names.reserve(found.rows.size());
     for (const auto& row : found.rows) names.push_back(row[0].value_or(""));
     return names;
   }
 
+  std::optional<std::string> split() const override { return table_->split(); }
+
  private:
-  bool failed_by(SqlFailure failure) const { return connection_->last_failure() == failure; }
+  using Statement = RecordTable::Statement;
+
+  bool failed_by(SqlFailure failure) const { return table_->last_failure() == failure; }
 
   // A statement that changes nothing, and so may be sent again.
-  Result<SqlResult> query(std::string_view sql, const SqlParameters& parameters,
-                          Deadline deadline) {
-    auto result = connection_->execute(sql, parameters, deadline);
+  Result<SqlResult> query(Statement statement, const SqlParameters& parameters, Deadline deadline) {
+    auto result = table_->run(statement, parameters, deadline);
     if (!result && failed_by(SqlFailure::unknown) && !has_passed(deadline)) {
-      result = connection_->execute(sql, parameters, deadline);
+      result = table_->run(statement, parameters, deadline);
     }
     if (!result && failed_by(SqlFailure::missing_table)) return SqlResult{};
     return result;
@@ -75,26 +77,24 @@ class SqlStore final : public Store {
 
   // The table is made only when it is missing, so that a user who may not make it can use it.
   Result<SqlResult> insert(std::string_view key, std::string_view value, Deadline deadline) {
-    auto inserted = connection_->execute(dialect_.insert, {value, key}, deadline);
+    auto inserted = table_->run(Statement::insert, {value, key}, deadline);
     if (inserted || !failed_by(SqlFailure::missing_table)) return inserted;
     // Making it can fail because another process is making it too: the insert decides.
-    const auto created = connection_->execute(dialect_.create_table, {}, deadline);
-    inserted = connection_->execute(dialect_.insert, {value, key}, deadline);
+    const auto created = table_->run(Statement::create, {}, deadline);
+    inserted = table_->run(Statement::insert, {value, key}, deadline);
     if (inserted || created || !failed_by(SqlFailure::missing_table)) return inserted;
     return created.error().with_context(
         "cannot make the table firn_records (an administrator can, with the statement that "
         "`firn init --print-sql` prints)");
   }
 
-  std::unique_ptr<SqlConnection> connection_;
-  SqlDialect dialect_;
+  std::unique_ptr<RecordTable> table_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_sql_store(std::unique_ptr<SqlConnection> connection,
-                                      const SqlDialect& dialect) {
-  return std::make_unique<SqlStore>(std::move(connection), dialect);
+std::unique_ptr<Store> make_sql_store(std::unique_ptr<RecordTable> table) {
+  return std::make_unique<SqlStore>(std::move(table));
 }
 
 }  // namespace firn

@@ -1,24 +1,38 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "stores/sql/connection.hpp"
 
 namespace firn {
 
-/// A store's statements, with their parameters in the order given.
-struct SqlDialect {
-  std::string_view create_table;
-  std::string_view read;         ///< key; gives the value
-  std::string_view range;        ///< after, before; gives keys and values
-  std::string_view insert;       ///< value, key; affects no row, or fails, if the key is there
-  std::string_view update;       ///< value, key, expected value
-  std::string_view directories;  ///< gives the first segment of every key, once
-  std::string_view now;          ///< gives Unix microseconds
+/// The table firn_records in one kind of database.
+class RecordTable {
+ public:
+  /// With their parameters, in order.
+  enum class Statement {
+    read,         ///< key; gives the value
+    range,        ///< after, before; gives keys and values
+    directories,  ///< gives the first segment of every key, once
+    now,          ///< gives Unix microseconds
+    insert,       ///< value, key; affects no row, or fails, if the key is there
+    update,       ///< value, key, expected value
+    create,
+  };
+
+  virtual ~RecordTable() = default;
+
+  /// A read succeeds only on the primary. A write succeeds only if, at that moment, the server was
+  /// the primary and both it and the table were durable (I1).
+  virtual Result<SqlResult> run(Statement statement, const SqlParameters& parameters,
+                                Deadline deadline) = 0;
+  virtual SqlFailure last_failure() const = 0;
+  /// As Store::split().
+  virtual std::optional<std::string> split() const { return std::nullopt; }
 };
 
-std::unique_ptr<Store> make_sql_store(std::unique_ptr<SqlConnection> connection,
-                                      const SqlDialect& dialect);
+std::unique_ptr<Store> make_sql_store(std::unique_ptr<RecordTable> table);
 
 }  // namespace firn

@@ -48,6 +48,7 @@ Result<std::vector<BlockTable::Row>> CounterTable::rows(std::optional<std::strin
   std::map<std::string, std::uint64_t> next;
   const auto read =
       databases_.on_each(deadline, [&](Database& database, Deadline by) -> Result<void> {
+        FIRN_TRY(database.sql->check(table_, by));
         const auto counters = FIRN_TRY(select(database, name, false, by));
         for (const Counter& counter : counters) {
           const auto rise = plan(database, counter, 1);
@@ -86,6 +87,7 @@ Result<BlockTable::Reservation> CounterTable::raise(Database& database, std::str
   bool regressed = false;
   Rise rise;
   const auto committed = database.sql->transaction(
+      table_,
       [&]() -> Result<void> {
         const auto counters = FIRN_TRY(select(database, name, true, deadline));
         if (counters.empty()) {

@@ -47,8 +47,6 @@ class CounterTable : public BlockTable {
   virtual Result<Rise> plan(const Database& database, const Counter& counter,
                             std::uint64_t count) const = 0;
 
-  std::size_t database_count() const { return databases_.size(); }
-
  private:
   Result<std::vector<Counter>> select(Database& database, std::optional<std::string_view> name,
                                       bool lock, Deadline deadline) const;

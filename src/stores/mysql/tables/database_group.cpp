@@ -21,8 +21,13 @@ constexpr Duration longest_database_rest = std::chrono::seconds(30);
 
 }  // namespace
 
+bool is_off_slot(std::string_view entry) {
+  const std::string name = to_lower(trim(entry));
+  return name == "off" || (name.ends_with("-off") && name.find("://") == std::string::npos);
+}
+
 Result<DatabaseGroup> DatabaseGroup::open(const SequenceTable& table, EventHandler on_event) {
-  if (table.databases.empty()) {
+  if (std::ranges::all_of(table.databases, is_off_slot)) {
     return invalid(R"(no database is named: set databases = ["mysql://user@host/database"])");
   }
   StoreConfig config{.ca_file = table.ca_file, .password_file = table.password_file};
@@ -34,7 +39,9 @@ Result<DatabaseGroup> DatabaseGroup::open(const SequenceTable& table, EventHandl
 
   DatabaseGroup group;
   group.on_event_ = std::move(on_event);
-  for (const std::string& url : table.databases) {
+  for (std::size_t slot = 0; slot < table.databases.size(); ++slot) {
+    const std::string& url = table.databases[slot];
+    if (is_off_slot(url)) continue;
     const std::string label = printable(redact_url(url));
     if (std::count(table.databases.begin(), table.databases.end(), url) > 1) {
       return invalid(fmt::format("databases has {} twice: name each once", label));
@@ -42,7 +49,7 @@ Result<DatabaseGroup> DatabaseGroup::open(const SequenceTable& table, EventHandl
     config.url = url;
     auto sql = MysqlConnection::open(config);
     if (!sql) return sql.error().with_context("databases");
-    group.databases_.push_back({group.size(), label, std::move(*sql)});
+    group.databases_.push_back({group.size(), slot, label, std::move(*sql)});
   }
   // Short-lived processes would otherwise all use the first.
   group.turn_ = system_random() % group.size();
@@ -109,9 +116,9 @@ Result<void> DatabaseGroup::attempt(Database& database, Deadline deadline, const
     database.failures = std::min(database.failures, 100) + 1;
     database.rests_until = Deadline::clock::now() + backoff(database.failures, first_database_rest,
                                                             longest_database_rest, system_random());
-    const bool needs_a_person = !result.error().retry_after();
-    if (size() > 1 && (database.failures == 1 || needs_a_person)) {
-      report({needs_a_person ? Severity::error : Severity::warning,
+    const bool lasting = !result.error().retry_after();
+    if (size() > 1 && (database.failures == 1 || lasting)) {
+      report({lasting ? Severity::error : Severity::warning,
               fmt::format("skipping {} for now: {}", database.label, result.error().message())});
     }
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <firn/sequence_options.hpp>
@@ -12,11 +13,17 @@
 
 namespace firn {
 
+/// Whether an entry of `databases` is a slot of a TDDL group that is not in use: "OFF", or a name
+/// that ends in "-OFF".
+bool is_off_slot(std::string_view entry);
+
 /// The databases that hold a table. One that fails is skipped, and tried again later.
 class DatabaseGroup {
  public:
   struct Database {
     std::size_t index = 0;
+    /// Its place in `databases`, where slots that are OFF count too.
+    std::size_t slot = 0;
     /// Its URL without the password.
     std::string label;
     /// firn's own, so that no rollback of the caller's can undo a reservation.
@@ -40,11 +47,12 @@ class DatabaseGroup {
   /// Does `work` on every database that will; fails if none does.
   Result<void> on_each(Deadline deadline, const Work& work);
 
+  void report(const Event& event) const;
+
  private:
   Result<void> visit(Deadline deadline, const Work& work, bool all);
   std::vector<Database*> candidates();
   Result<void> attempt(Database& database, Deadline deadline, const Work& work);
-  void report(const Event& event) const;
 
   std::vector<Database> databases_;
   EventHandler on_event_;

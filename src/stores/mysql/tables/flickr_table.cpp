@@ -45,6 +45,7 @@ class FlickrTable final : public BlockTable {
     Row row{std::string(name.value_or(table_))};
     const auto read =
         databases_.on_each(deadline, [&](Database& database, Deadline by) -> Result<void> {
+          FIRN_TRY(database.sql->check(table_, by));
           FIRN_TRY(check_series(database, by));
           const auto latest = FIRN_TRY(latest_ticket(database, by));
           row.next = std::max(row.next, std::min(latest, max_sequence_number) + 1);
@@ -142,8 +143,10 @@ class FlickrTable final : public BlockTable {
     auto drawn = draw(database, count, deadline);
     if (drawn && drawn->first <= highest) {
       // Writing a ticket moves the server's counter past it.
-      FIRN_TRY(database.sql->execute(
-          fmt::format("REPLACE INTO `{}` (`id`, `stub`) VALUES (?, 'a')", table_),
+      FIRN_TRY(database.sql->write(
+          table_,
+          fmt::format("REPLACE INTO `{}` (`id`, `stub`) SELECT ?, 'a' FROM DUAL WHERE TRUE",
+                      table_),
           {static_cast<std::int64_t>(highest)}, deadline));
       drawn = draw(database, count, deadline);
       // Some servers give a full column's last value again and again.
@@ -172,7 +175,7 @@ class FlickrTable final : public BlockTable {
       if (last - tickets.first == (count - 1) * server.series->increment) tickets.last = last;
       return {};
     };
-    FIRN_TRY(count == 1 ? replace() : database.sql->transaction(replace, deadline));
+    FIRN_TRY(database.sql->transaction(table_, replace, deadline));
 
     if (tickets.first == 0) {
       return invalid(fmt::format("the table `{}` in {} gives no tickets: make `id` AUTO_INCREMENT",

@@ -43,8 +43,11 @@ Result<void> check_table_settings(const SequenceTable& table) {
   if (table.source == "leaf" && table.databases.size() > 1) {
     return invalid("two Leaf tables would give the same numbers: name one database");
   }
-  if (table.realign && table.source != "tddl")
-    return invalid("realign is only for tddl: remove it");
+  if (table.source == "tddl") return check_tddl_settings(table);
+  if (table.realign || !table.dao.empty() || table.dscount != 0 ||
+      std::ranges::any_of(table.databases, is_off_slot)) {
+    return invalid("realign, dao, dscount and OFF slots are only for tddl: remove them");
+  }
   return {};
 }
 

@@ -10,6 +10,8 @@
 
 namespace firn {
 
+Result<void> check_tddl_settings(const SequenceTable& settings);
+
 // Each takes settings whose `table` is checked and not empty.
 std::shared_ptr<BlockTable> tddl_table(const SequenceTable& settings, DatabaseGroup databases);
 std::shared_ptr<BlockTable> leaf_table(const SequenceTable& settings, DatabaseGroup databases);

@@ -1,0 +1,135 @@
+#include "stores/mysql/mysql_server.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "lib/platform/try.hpp"
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+
+namespace firn {
+namespace {
+
+/// A name that this server lacks reads as empty.
+using ServerVariables = std::map<std::string, std::string>;
+
+Result<ServerVariables> show(MysqlLink& link, std::string_view what, std::string_view names,
+                             Deadline deadline) {
+  const auto found = FIRN_TRY(
+      link.execute(fmt::format("SHOW {} WHERE Variable_name IN ({})", what, names), {}, deadline));
+  ServerVariables variables;
+  for (const auto& row : found.rows) {
+    variables[to_lower(row.at(0).value_or(""))] = row.at(1).value_or("");
+  }
+  return variables;
+}
+
+Result<void> check_durability(ServerVariables& variables, const SqlConfig& config) {
+  const std::string& flush = variables["innodb_flush_log_at_trx_commit"];
+  if (flush == "3") return {};  // MariaDB then syncs each commit whatever the binary log does.
+  if (flush != "1") {
+    return config.tolerate_lossy("innodb_flush_log_at_trx_commit = " + printable(flush),
+                                 "set it to 1");
+  }
+  // With a binary log, recovery rolls back the last commits unless it finds them in that log.
+  if (variables["log_bin"] == "OFF" || variables["sync_binlog"] == "1") return {};
+  return config.tolerate_lossy(
+      "the binary log on and sync_binlog = " + printable(variables["sync_binlog"]),
+      "set sync_binlog to 1");
+}
+
+Result<std::string> identify(MysqlLink& link, ServerVariables& variables, Deadline deadline) {
+  if (variables["wsrep_on"] == "ON") {
+    auto status = FIRN_TRY(
+        show(link, "GLOBAL STATUS", "'wsrep_ready', 'wsrep_cluster_state_uuid'", deadline));
+    if (status["wsrep_ready"] != "ON")
+      return passing_failure("it has not joined its Galera cluster");
+    // Galera certifies writes on every node, but a statement waits for earlier ones only on
+    // request.
+    if (variables["wsrep_sync_wait"] != "7") {
+      FIRN_TRY(link.command("SET wsrep_sync_wait = 7", deadline));
+    }
+    return status["wsrep_cluster_state_uuid"];
+  }
+  const std::string& group = variables["group_replication_group_name"];
+  if (!group.empty() && variables["group_replication_single_primary_mode"] == "OFF") return group;
+  return fmt::format("{} {} {} {}", variables["hostname"], variables["port"],
+                     variables["server_id"], variables["server_uuid"]);
+}
+
+std::string other_engine(std::string_view table) {
+  return fmt::format(
+      "SELECT COALESCE(engine, 'a view') FROM information_schema.tables WHERE table_schema = "
+      "DATABASE() AND table_name = '{}' AND NOT engine <=> 'InnoDB'",
+      table);
+}
+
+}  // namespace
+
+Result<MysqlServer> MysqlServer::inspect(MysqlLink& link, const SqlConfig& config,
+                                         Deadline deadline) {
+  auto variables = FIRN_TRY(
+      show(link, "VARIABLES",
+           "'read_only', 'innodb_read_only', 'innodb_flush_log_at_trx_commit', 'log_bin', "
+           "'sync_binlog', 'binlog_format', 'rpl_semi_sync_master_enabled', "
+           "'rpl_semi_sync_source_enabled', 'wsrep_on', 'wsrep_sync_wait', 'hostname', 'port', "
+           "'server_id', 'server_uuid', 'group_replication_single_primary_mode', "
+           "'group_replication_group_name'",
+           deadline));
+  if (variables["read_only"] != "OFF" || variables["innodb_read_only"] == "ON") {
+    return read_only_server();
+  }
+  FIRN_TRY(check_durability(variables, config));
+
+  MysqlServer server;
+  server.identity = FIRN_TRY(identify(link, variables, deadline));
+  server.logs_statements =
+      variables["log_bin"] == "ON" && variables["binlog_format"] == "STATEMENT";
+  server.semi_synchronous = config.require_durable &&
+                            to_lower(config.parameter("require_semi_sync")) != "false" &&
+                            (variables["rpl_semi_sync_master_enabled"] == "ON" ||
+                             variables["rpl_semi_sync_source_enabled"] == "ON");
+  if (server.semi_synchronous) FIRN_TRY(check_replica_confirms(link, deadline));
+  return server;
+}
+
+// The status comes back on only once a replica has caught up, so "ON" covers every earlier commit.
+Result<void> check_replica_confirms(MysqlLink& link, Deadline deadline) {
+  const auto status =
+      FIRN_TRY(show(link, "GLOBAL STATUS",
+                    "'Rpl_semi_sync_master_status', 'Rpl_semi_sync_source_status'", deadline));
+  for (const auto& [name, value] : status) {
+    if (value == "ON") return {};
+  }
+  return passing_failure(
+      "semi-synchronous replication has fallen back to asynchronous, so a fail-over would lose "
+      "commits; bring a replica back, turn semi-synchronous replication off, or take that risk "
+      "with require_semi_sync=false in the URL");
+}
+
+Result<void> check_engine(MysqlLink& link, const SqlConfig& config, std::string_view table,
+                          Deadline deadline) {
+  if (!config.require_durable) return {};
+  const auto found = FIRN_TRY(link.execute(other_engine(table), {}, deadline));
+  if (found.rows.empty()) return {};
+  return lossy_server(
+      fmt::format("`{}` as {}", table, printable(found.rows[0].at(0).value_or(""))),
+      fmt::format("make it an InnoDB table (ALTER TABLE `{}` ENGINE = InnoDB)", table));
+}
+
+std::string mysql_is_fit(const SqlConfig& config, std::string_view table) {
+  // A replica would find the condition false, and skip the write.
+  std::string condition = fmt::format(
+      "{} AND (CONCAT(@@global.log_bin) IN ('0', 'OFF') OR @@session.binlog_format <> 'STATEMENT')",
+      mysql_is_writable);
+  if (!config.require_durable) return condition;
+  return fmt::format(
+      "{} AND (@@global.innodb_flush_log_at_trx_commit = 3 OR "
+      "(@@global.innodb_flush_log_at_trx_commit = 1 AND "
+      "(CONCAT(@@global.log_bin) IN ('0', 'OFF') OR @@global.sync_binlog = 1))) AND NOT EXISTS "
+      "({})",
+      condition, other_engine(table));
+}
+
+}  // namespace firn

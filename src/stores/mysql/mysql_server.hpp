@@ -1,0 +1,38 @@
+// What makes a MySQL or MariaDB server fit for a write (I1). Each rule stands twice: as a condition
+// that a statement carries, and as a check that says what is wrong.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "stores/mysql/mysql_link.hpp"
+
+namespace firn {
+
+struct MysqlServer {
+  /// The same for all members of a Galera cluster or a replication group.
+  std::string identity;
+  /// Replicas run its statements again, so a statement must not depend on this server's variables.
+  bool logs_statements = false;
+  /// Its commits are meant to wait for a replica.
+  bool semi_synchronous = false;
+
+  /// Refuses a server that is not a durable primary.
+  static Result<MysqlServer> inspect(MysqlLink& link, const SqlConfig& config, Deadline deadline);
+};
+
+/// Refuses a semi-synchronous primary that has given up waiting for its replicas.
+Result<void> check_replica_confirms(MysqlLink& link, Deadline deadline);
+/// Refuses a table that can lose commits. One that does not exist passes.
+Result<void> check_engine(MysqlLink& link, const SqlConfig& config, std::string_view table,
+                          Deadline deadline);
+
+/// A user with enough privileges can write through `read_only`, so firn has to ask.
+inline constexpr std::string_view mysql_is_writable =
+    "(CONCAT(@@global.read_only) IN ('0', 'OFF') AND "
+    "CONCAT(@@global.innodb_read_only) IN ('0', 'OFF'))";
+
+/// A condition for a write to `table`, whose name needs no escapes.
+std::string mysql_is_fit(const SqlConfig& config, std::string_view table);
+
+}  // namespace firn

@@ -1,0 +1,173 @@
+#include "stores/postgresql/table_finder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "lib/platform/try.hpp"
+#include "lib/text/strings.hpp"
+#include "stores/net/waiting.hpp"
+#include "stores/postgresql/schema.hpp"
+
+namespace firn {
+namespace {
+
+constexpr std::string_view record_columns =
+    postgresql_schema().substr(postgresql_schema().find('('));
+
+struct FoundTable {
+  std::string name;
+  bool on_search_path = false;
+  bool plain = false;
+  bool logged = false;
+  bool permitted = false;
+  bool rows_hidden = false;
+};
+
+Result<std::vector<FoundTable>> list_tables(PostgresqlConnection& connection,
+                                            std::string_view only_schema,
+                                            std::string_view home_schema, Deadline deadline) {
+  const auto found = FIRN_TRY(connection.execute(
+      R"(SELECT quote_ident(nspname) || '.firn_records',
+           CASE $2 WHEN '' THEN pg_table_is_visible(c.oid) ELSE nspname = $2 END,
+           relkind = 'r', relpersistence = 'p',
+           has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
+           row_security_active(c.oid)
+         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+         WHERE relname = 'firn_records' AND relpersistence <> 't' AND ($1 = '' OR nspname = $1)
+         ORDER BY 1)",
+      {only_schema, home_schema}, deadline));
+  std::vector<FoundTable> tables;
+  tables.reserve(found.rows.size());
+  for (const auto& row : found.rows) {
+    tables.push_back({row.at(0).value_or(""), row.at(1) == "t", row.at(2) == "t", row.at(3) == "t",
+                      row.at(4) == "t", row.at(5) == "t"});
+  }
+  return tables;
+}
+
+Result<void> check_found_table(const FoundTable& table, const SqlConfig& config) {
+  const std::string name = printable(table.name);
+  if (!table.permitted) {
+    return lasting_failure(fmt::format(
+        "this database's records are in {}, which the user {} may not read; grant USAGE on its "
+        "schema and SELECT, INSERT and UPDATE on it or, for ids that need not differ from those, "
+        "add schema=NAME to the URL",
+        name, quote(config.network.url.user)));
+  }
+  if (!table.plain) {
+    return lasting_failure(
+        fmt::format("{} is not a plain table, so firn cannot tell where its writes go; drop it if "
+                    "it is a view, "
+                    "or name the real table's schema with schema=NAME in the URL",
+                    name));
+  }
+  if (table.rows_hidden) {
+    return lasting_failure(fmt::format(
+        "row-level security may hide records in {}; disable it, or connect as the table's owner or "
+        "as a role with BYPASSRLS",
+        name));
+  }
+  if (table.logged) return {};
+  return config.tolerate_lossy("the UNLOGGED table " + name, "run ALTER TABLE … SET LOGGED");
+}
+
+// These go into a block that cannot take parameters.
+Result<void> check_schema_name(std::string_view name) {
+  if (name.size() <= 63 && std::ranges::all_of(name, [](char c) {
+        return is_letter(c) || is_digit(c) || c == '_' || c == '-';
+      })) {
+    return {};
+  }
+  return invalid(
+      fmt::format("{} is not a schema's name: use up to 63 of A-Z a-z 0-9 _ -", quote(name)));
+}
+
+}  // namespace
+
+Result<std::string> postgresql_schema_for(std::string_view url) {
+  const auto parsed = StoreUrl::parse(url);
+  if (!parsed) return std::string(postgresql_schema());
+  const auto schema = FIRN_TRY(UrlParameters(*parsed).take({"schema"}));
+  if (!schema) return std::string(postgresql_schema());
+  FIRN_TRY(check_schema_name(*schema));
+  return fmt::format(
+      "CREATE SCHEMA IF NOT EXISTS \"{0}\";\nCREATE TABLE IF NOT EXISTS \"{0}\".firn_records {1}",
+      *schema, record_columns);
+}
+
+Result<TableFinder> TableFinder::from(const SqlConfig& config) {
+  TableFinder finder;
+  finder.only_schema_ = config.parameter("schema");
+  if (finder.only_schema_.empty() && config.own_parameters.contains("schema")) {
+    return invalid("schema in the URL is empty: name one, or remove it");
+  }
+  // A search path, in which a name keeps its case only between quotation marks.
+  const std::string path = config.parameter("currentSchema");
+  const std::string_view first = trim(std::string_view(path).substr(0, path.find(',')));
+  finder.home_schema_ = first.starts_with('"') ? std::string(first) : to_lower(first);
+  std::erase(finder.home_schema_, '"');
+  if (finder.home_schema_ == "$user") finder.home_schema_.clear();
+  FIRN_TRY(check_schema_name(finder.only_schema_));
+  FIRN_TRY(check_schema_name(finder.home_schema_));
+  return finder;
+}
+
+Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadline) {
+  const auto tables = FIRN_TRY(list_tables(connection, only_schema_, home_schema_, deadline));
+  split_.reset();
+  if (tables.empty()) {
+    table_.clear();
+    return {};
+  }
+  auto chosen = std::ranges::find(tables, table_, &FoundTable::name);
+  if (tables.size() == 1) {
+    chosen = tables.begin();
+  } else {
+    std::vector<std::string> names;
+    names.reserve(tables.size());
+    for (const FoundTable& table : tables) names.push_back(printable(table.name));
+    split_ = fmt::format(
+        "this database has the tables {}, and nodes that use different ones can issue the same "
+        "ids; "
+        "keep one, or give every node schema=NAME in its URL",
+        fmt::join(names, " and "));
+    // Older versions go by the search path, and a node must stay with its table when it upgrades.
+    if (chosen == tables.end())
+      chosen = std::ranges::find(tables, true, &FoundTable::on_search_path);
+    if (chosen == tables.end()) return lasting_failure(*split_);
+  }
+  FIRN_TRY(check_found_table(*chosen, connection.config()));
+  table_ = chosen->name;
+  return {};
+}
+
+// The lock keeps two roles from each making a table in its own schema. Supabase gives the two roles
+// of its public REST API every right on new tables.
+Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline deadline) const {
+  return connection.execute_read_committed(fmt::format(R"(DO $firn$
+        DECLARE
+          home text := coalesce(nullif('{0}', ''), nullif('{1}', ''), current_schema(), 'public');
+          api_role name;
+        BEGIN
+          PERFORM pg_advisory_xact_lock(hashtext('firn_records'));
+          IF EXISTS (SELECT FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+                     WHERE relname = 'firn_records' AND relpersistence <> 't'
+                       AND '{0}' IN ('', nspname)) THEN
+            RETURN;
+          END IF;
+          IF to_regnamespace(quote_ident(home)) IS NULL THEN
+            EXECUTE format('CREATE SCHEMA %I', home);
+          END IF;
+          EXECUTE format('CREATE TABLE %I.firn_records {2}', home);
+          FOR api_role IN SELECT rolname FROM pg_roles
+                          WHERE rolname IN ('anon', 'authenticated') AND rolname <> current_user LOOP
+            EXECUTE format('REVOKE ALL ON %I.firn_records FROM %I', home, api_role);
+          END LOOP;
+        END $firn$)",
+                                                       only_schema_, home_schema_, record_columns),
+                                           deadline);
+}
+
+}  // namespace firn

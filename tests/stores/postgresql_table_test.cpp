@@ -1,0 +1,146 @@
+// Which table a PostgreSQL store uses, where roles and schemas differ.
+#include <latch>
+#include <thread>
+
+#include "servers/manual.hpp"
+#include "stores/fixture.hpp"
+
+namespace firn::test {
+namespace {
+
+class PostgresqlTable : public testing::Test {
+ protected:
+  // Each role has the usual search path, which starts with the schema of its name.
+  PostgresqlTable() {
+    server.sql(
+        "CREATE USER orders PASSWORD 'pw'; CREATE SCHEMA AUTHORIZATION orders; "
+        "CREATE USER billing PASSWORD 'pw'; CREATE SCHEMA AUTHORIZATION billing; "
+        "CREATE ROLE anon; DROP TABLE IF EXISTS public.firn_records");
+  }
+  void TearDown() override {
+    server.sql("DROP OWNED BY orders, billing CASCADE; DROP ROLE orders, billing, anon");
+  }
+
+  std::unique_ptr<Store> open_as(const std::string& role, const std::string& query = "") const {
+    return open_store(as_user(server.url(), role + ":pw") + query);
+  }
+  /// As release 0.1 made it: wherever the role's search path led.
+  void make_released_table(const std::string& role, const std::string& value) const {
+    server.sql("SET ROLE " + role +
+               "; CREATE TABLE firn_records (record_key text COLLATE \"C\" PRIMARY KEY, "
+               "record_value text COLLATE \"C\" NOT NULL); "
+               "INSERT INTO firn_records VALUES ('a/key', '" +
+               value + "')");
+  }
+  std::string tables() const {
+    return server.sql(
+        "SELECT schemaname FROM pg_tables WHERE tablename = 'firn_records' ORDER BY 1");
+  }
+
+  PostgresServer& server = shared<PostgresServer>();
+};
+
+TEST_F(PostgresqlTable, ASecondRoleSharesTheFirstsTableOnceItHasTheManualsGrants) {
+  ASSERT_EQ(swap_outcome(*open_as("orders"), "a/key", {}, "1"), "won");
+  const auto billing = open_as("billing");
+  EXPECT_TRUE(failed_for_good(billing->swap("a/key", {}, "2", patiently()), "orders.firn_records"));
+
+  server.sql(manual_block("docs/sql-stores.md", "GRANT USAGE"));
+  EXPECT_EQ(swap_outcome(*billing, "a/key", {}, "2"), "lost");
+  EXPECT_EQ(swap_outcome(*billing, "a/key", "1", "2"), "won");
+  EXPECT_EQ(value_of(*open_as("billing", "?options=-csearch_path%3Dpublic"), "a/key"), "2");
+  EXPECT_EQ(value_of(*open_as("billing", "?currentSchema=billing"), "a/key"), "2");
+  EXPECT_EQ(tables(), "orders");
+  EXPECT_EQ(billing->split(), std::nullopt);
+}
+
+TEST_F(PostgresqlTable, RolesThatStartAtOnceMakeOneTableAtAnyIsolationLevel) {
+  for (int round = 0; round < 8; ++round) {
+    std::latch connected(2);
+    const auto start = [&](const char* role) {
+      const auto store = open_as(role, "?options=-cdefault_transaction_isolation%3Dserializable");
+      value_of(*store, "a/key");
+      connected.arrive_and_wait();
+      swap_outcome(*store, "a/key", {}, role);
+    };
+    {
+      const std::jthread one(start, "orders");
+      const std::jthread other(start, "billing");
+    }
+    const std::string schema = tables();
+    ASSERT_THAT(schema, testing::AnyOf("orders", "billing"));
+    server.sql("DROP TABLE " + schema + ".firn_records");
+  }
+}
+
+TEST_F(PostgresqlTable, TablesThatExistGoOnWorkingAndTheSplitIsReported) {
+  make_released_table("orders", "of orders");
+  const auto orders = open_as("orders");
+  EXPECT_EQ(value_of(*orders, "a/key"), "of orders");
+  EXPECT_EQ(orders->split(), std::nullopt);
+
+  make_released_table("billing", "of billing");
+  const auto billing = open_as("billing");
+  EXPECT_EQ(swap_outcome(*billing, "a/key", "of billing", "2"), "won");
+  EXPECT_THAT(billing->split().value_or(""),
+              testing::HasSubstr("billing.firn_records and orders.firn_records"));
+  EXPECT_TRUE(
+      eventually([&] { return value_of(*orders, "a/key") == "of orders" && orders->split(); }));
+  EXPECT_TRUE(failed_for_good(open_store(server.url())->read("a/key", patiently()), "schema=NAME"));
+
+  server.sql("DROP TABLE billing.firn_records; GRANT orders TO billing");
+  EXPECT_EQ(value_of(*billing, "a/key"), "of orders");
+  EXPECT_EQ(billing->split(), std::nullopt);
+}
+
+TEST_F(PostgresqlTable, NamedSchemasAreStoresOfTheirOwn) {
+  for (const char* role : {"orders", "billing"}) {
+    const auto store = open_as(role, std::string("?schema=") + role);
+    EXPECT_EQ(swap_outcome(*store, "a/key", {}, role), "won");
+    EXPECT_EQ(store->split(), std::nullopt);
+  }
+  EXPECT_EQ(swap_outcome(*open_store(server.url() + "?schema=Made-Anew"), "a/key", {}, "1"), "won");
+  EXPECT_EQ(tables(), "Made-Anew\nbilling\norders");
+  server.sql(R"(DROP SCHEMA "Made-Anew" CASCADE)");
+}
+
+TEST_F(PostgresqlTable, AnAdministratorMakesItInTheSchemaThatTheUrlNames) {
+  server.sql(run_firn({"init", "--print-sql", "--store", server.url() + "?schema=orders"}).out);
+  EXPECT_EQ(tables(), "orders");
+}
+
+TEST_F(PostgresqlTable, ATemporaryTableInAPooledSessionDoesNotShadowIt) {
+  const PgBouncer bouncer(server, {{"default_pool_size = 1"}});
+  const auto store = open_store(bouncer.url());
+  ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
+  output_of({"psql", "-X", bouncer.url(), "-c",
+             "CREATE TEMPORARY TABLE firn_records (LIKE public.firn_records INCLUDING ALL)"});
+  EXPECT_EQ(swap_outcome(*open_store(bouncer.url()), "a/key", {}, "2"), "lost");
+  EXPECT_EQ(value_of(*store, "a/key"), "1");
+}
+
+TEST_F(PostgresqlTable, RowSecurityOrATriggerThatRewritesIsRefused) {
+  make_released_table("orders", "1");
+  server.sql("ALTER TABLE orders.firn_records ENABLE ROW LEVEL SECURITY");
+  EXPECT_EQ(value_of(*open_as("orders"), "a/key"), "1") << "it does not apply to the owner";
+  server.sql("ALTER TABLE orders.firn_records FORCE ROW LEVEL SECURITY");
+  EXPECT_TRUE(failed_for_good(open_as("orders")->list("a", patiently()), "row-level security"));
+
+  server.sql(
+      "ALTER TABLE orders.firn_records DISABLE ROW LEVEL SECURITY; "
+      "CREATE FUNCTION orders.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN OLD; END'; "
+      "CREATE TRIGGER keep BEFORE UPDATE ON orders.firn_records FOR EACH ROW "
+      "EXECUTE FUNCTION orders.keep()");
+  EXPECT_TRUE(failed_for_now(open_as("orders")->swap("a/key", "1", "2", patiently()), "trigger"));
+}
+
+TEST_F(PostgresqlTable, SupabasesPublicRolesGetNoRightsOnIt) {
+  server.sql("ALTER DEFAULT PRIVILEGES FOR ROLE orders GRANT ALL ON TABLES TO anon");
+  ASSERT_EQ(swap_outcome(*open_as("orders"), "a/key", {}, "1"), "won");
+  EXPECT_EQ(
+      server.sql("SELECT has_table_privilege('anon', 'orders.firn_records', 'SELECT, UPDATE')"),
+      "f");
+}
+
+}  // namespace
+}  // namespace firn::test
