@@ -9,7 +9,7 @@ endif()
 if(TARGET sequence_test AND FIRN_STORE_ZOOKEEPER AND FIRN_STORE_ETCD AND FIRN_STORE_MYSQL
     AND FIRN_STORE_POSTGRESQL)
   firn_add_test(sequence_servers WHOLE
-    SOURCES counter_tables_test.cpp stores_test.cpp ticket_servers_test.cpp
+    SOURCES counter_tables_test.cpp stores_test.cpp tddl_table_test.cpp ticket_servers_test.cpp
     LINK firn_test_servers)
   add_dependencies(sequence_servers_test firn_command)
 endif()

@@ -6,7 +6,8 @@ endif()
 pkg_check_modules(mariadb REQUIRED libmariadb libcrypto)
 firn_add_store(mysql
   SOURCES
-    mysql_connection.cpp mysql_link.cpp mysql_store.cpp
+    mysql_connection.cpp mysql_errors.cpp mysql_link.cpp mysql_server.cpp mysql_store.cpp
+    mysql_tls.cpp
     tables/counter_table.cpp tables/database_group.cpp tables/flickr_table.cpp tables/leaf_table.cpp
     tables/mysql_tables.cpp tables/tddl_table.cpp
   LINK ${mariadb_LINK_LIBRARIES})

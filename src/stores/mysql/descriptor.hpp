@@ -9,7 +9,7 @@ namespace firn {
 
 inline constexpr StoreDescriptor mysql_descriptor{
     .name = "mysql",
-    .schemes = {"mysql", "mariadb"},
+    .schemes = {"mysql", "mariadb", "mysql2"},
     .client_package = "libmariadb3",
     .existing_tables = true,
     .functions = {.open = mysql_store,

@@ -4,7 +4,7 @@
 
 #include "lib/store/store_descriptor.hpp"
 #include "stores/postgresql/postgresql_connection.hpp"
-#include "stores/postgresql/schema.hpp"
+#include "stores/postgresql/table_finder.hpp"
 
 namespace firn {
 
@@ -12,10 +12,7 @@ inline constexpr StoreDescriptor postgresql_descriptor{
     .name = "postgresql",
     .schemes = {"postgresql", "postgres"},
     .client_package = "libpq5",
-    .functions = {.open = postgresql_store,
-                  .schema = [](std::string_view) -> Result<std::string> {
-                    return std::string(postgresql_schema());
-                  },
-                  .connect_sql = open_postgresql}};
+    .functions = {
+        .open = postgresql_store, .schema = postgresql_schema_for, .connect_sql = open_postgresql}};
 
 }  // namespace firn
