@@ -19,6 +19,13 @@
 #include "lib/text/text_reader.hpp"
 
 namespace firn {
+
+struct MarkedKey {
+  AesKey key;
+  unsigned mark = 0;
+  std::size_t line = 0;
+};
+
 namespace {
 
 constexpr unsigned hidden_digits = 16;
@@ -26,12 +33,6 @@ constexpr unsigned hidden_bits = 5 * hidden_digits;
 constexpr std::size_t largest_key_file = 64 * 1024;
 
 using IdCipher = Ff1<32, hidden_digits>;
-
-struct MarkedKey {
-  AesKey key;
-  unsigned mark = 0;
-  std::size_t line = 0;
-};
 
 // The top ten bits of a text under the empty prefix, which no public id has.
 unsigned mark_of(const AesKey& key) {
