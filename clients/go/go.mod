@@ -1,0 +1,3 @@
+module firn.internal/firn
+
+go 1.19

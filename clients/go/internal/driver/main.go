@@ -1,0 +1,159 @@
+// Command driver lets the conformance suite drive the Go client.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"firn.internal/firn"
+)
+
+var (
+	ctx    = context.Background()
+	client *firn.Generator
+	shift  atomic.Int64
+)
+
+func number(text string) int {
+	parsed, err := strconv.Atoi(text)
+	if err != nil {
+		panic(err)
+	}
+	return parsed
+}
+
+func join(ids []firn.ID, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", separator)
+}
+
+func connect(words []string) error {
+	config := firn.Config{Clock: func() time.Time { return time.Now().Add(time.Duration(shift.Load())) }}
+	durations := map[string]*time.Duration{
+		"reserve_ms": &config.Reserve, "request_timeout_ms": &config.RequestTimeout,
+		"timeout_ms": &config.Timeout, "open_timeout_ms": &config.OpenTimeout,
+		"rollback_tolerance_ms": &config.RollbackTolerance, "forward_tolerance_ms": &config.ForwardTolerance,
+	}
+	for _, word := range words {
+		switch name, value, _ := strings.Cut(word, "="); name {
+		case "urls":
+			config.URLs = strings.Split(value, ",")
+		case "token":
+			config.Token = value
+		case "namespace":
+			config.Namespace = value
+		default:
+			*durations[name] = time.Duration(number(value)) * time.Millisecond
+		}
+	}
+	opened, err := firn.Connect(ctx, config)
+	if err == nil {
+		client = opened
+	}
+	return err
+}
+
+// draw has each goroutine take so many ids, or go on until the client is closed if each is 0.
+func draw(goroutines, each int) ([][]firn.ID, error) {
+	taken, failures := make([][]firn.ID, goroutines), make([]error, goroutines)
+	var started, done sync.WaitGroup
+	started.Add(goroutines)
+	done.Add(goroutines)
+	for i := range taken {
+		go func(i int) {
+			defer done.Done()
+			var once sync.Once
+			defer once.Do(started.Done)
+			for failures[i] == nil && (each == 0 || len(taken[i]) < each) {
+				var id firn.ID
+				if id, failures[i] = client.Next(ctx); failures[i] == nil {
+					taken[i] = append(taken[i], id)
+					once.Do(started.Done)
+				}
+			}
+		}(i)
+	}
+	if started.Wait(); each == 0 {
+		client.Close()
+	}
+	done.Wait()
+	for _, err := range failures {
+		if err != nil && (each != 0 || !errors.Is(err, firn.ErrClosed)) {
+			return nil, err
+		}
+	}
+	return taken, nil
+}
+
+func obey(command string, words []string) (answer any, err error) {
+	switch command {
+	case "clock":
+		shift.Store(int64(number(words[0])) * int64(time.Millisecond))
+		time.Sleep(2 * time.Millisecond) // The client reads the wall clock once a millisecond.
+	case "connect":
+		err = connect(words)
+	case "next":
+		return client.Next(ctx)
+	case "batch":
+		ids := make([]firn.ID, number(words[0]))
+		err = client.Fill(ctx, ids)
+		return join(ids, " "), err
+	case "threads":
+		taken, err := draw(number(words[0]), number(words[1]))
+		text := ""
+		for _, ids := range taken {
+			text += join(ids, ",") + " "
+		}
+		return text, err
+	case "race":
+		taken, err := draw(number(words[0]), 0)
+		var highest firn.ID
+		for _, ids := range taken {
+			if len(ids) > 0 && ids[len(ids)-1] > highest {
+				highest = ids[len(ids)-1]
+			}
+		}
+		return highest, err
+	case "decode":
+		parts, err := client.Layout().Decode(firn.ID(number(words[0])))
+		text := fmt.Sprint(parts.Time.UnixMilli(), parts.Worker, parts.Sequence)
+		for name, value := range parts.Fields {
+			text += fmt.Sprintf(" %s=%d", name, value)
+		}
+		return text, err
+	case "sequence":
+		values, err := client.Sequence(ctx, words[0], number(words[1]))
+		return strings.Join(values, " "), err
+	case "status":
+		status, worker := client.Status(), "-"
+		if status.Ready {
+			worker = fmt.Sprint(status.Worker)
+		}
+		return fmt.Sprintf("%t %s %+v", status.Ready, worker, status), nil
+	case "close":
+		if client != nil {
+			err = client.Close()
+		}
+	}
+	return "", err
+}
+
+func main() {
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		words := strings.Fields(lines.Text())
+		answer, err := obey(words[0], words[1:])
+		var refusal *firn.Error
+		if errors.As(err, &refusal) {
+			fmt.Printf("error %s %q\n", string(refusal.Code), refusal.Message)
+		} else {
+			fmt.Println("ok", answer)
+		}
+	}
+}

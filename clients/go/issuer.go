@@ -1,0 +1,113 @@
+package firn
+
+import (
+	"math/rand"
+	"sync/atomic"
+	"time"
+)
+
+// run holds the rest of the current tick, which callers take without a lock. Windows end where
+// ticks do, so all of it lies inside the window (I1).
+type run struct {
+	last               atomic.Uint64 // The last id issued, or 0 while the issuer has the run back.
+	ends               atomic.Int64  // By the steady clock.
+	step, sequenceMask uint64        // Set once, before the first id.
+}
+
+func (r *run) next() uint64 {
+	if steady() >= time.Duration(r.ends.Load()) {
+		return 0
+	}
+	for {
+		last := r.last.Load()
+		if last == 0 || last&r.sequenceMask == r.sequenceMask {
+			return 0
+		}
+		if r.last.CompareAndSwap(last, last+r.step) {
+			return last + r.step
+		}
+	}
+}
+
+// issuer turns a window into rising ids (I5). All but its run needs the generator's lock.
+type issuer struct {
+	run      run
+	geometry geometry
+	clock    timeline
+	random   *rand.Rand
+
+	workerBits    uint64
+	position, end uint64 // The unused part of the window.
+	usedTick      uint64
+	tickEntered   time.Duration
+}
+
+// stop takes the run back, so that no goroutine can issue and position is true (I3).
+func (s *issuer) stop() {
+	if last := s.run.last.Swap(0); last != 0 {
+		s.position = s.geometry.positionOf(last) + 1
+	}
+}
+
+// begin moves to the window of a new claim, which is first used in a later tick (I5).
+func (s *issuer) begin(g *grant) {
+	s.stop()
+	s.workerBits, s.end = g.WorkerBits, g.End
+	s.position = most(g.Start, (s.usedTick+1)<<s.geometry.sequenceBits)
+}
+
+// take writes some of ids and gives their count. If that is 0, it says how long to wait, and no
+// wait means that the window has run out.
+func (s *issuer) take(ids []ID, config *Config) (int, time.Duration, *Error) {
+	s.stop()
+	g := s.geometry
+	began := steady()
+	now, err := s.clock.read(config)
+	if err != nil {
+		return 0, 0, err
+	}
+	clockTick := uint64((now - g.epoch) / g.tickLength)
+	if now < g.epoch || clockTick >= g.ticks {
+		return 0, 0, failure(ErrTimeExhausted, "the clock is outside the layout's lifetime")
+	}
+	first := most(s.position, clockTick<<g.sequenceBits)
+	if first >= s.end { // I1
+		return 0, 0, nil
+	}
+
+	tick := first >> g.sequenceBits
+	if tick > s.usedTick {
+		if wait, err := s.turnOf(g.timeOf(tick)-now, began, config); wait > 0 || err != nil {
+			return 0, wait, err
+		}
+		s.usedTick, s.tickEntered = tick, began
+	}
+	if first > s.position { // Keeps id % n even.
+		first += uint64(s.random.Int63n(int64(least(1024, g.maxSequence()/2+1))))
+	}
+
+	count := least(uint64(len(ids)), (tick+1)<<g.sequenceBits-first)
+	id := g.idOf(first, s.workerBits)
+	for i := range ids[:count] {
+		ids[i] = ID(id + uint64(i)*s.run.step)
+	}
+	s.position = first + count
+	s.run.last.Store(uint64(ids[count-1]))
+	// The wall clock is read at least once a millisecond, so that its steps are seen.
+	s.run.ends.Store(int64(began + least(g.timeOf(clockTick+1)-now, time.Millisecond)))
+	return int(count), 0, nil
+}
+
+// turnOf says how long to wait before entering a tick that starts so far ahead of the clock. After
+// a small step back, ticks go on slowly enough for the clock to catch up.
+func (s *issuer) turnOf(ahead, steadyNow time.Duration, config *Config) (time.Duration, *Error) {
+	length := s.geometry.tickLength
+	if ahead <= length {
+		return ahead, nil
+	}
+	if excess := ahead - length - config.RollbackTolerance; excess > 0 {
+		return 0, failure(ErrClockMovedBackwards, "the clock is %v behind the next id",
+			ahead.Round(time.Millisecond)).after(excess)
+	}
+	return s.tickEntered + length*3/2 - steadyNow, nil
+}
