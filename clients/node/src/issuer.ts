@@ -1,0 +1,125 @@
+import { FirnError } from './errors.js';
+import type { Geometry } from './layout.js';
+import type { Grant } from './messages.js';
+import { type Settings, steady, wall } from './settings.js';
+
+/** Turns a window into rising ids (I5). */
+export class Issuer {
+  /** Whether the wall clock has jumped forward. A suspect time reaches no id. */
+  suspect = false;
+  #offset: number;
+  #latest = 0;
+
+  #workerBits = 0n;
+  #end = 0n;
+  #usedTick = 0n;
+  #tickEntered = 0;
+  // The run is the rest of the current tick. Windows end where ticks do, so all of it lies inside
+  // the window (I1). It serves while the wall clock stays in one millisecond.
+  #runEnd = 0n;
+  #left = 0;
+  #runWall = NaN;
+  #last = 0n;
+  readonly #step: bigint;
+
+  constructor(private readonly geometry: Geometry, private readonly settings: Settings) {
+    this.#offset = wall(settings) - steady();
+    this.#step = 1n << geometry.sequenceShift;
+  }
+
+  /** The first position not yet used. */
+  get position(): bigint {
+    return this.#runEnd - BigInt(this.#left);
+  }
+
+  /** Moves to the window of a new claim, which is first used in a later tick (I5). */
+  begin(grant: Grant): void {
+    const later = (this.#usedTick + 1n) << this.geometry.sequenceBits;
+    this.#workerBits = grant.workerBits;
+    this.#runEnd = grant.start > later ? grant.start : later;
+    this.#left = 0;
+    this.extend(grant);
+  }
+
+  extend(grant: Grant): void {
+    this.#end = grant.end;
+    const offset = grant.vouchedOffset ?? -Infinity;
+    if (offset - this.#offset > this.settings.forwardToleranceMs) this.#offset = offset;
+  }
+
+  /** Drops the window. */
+  stop(): void {
+    this.#end = 0n;
+    this.#runWall = NaN;
+  }
+
+  /** An id, if it takes no more than a look at the clock. */
+  nextInRun(): bigint | undefined {
+    if (this.#left === 0 || wall(this.settings) !== this.#runWall) return undefined;
+    this.#left--;
+    return (this.#last += this.#step);
+  }
+
+  /** An id, or the milliseconds to wait for the next tick, or undefined if the window has run out. */
+  next(): bigint | number | undefined {
+    const { epochMs, tickMs, ticks, sequenceBits, sequenceShift, timeShift } = this.geometry;
+    const [wallNow, steadyNow] = [wall(this.settings), steady()];
+    const now = this.#judge(wallNow, steadyNow);
+    const clockTick = Math.floor((now - epochMs) / tickMs);
+    if (clockTick < 0 || clockTick >= ticks) {
+      throw new FirnError('time_exhausted', "the clock is outside the layout's lifetime");
+    }
+    const tickStart = BigInt(clockTick) << sequenceBits;
+    let first = tickStart > this.position ? tickStart : this.position;
+    if (first >= this.#end) return undefined; // I1
+
+    const tick = first >> sequenceBits;
+    if (tick > this.#usedTick) {
+      const wait = this.#turnOf(epochMs + Number(tick) * tickMs - now, steadyNow);
+      if (wait > 0) return wait;
+      [this.#usedTick, this.#tickEntered] = [tick, steadyNow];
+    }
+    // A random start keeps `id % n` even.
+    const range = Math.min(1024, 2 ** Number(sequenceBits - 1n));
+    if (first > this.position) first += BigInt(Math.floor(Math.random() * range));
+
+    this.#runEnd = (tick + 1n) << sequenceBits;
+    this.#left = Number(this.#runEnd - first) - 1;
+    this.#runWall = wallNow;
+    const sequence = first - (tick << sequenceBits);
+    return (this.#last = (tick << timeShift) | this.#workerBits | (sequence << sequenceShift));
+  }
+
+  /** How long the window lasts. Throws if the clock has stepped back too far. */
+  windowLeftMs(): number {
+    const { epochMs, tickMs, sequenceBits } = this.geometry;
+    const now = this.#judge(wall(this.settings), steady());
+    return Math.max(0, epochMs + Number(this.#end >> sequenceBits) * tickMs - now);
+  }
+
+  /** The time that ids carry now. */
+  #judge(wallNow: number, steadyNow: number): number {
+    const carried = steadyNow + this.#offset;
+    this.suspect = wallNow - carried > this.settings.forwardToleranceMs;
+    const now = this.suspect ? carried : wallNow;
+    this.#refuseBeyondTolerance(this.#latest - now);
+    this.#offset = now - steadyNow;
+    this.#latest = Math.max(this.#latest, now);
+    return now;
+  }
+
+  /** After a small step back, ticks go on slowly enough for the clock to catch up. */
+  #turnOf(aheadMs: number, steadyNow: number): number {
+    const { tickMs } = this.geometry;
+    if (aheadMs <= tickMs) return aheadMs;
+    this.#refuseBeyondTolerance(aheadMs - tickMs);
+    return this.#tickEntered + 1.5 * tickMs - steadyNow;
+  }
+
+  #refuseBeyondTolerance(behindMs: number): void {
+    const excess = behindMs - this.settings.rollbackToleranceMs;
+    if (excess <= 0) return;
+    throw new FirnError('clock_moved_backwards',
+      `the clock is ${Math.ceil(behindMs)} ms behind a time already seen`, Math.ceil(excess));
+  }
+}

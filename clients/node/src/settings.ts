@@ -1,0 +1,72 @@
+import { FirnError } from './errors.js';
+
+export interface Options {
+  /** The bearer token, if the servers ask for one. */
+  token?: string | undefined;
+  /** By default the servers' own. */
+  namespace?: string | undefined;
+  /**
+   * How far ahead of the clock the window reaches. Ids go on through an outage of two thirds of it.
+   * By default it grows from 10 s to 5 min as the process ages.
+   */
+  reserveMs?: number | undefined;
+  /** How long a call waits for a window: 3 s. */
+  timeoutMs?: number | undefined;
+  /** How long `connect` waits: 30 s. */
+  openTimeoutMs?: number | undefined;
+  /** For one request to one server: 2 s. */
+  requestTimeoutMs?: number | undefined;
+  /** The step back of the clock that is ridden out: 2 s. */
+  rollbackToleranceMs?: number | undefined;
+  /** The step forward that is taken on trust: 10 s. */
+  forwardToleranceMs?: number | undefined;
+  /** By default, `process.emitWarning`. */
+  onWarning?: ((message: string) => void) | undefined;
+  /** @internal Shared milliseconds that a test adds to the wall clock. */
+  clockShift?: Float64Array;
+}
+
+const DEFAULTS = {
+  reserveMs: 0,
+  timeoutMs: 3000,
+  openTimeoutMs: 30_000,
+  requestTimeoutMs: 2000,
+  rollbackToleranceMs: 2000,
+  forwardToleranceMs: 10_000,
+};
+
+/** Checked options, as plain data that can pass between threads. */
+export type Settings = typeof DEFAULTS & { bases: string[]; token: string; clockShift: Float64Array };
+
+function baseOf(text: string, index: number, namespace: string | undefined): string {
+  const url = /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/i.exec(text.trim())?.[0];
+  // The text is not repeated, since it may hold a password.
+  if (!url) throw new FirnError('invalid_argument', `URL ${index + 1} must look like http://host:8080`);
+  return `${url.replace(/\/+$/, '')}/v1${namespace ? `/namespaces/${encodeURIComponent(namespace)}` : ''}`;
+}
+
+export function settle(urls: string | readonly string[], options: Options): Settings {
+  const bases = (typeof urls === 'string' ? urls.split(',') : urls)
+    .map((url, index) => baseOf(url, index, options.namespace));
+  if (bases.length === 0) throw new FirnError('invalid_argument', 'give at least one URL');
+  const token = options.token?.trim() ?? '';
+  if (!/^[!-~]*$/.test(token)) throw new FirnError('invalid_argument', 'a token is printable ASCII');
+
+  const settings = { ...DEFAULTS, bases, token, clockShift: options.clockShift ?? new Float64Array(1) };
+  for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
+    settings[name] = options[name] ?? DEFAULTS[name];
+    if (!Number.isInteger(settings[name]) || settings[name] < 0) {
+      throw new FirnError('invalid_argument', `${name} must be a whole number of 0 or more`);
+    }
+  }
+  return settings;
+}
+
+export function wall(settings: Settings): number {
+  return Date.now() + (settings.clockShift[0] as number);
+}
+
+/** A clock that nobody can set, and that all threads share. */
+export function steady(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
