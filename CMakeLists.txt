@@ -4,6 +4,7 @@ project(firn VERSION 0.2.0 DESCRIPTION "Unique ids that never repeat" LANGUAGES 
 option(FIRN_COMMAND "Build the firn command and its HTTP server" ${PROJECT_IS_TOP_LEVEL})
 option(FIRN_TESTS "Build the tests" OFF)
 option(FIRN_BENCHMARKS "Build the benchmarks" OFF)
+option(FIRN_PYTHON_EXTENSION "Build the Python package's extension" OFF)
 option(FIRN_WERROR "Treat warnings as errors" OFF)
 set(FIRN_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
@@ -26,6 +27,9 @@ include(cmake/targets.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 
+if(FIRN_PYTHON_EXTENSION OR (FIRN_TESTS AND NOT FIRN_SANITIZE))
+  add_subdirectory(python)
+endif()
 if(FIRN_TESTS)
   enable_testing()
   add_subdirectory(tests)

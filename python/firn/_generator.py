@@ -1,67 +1,88 @@
 from __future__ import annotations
 
-from ctypes import c_char_p, c_int64, c_size_t
+import contextlib
+import json
+import os
+import threading
+from typing import Any
 
+from . import _native
+from ._arguments import Uncopyable, in_range
+from ._awaitable import AsyncCalls
 from ._decoded import DecodedId
+from ._errors import Error
+from ._events import watch
 from ._layout import decode_with
-from ._native import Handle, check, in_range, lib
 from ._options import Setting, make_options
 
 
-class Generator:
+class Generator(_native.Issuer, AsyncCalls, Uncopyable):
     """Issues ids that rise strictly and that no other generator of the namespace ever issues.
 
-    Takes firn's settings by name. Any threads may share it, and a forked child claims a worker
-    number of its own. Keep one for the life of the process.
+    Takes firn's settings by name. With `lazy`, it claims its worker number at the first call
+    instead of now. Any threads may share it, and a forked child claims a number of its own. Keep
+    one for the life of the process.
     """
 
-    def __init__(self, **settings: Setting) -> None:
-        self._handle = Handle("generator", lib.firn_generator_open, make_options(settings))
-        self._handle.close_at_exit(lib.firn_generator_close)
+    def __init__(self, *, lazy: bool = False, **settings: Setting) -> None:
+        self._options = make_options(settings)
+        self._closed = False
+        # One for each process, since a child may inherit its parent's while it is held.
+        self._opening: dict[int, threading.RLock] = {}
+        if not lazy:
+            self._open_now()
 
-    def next(self) -> int:
-        """Waits, to `timeout`, when this tick's ids are used up or the window has run out."""
-        id = c_int64()
-        check(lib.firn_next(self._handle, id))
-        return id.value
+    def _open_now(self) -> None:
+        with self._opening.setdefault(os.getpid(), threading.RLock()):
+            if self._closed:
+                raise Error("closed", "the generator is closed")
+            if not self._is_open():
+                watch(self)
+                self._open(self._options)
 
     def try_next(self) -> int:
         """Never waits: where next() would, this raises an Error with a retry_after."""
-        id = c_int64()
-        check(lib.firn_try_next(self._handle, id))
-        return id.value
+        if self._is_open():
+            return self._try_next()
+        if self._closed:
+            raise Error("closed", "the generator is closed")
+        raise Error("store_unavailable", "the generator is lazy, and next() opens it", 0.0)
 
     def batch(self, count: int) -> list[int]:
-        ids = (c_int64 * in_range("count", count))()
-        check(lib.firn_fill(self._handle, ids, count))
-        return ids[:]
+        return self._fill(in_range("count", count))
 
     def decode(self, id: int) -> DecodedId:
         """By this generator's layout."""
-        return decode_with(lib.firn_generator_layout(self._handle), id)
+        return decode_with(self, id)
 
     def check_ready(self) -> None:
-        """Raises the reason if ids cannot be issued now. Does not contact the store."""
-        check(lib.firn_generator_ready(self._handle))
+        """Raises the reason if ids cannot be issued now."""
+        self._ready()
+
+    def status(self) -> dict[str, Any]:
+        """The generator's part of a server's status document."""
+        status: dict[str, Any] = json.loads(self._status())
+        return status
 
     def alarms(self) -> list[str]:
         """The names of the alarms that are raised now."""
-        names = (c_char_p * 32)()
-        count = c_size_t()
-        check(lib.firn_generator_alarms(self._handle, names, len(names), count))
-        return [name.decode() for name in names[: count.value] if name]
+        return [alarm["name"] for alarm in self.status()["alarms"]]
 
     def reopen(self) -> None:
         """For a process restored from a snapshot: forgets the window and claims anew."""
-        check(lib.firn_generator_reopen(self._handle))
+        self._reopen()
 
     def close(self) -> None:
         """Frees the worker number. Later calls, from any thread, raise `closed`."""
-        check(lib.firn_generator_close(self._handle))
+        with self._opening.setdefault(os.getpid(), threading.RLock()):
+            self._closed = True
+        if self._is_open():
+            self._close()
 
     def __enter__(self) -> Generator:
         return self
 
     def __exit__(self, *exception: object) -> None:
         # A failed release loses nothing, and must not hide the block's own exception.
-        lib.firn_generator_close(self._handle)
+        with contextlib.suppress(Error):
+            self.close()

@@ -1,24 +1,19 @@
-import ctypes
+from __future__ import annotations
+
 import json
 from datetime import datetime, timedelta
 
+from . import _native
+from ._arguments import Uncopyable, c_text, in_range
 from ._decoded import UNIX_EPOCH, DecodedId
 from ._errors import invalid
-from ._native import TEXT_SIZE, Decoded, Handle, c_text, check, in_range, lib
 
 
-def decode_with(layout: Handle | int, id: int) -> DecodedId:
-    in_range("an id", id, 2**64 - 1)
-    parts = Decoded()
-    check(lib.firn_decode(layout, id, parts))
-    text = ctypes.create_string_buffer(TEXT_SIZE)
-    check(lib.firn_decode_json(layout, id, text, TEXT_SIZE))
-    fields = {
-        name: int(value)
-        for name, value in json.loads(text.value).items()
-        if name not in ("id", "time", "unix_ms")
-    }
-    return DecodedId(id, parts.unix_ms, parts.worker, parts.sequence, fields)
+def decode_with(layout: _native.Layout | _native.Issuer, id: int) -> DecodedId:
+    worker, text = _native.decode(layout, in_range("an id", id, 2**64 - 1))
+    parts = json.loads(text)
+    fields = {name: value for name, value in parts.items() if name not in ("id", "time", "unix_ms")}
+    return DecodedId(id, parts["unix_ms"], worker, parts["sequence"], fields)
 
 
 def _unix_ms(time: datetime) -> int:
@@ -27,20 +22,18 @@ def _unix_ms(time: datetime) -> int:
     return (time - UNIX_EPOCH) // timedelta(milliseconds=1)
 
 
-class Layout:
+class Layout(Uncopyable):
     """How an id's bits are divided: a name, or fields from high to low."""
 
     def __init__(self, layout: str = "twitter") -> None:
-        self._handle = Handle("layout", lib.firn_layout_parse, c_text("the layout", layout))
+        self._handle = _native.parse_layout(c_text("the layout", layout))
 
     def decode(self, id: int) -> DecodedId:
         return decode_with(self._handle, id)
 
     def bounds(self, start: datetime, end: datetime) -> tuple[int, int]:
         """The lowest and highest id of a time span; all four ends are included."""
-        lowest, highest = ctypes.c_int64(), ctypes.c_int64()
-        check(lib.firn_bounds(self._handle, _unix_ms(start), _unix_ms(end), lowest, highest))
-        return lowest.value, highest.value
+        return _native.bounds(self._handle, _unix_ms(start), _unix_ms(end))
 
 
 def decode(id: int, layout: str = "twitter") -> DecodedId:

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
 import builtins
-from ctypes import c_int, c_int64, create_string_buffer
+import contextlib
 from typing import Literal
 
-from ._native import TEXT_SIZE, Handle, c_text, check, in_range, lib
+from . import _native
+from ._arguments import Uncopyable, c_text, in_range
+from ._errors import Error
+from ._events import watch
 from ._options import Setting, make_options
 
 
@@ -21,63 +24,51 @@ def create_sequence(
     **settings: Setting,
 ) -> bool:
     """False if it was there already with this definition; another definition is refused."""
-    definition = lib.firn_sequence_defaults()
-    definition.strict = strict
-    for field, number in (("start", start), ("max", max), ("block", block)):
-        if number is not None:
-            setattr(definition, field, in_range(field, number))
     for field, text in (("pattern", pattern), ("restart", restart), ("zone", zone)):
-        if text is not None:
-            setattr(definition, field, c_text(field, text))
+        c_text(field, text or "")
+    # To the library, 0 means the default.
+    return _native.create_sequence(
+        make_options(settings), c_text("the name", name),
+        1 if start is None else in_range("start", start),
+        0 if max is None else in_range("max", max, least=1),
+        0 if block is None else in_range("block", block, least=1),
+        strict, pattern, restart, zone)
 
-    created = c_int()
-    options = make_options(settings)
-    check(lib.firn_sequence_create(options, c_text("the name", name), definition, created))
-    return bool(created)
 
-
-class Sequence:
+class Sequence(Uncopyable):
     """Small, dense numbers that never repeat. Threads and forked children may share it."""
 
     def __init__(self, name: str, **settings: Setting) -> None:
-        self._handle = Handle(
-            "sequence", lib.firn_sequence_open, make_options(settings), c_text("the name", name)
-        )
-        self._handle.close_at_exit(lib.firn_sequence_close)
+        self._handle = _native.open_sequence(make_options(settings), c_text("the name", name))
+        watch(self)
 
     def next(self) -> int:
-        number = c_int64()
-        check(lib.firn_sequence_next(self._handle, number))
-        return number.value
+        return _native.next_number(self._handle)
 
     def next_text(self) -> str:
         """By the sequence's pattern, or else in decimal."""
-        text = create_string_buffer(TEXT_SIZE)
-        check(lib.firn_sequence_next_text(self._handle, text, TEXT_SIZE))
-        return text.value.decode()
+        return _native.next_text(self._handle)
 
     def batch(self, count: int) -> list[int]:
-        numbers = (c_int64 * in_range("count", count))()
-        check(lib.firn_sequence_fill(self._handle, numbers, count))
-        return numbers[:]
+        return _native.next_numbers(self._handle, in_range("count", count))
 
     def range(self, count: int) -> builtins.range:
         """`count` consecutive numbers."""
-        first = c_int64()
-        check(lib.firn_sequence_range(self._handle, in_range("count", count), first))
-        return range(first.value, first.value + count)
+        first = _native.next_range(self._handle, in_range("count", count))
+        return range(first, first + count)
 
     def reopen(self) -> None:
         """For a process restored from a snapshot: forgets the numbers in hand."""
-        check(lib.firn_sequence_reopen(self._handle))
+        _native.reopen_sequence(self._handle)
 
     def close(self) -> None:
         """Gives back the numbers in hand if it can. Later calls raise `closed`."""
-        check(lib.firn_sequence_close(self._handle))
+        _native.close_sequence(self._handle)
 
     def __enter__(self) -> Sequence:
         return self
 
     def __exit__(self, *exception: object) -> None:
         # Failing to give numbers back only skips them, and must not hide the block's exception.
-        lib.firn_sequence_close(self._handle)
+        with contextlib.suppress(Error):
+            self.close()

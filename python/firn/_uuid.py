@@ -1,26 +1,28 @@
-from ctypes import create_string_buffer
 from typing import Literal
 from uuid import UUID
 
+from ._arguments import c_text, in_range
 from ._errors import invalid
-from ._native import check, in_range, lib
-
-_FILLERS = {4: lib.firn_uuid_v4, 7: lib.firn_uuid_v7}
+from ._native import format_uuid, read_uuid, uuid4, uuid7
 
 
 def uuids(count: int, version: Literal[4, 7] = 7) -> list[UUID]:
-    if version not in _FILLERS:
+    if version not in (4, 7):
         raise invalid(f"the version must be 7 or 4, not {version!r}")
-    buffer = create_string_buffer(16 * in_range("count", count))
-    check(_FILLERS[version](buffer, count))
-    raw = buffer.raw
-    return [UUID(bytes=raw[at:at + 16]) for at in range(0, len(raw), 16)]
+    make = uuid7 if version == 7 else uuid4
+    return [make() for _ in range(in_range("count", count))]
 
 
-def uuid7() -> UUID:
-    """Within a process each is above the one before."""
-    return uuids(1, 7)[0]
+def ulid(uuid: UUID | None = None) -> str:
+    """`uuid` as a ULID, or a new one."""
+    return format_uuid((uuid or uuid7()).bytes, "ulid", b"")
 
 
-def uuid4() -> UUID:
-    return uuids(1, 4)[0]
+def typeid(prefix: str, uuid: UUID | None = None) -> str:
+    """`uuid` as a TypeID, or a new one."""
+    return format_uuid((uuid or uuid7()).bytes, "typeid", c_text("the prefix", prefix))
+
+
+def parse_uuid(text: str, prefix: str | None = None) -> UUID:
+    """Reads a UUID, a ULID or a TypeID. With `prefix`, only a TypeID that has it."""
+    return read_uuid(c_text("the text", text), prefix)

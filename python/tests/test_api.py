@@ -1,10 +1,13 @@
+import asyncio
 import copy
+import logging
 import os
 import pickle
 import subprocess
 import sys
 import time
 import tomllib
+import uuid
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -12,6 +15,7 @@ import pytest
 
 import firn
 
+VECTORS = Path(__file__).parents[2] / "tests/vectors"
 TWEET = 1050118621198921728
 
 
@@ -146,6 +150,76 @@ def test_the_package_has_the_librarys_version():
 
 
 def test_a_missing_library_names_the_cure(tmp_path):
-    ran = subprocess.run([sys.executable, "-c", "import firn"], capture_output=True, text=True,
+    ran = subprocess.run([sys.executable, "-c", "import firn; firn.Generator"], text=True,
+                         capture_output=True,
                          env={**os.environ, "FIRN_LIBRARY": str(tmp_path / "none.so")})
     assert "ImportError" in ran.stderr and "FIRN_LIBRARY" in ran.stderr
+
+
+def vectors(name):
+    rows = [line.split("\t") for line in (VECTORS / name).read_text().splitlines()[1:]]
+    assert rows
+    return rows
+
+
+def test_public_ids(tmp_path):
+    for key, prefix, id, text in vectors("public_ids.tsv"):
+        assert firn.PublicIds(key).to_public(int(id), prefix) == text
+        assert firn.PublicIds(key).from_public(text, prefix) == int(id)
+    (tmp_path / "keys").write_text(key)
+    keys = firn.PublicIds(public_key_file=tmp_path / "keys")
+    assert keys.from_public(text, prefix) == int(id)
+    assert "must start with" in failure(keys.from_public, text, "other").message
+
+
+def test_ulids_and_typeids():
+    for canonical, ulid, typeid, _ in vectors("uuid_texts.tsv"):
+        value, prefix = uuid.UUID(canonical), typeid.rpartition("_")[0]
+        assert (firn.ulid(value), firn.typeid(prefix, value)) == (ulid, typeid)
+        assert firn.parse_uuid(ulid.lower()) == firn.parse_uuid(typeid, prefix) == value
+    assert firn.ulid() < firn.ulid()
+    assert failure(firn.parse_uuid, firn.typeid("user"), "ord").code == "invalid_argument"
+
+
+def test_a_uuid_is_like_any_other():
+    made = firn.uuid7()
+    again = uuid.UUID(str(made))
+    assert type(made) is uuid.UUID and made.is_safe is again.is_safe
+    assert pickle.loads(pickle.dumps(made)) == again and hash(made) == hash(again)
+
+
+def test_a_lazy_generator_claims_at_its_first_call(store, tmp_path):
+    with firn.Generator(store=store, lazy=True) as generator:
+        assert failure(generator.try_next).retry_after == 0
+        assert not (tmp_path / "firn.db").exists()
+        assert generator.next() > 0
+        assert generator.status()["workers"] == ["0"]
+    never_used = firn.Generator(store=store, lazy=True)
+    never_used.close()
+    assert failure(never_used.next).code == failure(never_used.try_next).code == "closed"
+
+
+def test_events_go_to_logging(store, caplog):
+    with caplog.at_level(logging.INFO, "firn"), firn.Generator(store=store, worker=37):
+        deadline = time.monotonic() + 60
+        while not any("37" in record.getMessage() for record in caplog.records):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+def test_a_waiting_call_leaves_the_event_loop_running(store):
+    async def take_over(holder, heir):
+        waiting = asyncio.ensure_future(heir.next_async())
+        await asyncio.sleep(0)
+        # Only this loop can free the number that the call is waiting for.
+        last = await holder.next_async()
+        await holder.close_async()
+        assert last < await waiting < (await heir.batch_async(2))[0]
+
+    settings = {"store": store, "workers": "0", "reserve": "2s", "open_timeout": "60s"}
+    with firn.Generator(**settings) as holder, firn.Generator(lazy=True, **settings) as heir:
+        asyncio.run(take_over(holder, heir))
+
+
+def test_next_id_never_guesses_its_store():
+    assert "not configured" in failure(firn.next_id).message

@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from os import getpid
 
+from .._awaitable import AsyncCalls
 from .._decoded import DecodedId
 from .._errors import invalid
 from .issuer import ClientStatus
@@ -19,7 +20,7 @@ from .settings import Seconds, Settings, check_count, parse_address, parse_secon
 _clients: weakref.WeakSet[Client] = weakref.WeakSet()
 
 
-class Client:
+class Client(AsyncCalls):
     """Issues ids that rise strictly and that nobody else in the namespace ever issues.
 
     connect() makes one. Any threads may share it, and a forked child claims a worker number of its
@@ -45,6 +46,10 @@ class Client:
         if keeper.pid != getpid():
             keeper = self._own_keeper()
         return keeper.issuer.next()
+
+    def try_next(self) -> int:
+        """Never waits: where next() would, this raises an Error with a retry_after."""
+        return self._own_keeper().issuer.next(wait=False)
 
     def batch(self, count: int) -> list[int]:
         check_count(count, 0, 2**31)

@@ -49,11 +49,11 @@ class Issuer:
         self._from_ns = self._until_ns = self._run_end = self._base = 0
         self._step = 1
 
-    def next(self) -> int:
+    def next(self, wait: bool = True) -> int:
         with self._lock:
             position = self._position
             if position >= self._run_end or not self._from_ns <= self._wall_ns() < self._until_ns:
-                position = self._start_run()
+                position = self._start_run(wait)
             self._position = position + 1
             return self._base + position * self._step
 
@@ -65,7 +65,7 @@ class Issuer:
             step = self._step
             return range(self._base + position * step, self._base + self._position * step, step)
 
-    def _start_run(self) -> int:
+    def _start_run(self, may_wait: bool = True) -> int:
         """Waits until there is a position that may be used now, and gives it."""
         deadline = steady() + self._settings.timeout
         while True:
@@ -76,10 +76,12 @@ class Issuer:
             position = self._position_at(now)
             if claim is None or position is None:
                 self._renew_now()
-                if steady() >= deadline:
+                if not may_wait or steady() >= deadline:
                     raise self._why_no_window()
                 self._changed.wait(deadline - steady())
             elif (wait := self._wait_for_tick(claim.geometry, position, now)) > 0:
+                if not may_wait:
+                    raise Error("sequence_exhausted", "this tick's ids are used up", wait)
                 self._changed.wait(min(wait, 0.05))
                 deadline = steady() + self._settings.timeout
             else:
