@@ -1,12 +1,11 @@
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 find_package(PostgreSQL REQUIRED)
 
-add_executable(firn_bench
-  audit.cpp command.cpp fleet.cpp harness.cpp http.cpp in_process.cpp main.cpp
-  sequences.cpp sustained.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(firn_bench ${sources})
 firn_target_defaults(firn_bench)
 set_target_properties(firn_bench PROPERTIES UNITY_BUILD OFF)
 target_include_directories(firn_bench PRIVATE ${firn_SOURCE_DIR}/tests)
 target_link_libraries(firn_bench PRIVATE
   firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
-add_dependencies(firn_bench firn_command)
+add_dependencies(firn_bench firn_command firn_python)

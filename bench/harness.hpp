@@ -52,5 +52,8 @@ void http(Report& report);
 void sequences(Report& report);
 void audit(Report& report);
 void fleet(Report& report);
+void public_ids(Report& report);
+/// "java", "python", "node" or "go".
+void client(const std::string& language, Report& report);
 
 }  // namespace firn::bench

@@ -14,13 +14,19 @@ struct Suite {
   void (*run)(Report&);
 };
 
-const auto suites = std::to_array<Suite>({{"in_process", in_process},
-                                          {"sustained", sustained},
-                                          {"command", command},
-                                          {"http", http},
-                                          {"sequences", sequences},
-                                          {"audit", audit},
-                                          {"fleet", fleet}});
+const auto suites =
+    std::to_array<Suite>({{"in_process", in_process},
+                          {"sustained", sustained},
+                          {"command", command},
+                          {"http", http},
+                          {"sequences", sequences},
+                          {"audit", audit},
+                          {"fleet", fleet},
+                          {"public_ids", public_ids},
+                          {"java", [](Report& report) { client("java", report); }},
+                          {"python", [](Report& report) { client("python", report); }},
+                          {"node", [](Report& report) { client("node", report); }},
+                          {"go", [](Report& report) { client("go", report); }}});
 
 int usage() {
   std::fputs("usage: scripts/bench [--json] [--rounds N] [SUITE...]\nsuites:", stderr);

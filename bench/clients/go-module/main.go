@@ -1,0 +1,54 @@
+// Command bench measures the Go client beside bwmarrin/snowflake, both below their caps.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"firn.internal/firn"
+	"github.com/bwmarrin/snowflake"
+)
+
+func idsASecond(next func() int64) string {
+	const calls = 5_000_000
+	start, last := time.Now(), int64(0)
+	for i := 0; i < calls; i++ {
+		id := next()
+		if id <= last {
+			log.Fatal("an id did not rise")
+		}
+		last = id
+	}
+	return fmt.Sprint(calls / time.Since(start).Seconds())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func main() {
+	ctx := context.Background()
+	ids := must(firn.Connect(ctx, firn.Config{URLs: os.Args[2:]}))
+	defer ids.Close()
+	snowflake.NodeBits, snowflake.StepBits = 4, 18
+	node := must(snowflake.NewNode(1))
+
+	var ours, theirs []string
+	for round := must(strconv.Atoi(os.Args[1])); round > 0; round-- {
+		ours = append(ours, idsASecond(func() int64 {
+			id, _ := ids.Next(ctx) // A failure gives 0, which does not rise.
+			return int64(id)
+		}))
+		theirs = append(theirs, idsASecond(func() int64 { return node.Generate().Int64() }))
+	}
+	fmt.Printf("Go, `Next`\tbwmarrin/snowflake\tids/s\tat_least\t1.3\t%s\t%s\n",
+		strings.Join(ours, ","), strings.Join(theirs, ","))
+}

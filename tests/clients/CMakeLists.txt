@@ -1,0 +1,9 @@
+# The Python, Node and Go packages. firn_add_pytest comes from tests/adoption.
+if(NOT COMMAND firn_add_pytest)
+  return()
+endif()
+
+add_custom_target(firn_wheel_library ALL DEPENDS firn_bundle)
+foreach(topic go node python_frameworks python_package together)
+  firn_add_pytest(clients.${topic} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+endforeach()

@@ -1,0 +1,49 @@
+import sys
+
+import pytest
+
+from outside import FIRN, ROOT, run, serving
+from postgres import running_postgres
+
+
+def with_tools(command, **keywords):
+    """Runs a line of shell in which the functions of scripts/lib/clients.sh are known."""
+    return run("bash", "-ec", f"source '{ROOT}/scripts/lib/clients.sh'; {command}", **keywords)
+
+
+def conforms(driver):
+    run(sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider",
+        ROOT / "clients/conformance", "--driver", driver, "--firn", FIRN)
+
+
+def snippets(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    return [block.split("```")[0] for block in text.split(f"```{language}\n")[1:]]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The URL of a server with the sequence `orders`."""
+    state = tmp_path_factory.mktemp("state")
+    run(FIRN, "sequence", "create", "orders", "--state-dir", state)
+    with serving(FIRN, "serve", "--state-dir", state) as address:
+        yield f"http://{address}"
+
+
+@pytest.fixture(scope="session")
+def go_driver(tmp_path_factory):
+    program = tmp_path_factory.mktemp("go") / "driver"
+    with_tools(f"debian_go go build -race -o '{program}' ./internal/driver", cwd=ROOT / "clients/go")
+    return f"env GORACE=halt_on_error=1 {program}"
+
+
+@pytest.fixture(scope="session")
+def node_driver():
+    with_tools("build_node_package")
+    return f"node {ROOT}/clients/node/test/driver.mjs"

@@ -1,0 +1,51 @@
+"""The Python package as pip installs it."""
+
+import os
+
+import pytest
+
+from conftest import snippets
+from outside import BUILD, ROOT, assert_ids, attempt, run
+
+
+@pytest.fixture
+def python(tmp_path):
+    run("/usr/bin/python3", "-m", "venv", "--without-pip", tmp_path / "venv")
+    return tmp_path / "venv/bin/python"
+
+
+def install(python, *arguments, **environment):
+    run(ROOT / "build/venv/bin/pip", "--python", python, "install", *arguments, **environment)
+
+
+def test_the_wheel_carries_its_libraries_and_runs_the_guide(python, server, postgres, tmp_path):
+    install(python, "--no-index",
+            run(ROOT / "scripts/package", "--from", BUILD, "--output", tmp_path, "python").strip())
+    for code in snippets("python.md", "python"):
+        if "FirnField" not in code and "id_column" not in code and "FIRN =" not in code:
+            run(python, "-c", code.replace("http://127.0.0.1:8080", server), cwd=tmp_path)
+    assert_ids(run(python, ROOT / "examples/python/ids.py", postgres.create("wheel")))
+
+    loaded = run(python, "-c", "import firn; print(open('/proc/self/maps').read())")
+    for library in "libpq", "libmariadb", "libcurl", "libzookeeper", "libsqlite3", "libcctz":
+        assert f"firn.libs/{library}" in loaded
+
+
+def test_without_the_extension_it_still_connects(python, server):
+    install(python, ROOT / "python", FIRN_PURE=1)
+    program = f"""import asyncio, firn
+firn.configure(urls={server!r})
+print(firn.next_id(), asyncio.run(firn.connect({server!r}).next_async()) > 0)"""
+    assert run(python, "-c", program).split()[1] == "True"
+    assert "use firn.connect()" in attempt(python, "-c", "from firn import Generator").stderr
+
+
+def test_pip_builds_it_from_a_git_url(python, tmp_path):
+    # Unoptimised and with one store, since this compiles the library again.
+    settings = ["cmake.build-type=None"] + [
+        f"cmake.define.FIRN_STORE_{store.parent.name.upper()}=OFF"
+        for store in ROOT.glob("src/stores/*/descriptor.hpp") if store.parent.name != "sqlite"]
+    install(python, f"git+file://{ROOT}#subdirectory=python",
+            *(f"--config-settings={each}" for each in settings),
+            CMAKE_BUILD_PARALLEL_LEVEL=min(2, os.cpu_count()))
+    assert_ids(run(python, ROOT / "examples/python/ids.py", f"sqlite:{tmp_path}/ids.db"))
