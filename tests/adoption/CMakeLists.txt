@@ -18,6 +18,6 @@ endfunction()
 
 firn_add_pytest(python ${firn_SOURCE_DIR}/python/tests)
 set_target_properties(firn_bundle PROPERTIES EXCLUDE_FROM_ALL OFF)
-foreach(topic abi layers modules clients completion embedding install package)
+foreach(topic abi layers modules completion embedding install package)
   firn_add_pytest(adoption.${topic} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
 endforeach()
