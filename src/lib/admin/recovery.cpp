@@ -56,12 +56,13 @@ Result<NamespaceInfo> describe_namespace(const Registry& registry) {
 }
 
 Result<void> hold_sequence(const Registry& registry, const std::string& key) {
-  FIRN_TRY(registry.rewrite(key, [&](const StoredValue& value) -> Result<StoredValue> {
+  const auto marked = [&](const StoredValue& value) -> Result<StoredValue> {
     if (!value) return std::nullopt;
     auto record = FIRN_TRY(SequenceRecord::decode(key, *value));
     record.begin_recovery();
     return record.revise(wall_now(), system_random);
-  }));
+  };
+  FIRN_TRY(registry.rewrite(key, marked));
   return {};
 }
 
