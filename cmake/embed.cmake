@@ -46,3 +46,17 @@ extern const std::string_view @name@;
   target_sources(${target} PRIVATE ${source})
   target_include_directories(${target} PRIVATE ${root})
 endfunction()
+
+# firn_embed_page(TARGET PAGE) joins the sources in web/PAGE/, and embeds them as PAGE_page.
+function(firn_embed_page target page)
+  set(web ${firn_SOURCE_DIR}/web)
+  set(joined ${CMAKE_CURRENT_BINARY_DIR}/${page}.html)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/join_page.cmake)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${web}/${page}/* ${web}/shared/*)
+  add_custom_command(OUTPUT ${joined}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${web}/${page}/index.html -DOUTPUT=${joined} -P ${script}
+    DEPENDS ${sources} ${script}
+    COMMENT "Joining web/${page}"
+    VERBATIM)
+  firn_embed(${target} ${page}_page ${joined})
+endfunction()

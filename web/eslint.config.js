@@ -19,7 +19,7 @@ export default [
       }],
     },
   },
-  { files: ['build/lint-web/**'], languageOptions: { globals: globals.browser } },
+  { files: ['web/*/**'], languageOptions: { globals: globals.browser } },
   // A test also holds functions that run in the page.
   { files: ['tests/pages/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

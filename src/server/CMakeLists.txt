@@ -21,4 +21,4 @@ target_compile_definitions(firn_server_objects PRIVATE BOOST_ASIO_NO_DEPRECATED)
 target_compile_definitions(firn_server_objects PRIVATE BOOST_DISABLE_ASSERTS)
 
 firn_embed(firn_server_objects openapi http/openapi.json)
-firn_embed(firn_server_objects dashboard_page ${firn_SOURCE_DIR}/web/dashboard.html)
+firn_embed_page(firn_server_objects dashboard)

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 
@@ -30,10 +29,11 @@ async function serve(t, settings = [], env = firnEnvironment(t)) {
 /** Opens the page under a proxy's prefix, on a server that gives `node.status`, or 502 for null. */
 async function openWith(t, status, options) {
   const node = { status };
+  const html = await (await fetch(await serve(t))).text();
   const server = createServer((request, response) => {
     if (request.url === '/ids/') {
       response.setHeader('Content-Type', 'text/html');
-      response.end(readFileSync(new URL('../../web/dashboard.html', import.meta.url)));
+      response.end(html);
     } else {
       response.statusCode = request.url === '/ids/v1/status' && node.status ? 200 : 502;
       response.end(JSON.stringify(node.status));
