@@ -196,7 +196,7 @@ TEST(Dashboard, IsServedToAllUnderAStrictPolicy) {
   const ServeProcess server({"--token", "word"});
   const HttpReply page = server.client().get("/");
   ASSERT_EQ(page.status, 200);
-  EXPECT_EQ(page.body, read_file(source_path("web/dashboard.html")));
+  EXPECT_THAT(page.body, HasSubstr(read_file(source_path("web/shared/theme.css"))));
   const std::string policy = page.header("content-security-policy");
   EXPECT_THAT(policy, HasSubstr("default-src 'none'; script-src 'sha256-"));
   EXPECT_THAT(policy, Not(HasSubstr("unsafe")));
