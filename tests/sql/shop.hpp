@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "servers/sql_servers.hpp"
+#include "support/check.hpp"
+
+namespace firn::test {
+
+/// One server for the tests that neither stop it nor step its clock.
+PostgresServer& shared_postgres();
+
+/// Runs statements as psql does a file, and stops at the first error.
+Outcome psql(const std::string& url, const std::string& statements);
+/// The output of statements that must succeed, without its last newline.
+std::string query(const std::string& url, const std::string& statements);
+
+/// A new database, whose owner is no superuser, and a store for its namespace.
+class Shop {
+ public:
+  /// `options` is added to CREATE DATABASE.
+  explicit Shop(const PostgresServer& server = shared_postgres(), const std::string& options = {});
+
+  const std::string& name() const { return name_; }
+  const std::string& url() const { return url_; }
+  /// Its URL on a standby or a pooler.
+  std::string url_at(const Server& server) const;
+  std::string sql(const std::string& statements) const { return query(url_, statements); }
+
+  /// Runs the command with the store, and with --database for `sql` and `doctor`.
+  Outcome firn(Arguments arguments) const;
+  /// Installs firn.next_id(), and a table `ids` that takes them and would take one twice.
+  void install(const Arguments& flags = {}) const;
+  /// How many of that table's rows repeat an id.
+  std::string repeats() const { return sql("SELECT count(*) - count(DISTINCT id) FROM ids"); }
+
+  Environment environment;
+
+ private:
+  TempDir state_;
+  std::string name_;
+  std::string url_;
+};
+
+/// Clients that run a pgbench script over and over.
+class Writers {
+ public:
+  Writers(const std::string& url, const std::string& script, int clients);
+
+  /// Whether all of them still run, and none has had an error.
+  testing::AssertionResult undisturbed();
+
+ private:
+  TempDir directory_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace firn::test
