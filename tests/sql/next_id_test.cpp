@@ -30,7 +30,7 @@ ServerSettings on_clock(const SteppedClock& clock) {
   namespace fs = std::filesystem;
   fs::permissions(fs::path(environment["FAKETIME_TIMESTAMP_FILE"]).parent_path(),
                   fs::perms::others_exec, fs::perm_options::add);
-  return {.environment = environment};
+  return {.clock = environment};
 }
 
 TEST(NextId, ServesCopyAndTriggersAndRisesWithTrueTimes) {
@@ -106,7 +106,7 @@ TEST(NextId, LeavesNoLockWhenItIsCancelledWhileItHoldsOne) {
   wait_for("the lock's holder", [&] {
     return shop.sql(
                "SELECT pg_cancel_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) "
-               "WHERE locktype = 'advisory' AND wait_event = 'PgSleep'") == "t";
+               "WHERE locktype = 'advisory' AND datname = current_database()") == "t";
   });
   const Outcome outcome = caller.wait();
   EXPECT_THAT(outcome.err, HasSubstr("canceling statement"));

@@ -21,17 +21,17 @@ BEGIN
            bigint '@worker@' AS worker, text '@token@' AS token;
 
   -- Sequences hold all of the state. They are outside transactions, so a rollback takes nothing
-  -- back, and they reach the log before any row that has used them. Their names belong to one claim,
-  -- so that a call which is still running as an earlier worker cannot use them.
+  -- back, and they reach the log before any row that has used them. Their names belong to one
+  -- claim, so that a call which is still running as an earlier worker cannot use them.
   --
   -- An id is (tick, worker, counter - base). The counter gives no value twice, and no tick is opened
   -- twice, so each tick has one base and no id repeats. The clock only chooses the tick.
   CREATE SEQUENCE IF NOT EXISTS firn.counter_@claim@;
   -- The open tick, placed as in an id, above the low bits of its base.
-  CREATE SEQUENCE IF NOT EXISTS firn.tick_@claim@ MINVALUE -1;
+  CREATE SEQUENCE IF NOT EXISTS firn.tick_@claim@ MINVALUE 0;
   CREATE SEQUENCE IF NOT EXISTS firn.base_@claim@ MINVALUE -1024;
   -- No tick above `highest` has been opened, and none strictly between the ends of the gap.
-  CREATE SEQUENCE IF NOT EXISTS firn.highest_@claim@ MINVALUE -1;
+  CREATE SEQUENCE IF NOT EXISTS firn.highest_@claim@ MINVALUE 0;
   CREATE SEQUENCE IF NOT EXISTS firn.gap_start_@claim@ MINVALUE -1;
   CREATE SEQUENCE IF NOT EXISTS firn.gap_end_@claim@ MINVALUE -1;
 
@@ -82,9 +82,10 @@ BEGIN
       gap_end := coalesce(pg_sequence_last_value('firn.gap_end_@claim@'), -1);
 
       -- A clock that jumped forward and was put right finds the ticks that it passed over unused.
+      -- They are taken if they lie nearer to the clock than to the highest tick.
       next_tick := greatest(present, gap_start + 1);
       IF NOT (next_tick < gap_end AND highest - present > @slack@
-              AND (present > gap_start OR tick IS NOT DISTINCT FROM gap_start)) THEN
+              AND next_tick - present < highest - next_tick) THEN
         next_tick := greatest(present, highest + 1);
       END IF;
 
@@ -94,8 +95,12 @@ BEGIN
         IF id IS NOT NULL THEN
           RAISE SQLSTATE 'FIRN0';
         END IF;
-        -- The tick is full. A clock that is behind gains half a tick each time.
-        PERFORM pg_sleep(least(next_tick - clock, 1.5) * @tick_ms@ / 1000);
+        -- The tick is full. A clock that is behind gains half a tick each time. This cannot use
+        -- pg_sleep(), which a step back makes longer by as much, nor wait on a clock that stands.
+        FOR turn IN 1..@most_turns@ LOOP
+          EXIT WHEN (date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@
+            NOT BETWEEN clock AND least(next_tick, clock + 1.5);
+        END LOOP;
       END IF;
       IF next_tick >= @tick_count@ THEN
         RAISE 'firn: the time % is past the end of the layout', clock_timestamp()

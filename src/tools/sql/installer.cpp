@@ -6,7 +6,7 @@
 
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/registry/lasting_nodes.hpp"
+#include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -85,7 +85,7 @@ class DatabaseClaimer {
 
   const Registry& registry_;
   const Geometry geometry_;
-  const LastingNodes nodes_;
+  const PersistentNodes nodes_;
   const std::string identity_;
   const std::string token_ = make_token(system_random);
   NamespaceRecord namespace_;
@@ -127,7 +127,8 @@ Result<InstallPlan> plan_install(Database& database, const Options& options, boo
                                format_duration(abs(lead))));
     }
     const auto registry = FIRN_TRY(Registry::open(options));
-    DatabaseClaimer claimer(registry, FIRN_TRY(database.identity()));
+    auto identity = FIRN_TRY(database.identity());
+    DatabaseClaimer claimer(registry, std::move(identity));
     plan.claim =
         FIRN_TRY(claimer.claim(installed ? std::optional(installed->worker) : std::nullopt));
     plan.change = InstallPlan::Change::new_worker;
