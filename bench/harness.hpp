@@ -50,6 +50,7 @@ void sustained(Report& report);
 void command(Report& report);
 void http(Report& report);
 void sequences(Report& report);
+void sql(Report& report);
 void audit(Report& report);
 void fleet(Report& report);
 void public_ids(Report& report);

@@ -20,6 +20,7 @@ const auto suites =
                           {"command", command},
                           {"http", http},
                           {"sequences", sequences},
+                          {"sql", sql},
                           {"audit", audit},
                           {"fleet", fleet},
                           {"public_ids", public_ids},

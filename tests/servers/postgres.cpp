@@ -110,7 +110,17 @@ Arguments PostgresServer::command() const {
                                    "--ssl_key_file=" + directory() / "server.key"});
   }
   command.insert(command.end(), settings().extra.begin(), settings().extra.end());
-  return unprivileged(command);
+  if (settings().clock.empty()) return unprivileged(command);
+
+  // libfaketime makes a semaphore named after the process, which the server's user must own.
+  for (const auto& [name, value] : settings().clock) {
+    command.insert(command.begin(), std::string(name).append("=").append(value));
+  }
+  command.insert(command.begin(), "env");
+  command = unprivileged(command);
+  command.insert(command.begin(),
+                 {"sh", "-c", R"(rm -f /dev/shm/*faketime_s??_$$; exec "$@")", "sh"});
+  return command;
 }
 
 Arguments PostgresServer::client() const {

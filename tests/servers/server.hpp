@@ -21,6 +21,8 @@ struct ServerSettings {
   Arguments extra;
   /// Makes etcd, MariaDB or PostgreSQL serve TLS as "localhost". Must outlive the server.
   const Certificates* tls = nullptr;
+  /// A SteppedClock's environment, for PostgreSQL.
+  Environment clock;
 };
 
 class Server {

@@ -45,11 +45,11 @@ Result<Exit> print_and_finish(std::string_view text) {
 std::vector<Command> all_commands() {
   return {
       next_command(),  //
-      decode_command(),  bounds_command(),     layout_command(),     uuid_command(),
-      convert_command(), keygen_command(),     sequence_command(),   backfill_command(),
-      workers_command(), namespaces_command(), recover_command(),    init_command(),
-      store_command(),   serve_command(),      audit_command(),      simulate_command(),
-      doctor_command(),  manual_command(),     completion_command(),
+      decode_command(),   bounds_command(),     layout_command(),   uuid_command(),
+      convert_command(),  keygen_command(),     sequence_command(), backfill_command(),
+      workers_command(),  namespaces_command(), recover_command(),  sql_command(),
+      init_command(),     store_command(),      serve_command(),    audit_command(),
+      simulate_command(), doctor_command(),     manual_command(),   completion_command(),
   };
 }
 

@@ -20,6 +20,7 @@ Command recover_command();
 Command init_command();
 Command store_command();
 Command serve_command();
+Command sql_command();
 Command audit_command();
 Command simulate_command();
 Command doctor_command();

@@ -4,6 +4,7 @@
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/sql/check.hpp"
 
 namespace firn::cli {
 namespace {
@@ -14,7 +15,11 @@ Result<doctor::Findings> examine(const Invocation& invocation) {
   if (!invocation.has("url")) {
     if (invocation.has("ca-file"))
       return invalid("--ca-file goes with --url; a store's is --store-ca");
-    return doctor::examine_host(*options);
+    doctor::Findings findings = doctor::examine_host(*options);
+    if (!invocation.has("database") && doctor::any_failed(findings)) return findings;
+    const auto of_database = sql::examine_database(*options, invocation.text("database"));
+    findings.insert(findings.end(), of_database.begin(), of_database.end());
+    return findings;
   }
   return doctor::examine_server(std::string(trim(invocation.text("url"))),
                                 invocation.text("ca-file"), *options);
@@ -37,7 +42,8 @@ Command doctor_command() {
       .summary = "Check settings, store, clock, worker numbers and time left",
       .examples = {"firn doctor", "firn doctor --url http://127.0.0.1:8080"},
       .flags = {{"--url", "SERVER", "Check a running server instead of this host"},
-                {"--ca-file", "FILE", "The authority that signed an https server's certificate"}},
+                {"--ca-file", "FILE", "The authority that signed an https server's certificate"},
+                {"--database", "URL", "Also check firn.next_id() in this database"}},
       .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker,
                    SettingGroup::clock},
       .run = run_doctor};
