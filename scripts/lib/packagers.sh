@@ -16,7 +16,8 @@ package_python() {
   work=$(mktemp -d)
   "$venv/bin/pip" wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
     --config-settings="cmake.define.FIRN_BUNDLE=$bundle/libfirn.so" --wheel-dir "$work" "$root/python" >&2
-  LD_LIBRARY_PATH=$bundle "$venv/bin/auditwheel" repair --strip --wheel-dir "$work/repaired" "$work"/*.whl 2>"$work/log" ||
+  LD_LIBRARY_PATH=$bundle PATH=$venv/bin:$PATH \
+    auditwheel repair --strip --wheel-dir "$work/repaired" "$work"/*.whl 2>"$work/log" ||
     { cat "$work/log" >&2 && return 1; }
   echo "$1/$(basename "$work"/repaired/*.whl)"
   mv "$work"/repaired/*.whl "$1"
