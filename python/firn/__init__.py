@@ -38,4 +38,5 @@ else:
             raise AttributeError(f"module 'firn' has no attribute {name!r}")
         raise ImportError(
             f"firn.{name} needs the native extension, which this copy of firn lacks: install firn "
-            "with pip on Linux, set FIRN_LIBRARY to the libfirn.so of a build, or use firn.connect()")
+            "with pip on Linux, set FIRN_LIBRARY to the libfirn.so of a build, "
+            "or use firn.connect()")

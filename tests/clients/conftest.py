@@ -39,7 +39,8 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def go_driver(tmp_path_factory):
     program = tmp_path_factory.mktemp("go") / "driver"
-    with_tools(f"debian_go go build -race -o '{program}' ./internal/driver", cwd=ROOT / "clients/go")
+    with_tools(f"debian_go go build -race -o '{program}' ./internal/driver",
+               cwd=ROOT / "clients/go")
     return f"env GORACE=halt_on_error=1 {program}"
 
 

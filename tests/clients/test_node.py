@@ -63,7 +63,8 @@ def test_a_blocked_event_loop_outlasts_its_reserve_and_frees_its_number_at_exit(
             while (ids.decode(last).time - first.time < 2500) last = ids.take(100).at(-1);
             console.log(first.time.getTime(), ids.decode(last).time.getTime(), `${first.worker}`);
             """, f"http://{address}").split()
-        rows = map(json.loads, run(FIRN, "workers", "list", "--json", "--state-dir", tmp_path).split("\n")[:-1])
+        listed = run(FIRN, "workers", "list", "--json", "--state-dir", tmp_path)
+        rows = map(json.loads, listed.splitlines())
         assert [row["state"] for row in rows if str(row["worker"]) == worker] == ["free"]
     assert int(last) - int(first) >= 2500
 
@@ -74,7 +75,8 @@ def test_each_worker_thread_issues_its_own_ids(project, server):
         import { isMainThread, parentPort, Worker } from 'node:worker_threads';
         import { connect } from 'firn';
         const ids = await connect('http://127.0.0.1:8080');
-        const others = isMainThread ? [1, 2].map(() => once(new Worker(new URL(import.meta.url)), 'message')) : [];
+        const start = () => once(new Worker(new URL(import.meta.url)), 'message');
+        const others = isMainThread ? [start(), start()] : [];
         const taken = [ids.take(20_000), await Promise.all(others)].flat(3);
         if (isMainThread) console.log(taken.join('\\n'));
         else parentPort.postMessage(taken);

@@ -55,8 +55,10 @@ def test_migrations_make_plain_bigint_keys_and_take_no_worker_number(shop, postg
     migration = (shop["cwd"] / "shop/migrations/0001_initial.py").read_text()
     assert "firn.django.FirnField(default=firn.django.next_id" in migration
     assert postgres.query("django", """
-        SELECT concat_ws(',', data_type, column_default, is_identity) FROM information_schema.columns
-        WHERE table_name IN ('shop_order', 'parcels') AND column_name = 'id'""") == ["bigint,NO"] * 2
+        SELECT concat_ws(',', data_type, column_default, is_identity)
+        FROM information_schema.columns
+        WHERE table_name IN ('shop_order', 'parcels') AND column_name = 'id'
+        """) == ["bigint,NO"] * 2
     assert run(FIRN, "workers", "list", "--json", "--store", shop["SHOP_STORE"]) == ""
 
 
@@ -89,7 +91,8 @@ def gunicorn(shop, *flags, **environment):
             master.terminate()
 
 
-@pytest.mark.parametrize("flags, at_import", [((), ""), (("--preload",), ""), (("--preload",), "1")])
+@pytest.mark.parametrize("flags, at_import",
+                         [((), ""), (("--preload",), ""), (("--preload",), "1")])
 def test_gunicorn_through_reloads_and_kills(shop, postgres, flags, at_import):
     replies = []
 

@@ -1,4 +1,4 @@
-"""C++, Java, Python, Node and Go issue in one namespace, through kills and steps of their clocks."""
+"""C++, Java, Python, Node and Go issue in one namespace, through kills and clock steps."""
 
 import random
 import signal

@@ -40,14 +40,15 @@ void GrantingProcess::call(Host& server, ClientOrder order, std::uint64_t nonce,
     return Words{fmt::format("asks node {} to {}", server.index, verbs.at(order.index()))};
   });
   const auto waiting = std::make_shared<OnResponse>(std::move(on_response));
-  const auto respond_after = [this, waiting, self = shared_from_this()](
+  const OnResponse respond = [waiting](const std::optional<Response>& response) {
+    if (const OnResponse once = std::exchange(*waiting, nullptr)) once(response);
+  };
+  const auto respond_after = [this, respond, self = shared_from_this()](
                                  Duration delay, const std::optional<Response>& response) {
-    later(delay, [waiting, response] {
-      if (const OnResponse once = std::exchange(*waiting, nullptr)) once(response);
-    });
+    later(delay, [respond, response] { respond(response); });
   };
   const Duration timeout = 2 * world().plan.options.store_timeout;
-  respond_after(timeout, std::nullopt);
+  later(timeout, [respond] { respond(std::nullopt); });
 
   const std::optional<Fault> fault =
       pick_fault({Fault::write_lost, Fault::write_delayed, Fault::write_unanswered,
