@@ -1,0 +1,19 @@
+package io.firn.hibernate;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.hibernate.annotations.IdGeneratorType;
+
+/**
+ * Gives an entity's {@code @Id}, a {@code Long} or a {@code long}, a firn id when it is persisted.
+ * It takes the place of {@code @GeneratedValue}. The id is known before the insert, so inserts can
+ * be batched.
+ */
+@Documented
+@IdGeneratorType(FirnIdGenerator.class)
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.FIELD, ElementType.METHOD})
+public @interface FirnId {}

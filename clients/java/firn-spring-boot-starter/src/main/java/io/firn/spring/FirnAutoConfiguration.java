@@ -1,0 +1,106 @@
+package io.firn.spring;
+
+import com.baomidou.mybatisplus.core.incrementer.IdentifierGenerator;
+import io.firn.Firn;
+import io.firn.FirnException;
+import io.firn.PublicIds;
+import io.firn.Settings;
+import io.firn.mybatisplus.FirnIdentifierGenerator;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.nio.file.Path;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ObjectUtils;
+
+/** Gives the application a {@link Firn}, and hands it to the frameworks that it has. */
+@AutoConfiguration(
+    beforeName = {
+      "com.baomidou.mybatisplus.autoconfigure.IdentifierGeneratorAutoConfiguration",
+      "com.baomidou.mybatisplus.autoconfigure.MybatisPlusAutoConfiguration"
+    })
+@EnableConfigurationProperties(FirnProperties.class)
+@Import({Health.ForBoot3.class, Health.ForBoot4.class})
+public final class FirnAutoConfiguration {
+  FirnAutoConfiguration() {}
+
+  // Spring destroys beans only after the web server has drained, so every request gets its ids.
+  @Bean(destroyMethod = "close")
+  @ConditionalOnMissingBean
+  @Lazy(false)
+  Firn firn(FirnProperties properties, ObjectProvider<DataSource> dataSources, Environment env) {
+    if (properties.inMemory()) {
+      System.getLogger("io.firn")
+          .log(System.Logger.Level.WARNING, "firn.in-memory is for tests: other JVMs repeat its ids");
+      return Firn.inMemory();
+    }
+    Settings.Builder settings = properties.settings();
+    if (!ObjectUtils.isEmpty(properties.servers())) {
+      return Firn.connect(properties.servers(), settings.build());
+    }
+    if (ObjectUtils.isEmpty(properties.store()) && ObjectUtils.isEmpty(properties.config())) {
+      settings.store(
+          ApplicationDatabase.storeUrl(dataSources.getIfUnique(), env)
+              .orElseThrow(FirnAutoConfiguration::noStore));
+    }
+    return Firn.open(settings.build());
+  }
+
+  @Bean
+  @ConditionalOnMissingBean
+  @ConditionalOnProperty("firn.public-key-file")
+  PublicIds firnPublicIds(FirnProperties properties) {
+    return PublicIds.read(Path.of(properties.publicKeyFile()));
+  }
+
+  // A store on this host would work until a second copy started, and then repeat every id.
+  private static FirnException noStore() {
+    return FirnException.invalid(
+        "firn needs a store that all copies of this application share, and it has no one PostgreSQL"
+            + " or MySQL database to use. Set firn.store or firn.servers; or, in tests,"
+            + " firn.in-memory=true");
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(
+      name = {
+        "org.hibernate.annotations.IdGeneratorType",
+        "org.springframework.orm.jpa.AbstractEntityManagerFactoryBean"
+      })
+  static class ForHibernate {
+    @Bean
+    static HibernateProperty firnHibernateProperty(ConfigurableListableBeanFactory beans) {
+      return new HibernateProperty(beans);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(IdentifierGenerator.class)
+  static class ForMybatisPlus {
+    @Bean
+    @ConditionalOnMissingBean
+    IdentifierGenerator firnIdentifierGenerator(Firn firn) {
+      return new FirnIdentifierGenerator(firn);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(MeterBinder.class)
+  static class ForMicrometer {
+    @Bean
+    @ConditionalOnMissingBean
+    FirnMetrics firnMetrics(Firn firn) {
+      return new FirnMetrics(firn);
+    }
+  }
+}

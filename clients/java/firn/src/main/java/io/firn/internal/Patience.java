@@ -1,0 +1,123 @@
+package io.firn.internal;
+
+import io.firn.FirnException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Waits for a backend's ids. All waiting is done here, in Java, so no virtual thread is pinned. */
+public final class Patience {
+  /** Parking overshoots by about this much, so a shorter wait only yields. */
+  private static final long SHORTEST_PARK = TimeUnit.MICROSECONDS.toNanos(50);
+
+  /** A long wait is cut into such pieces, so that a close or a new window is seen. */
+  private static final long LONGEST_PARK = TimeUnit.MILLISECONDS.toNanos(20);
+
+  private final Backend backend;
+
+  /** However many callers wait for a window, only this lock's holder keeps asking. */
+  private final ReentrantLock asking = new ReentrantLock();
+
+  /** Waits on behalf of this backend's callers. */
+  public Patience(Backend backend) {
+    this.backend = backend;
+  }
+
+  /** Returns an id, or no more than 0 if it takes {@link #awaitId}. */
+  public long firstAttempt() {
+    try {
+      return backend.tryNext();
+    } catch (FirnException refusal) {
+      return 0;
+    }
+  }
+
+  /** Returns an id, or throws the refusal that outlasted the timeout. */
+  public long awaitId() {
+    return await(null, 0);
+  }
+
+  /** Writes at least one id from {@code ids[from]} on, and returns how many. */
+  public int awaitIds(long[] ids, int from) {
+    return (int) await(ids, from);
+  }
+
+  private long await(long[] ids, int from) {
+    long deadline = System.nanoTime() + backend.timeout().toNanos();
+    // The tick that is due is always waited for, even at a rollback's pace.
+    long tickDeadline = deadline + 2 * backend.layout().tick().toNanos();
+    while (true) {
+      long now = System.nanoTime();
+      long result;
+      try {
+        result = attempt(ids, from);
+      } catch (FirnException refusal) {
+        result = awaitWindow(ids, from, refusal, deadline);
+      }
+      if (result > 0) {
+        return result;
+      }
+      if (now - tickDeadline > 0) {
+        throw FirnException.of(
+            "sequence_exhausted",
+            "each tick's ids were used up for as long as the timeout: use more lanes",
+            Duration.ofNanos(-result));
+      }
+      pause(-result);
+    }
+  }
+
+  private long awaitWindow(long[] ids, int from, FirnException refusal, long deadline) {
+    if (!worthWaiting(refusal)) {
+      throw refusal;
+    }
+    try {
+      if (!asking.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        return attempt(ids, from);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw refusal;
+    }
+    try {
+      for (long wait = 4 * SHORTEST_PARK; ; wait = Math.min(2 * wait, LONGEST_PARK)) {
+        try {
+          return attempt(ids, from);
+        } catch (FirnException again) {
+          if (!worthWaiting(again)
+              || System.nanoTime() - deadline > 0
+              || Thread.currentThread().isInterrupted()) {
+            throw again;
+          }
+        }
+        pause(wait);
+      }
+    } finally {
+      asking.unlock();
+    }
+  }
+
+  private long attempt(long[] ids, int from) {
+    return ids == null ? backend.tryNext() : backend.tryFill(ids, from);
+  }
+
+  private static boolean worthWaiting(FirnException refusal) {
+    return refusal.retryAfter().isPresent()
+        && !(refusal instanceof FirnException.ClockMovedBackwards);
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void pause(long nanos) {
+    if (nanos < SHORTEST_PARK) {
+      Thread.yield();
+      return;
+    }
+    // An interrupted thread does not park, and would spin instead.
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(Math.min(nanos, LONGEST_PARK));
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package io.firn.internal.embedded;
+
+import io.firn.Event;
+import io.firn.FirnException;
+import io.firn.Layout;
+import io.firn.Sequence;
+import io.firn.SequenceDefinition;
+import io.firn.Settings;
+import io.firn.Status;
+import io.firn.internal.Backend;
+import io.firn.internal.Events;
+import io.firn.internal.Json;
+import io.firn.internal.Threads;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Firn's C++ core, in this process. */
+public final class EmbeddedBackend implements Backend {
+  private final Session session;
+  private final Layout layout;
+  private final Duration timeout;
+  private final Blocking blocking;
+  private final Map<String, Sequence> sequences = new ConcurrentHashMap<>();
+
+  private EmbeddedBackend(Session session, Json opened) {
+    this.session = session;
+    this.layout = opened.get("layout").layout();
+    this.timeout = Duration.ofMillis(opened.get("timeout_ms").number());
+    this.blocking = new Blocking(timeout);
+  }
+
+  /** Claims a worker number. */
+  public static EmbeddedBackend open(Settings settings) {
+    return Blocking.call(() -> openHere(settings));
+  }
+
+  private static EmbeddedBackend openHere(Settings settings) {
+    NativeLibrary.load();
+    Session session = new Session();
+    settings.values().forEach(
+        (name, value) -> session.run(address -> Jni.set(address, Jni.bytes(name), Jni.bytes(value))));
+
+    // Events are pulled, so that no thread of the core ever enters the JVM or waits for a log.
+    Threads.daemon("firn-events", () -> deliverEvents(session, settings.listener())).start();
+    try {
+      return new EmbeddedBackend(session, Json.parse(Jni.text(session.get(Jni::open))));
+    } catch (RuntimeException e) {
+      close(session);
+      throw e;
+    }
+  }
+
+  private static void deliverEvents(Session session, Consumer<Event> listener) {
+    for (byte[] next; (next = session.get(Jni::nextEvent)) != null; ) {
+      Json event = Json.parse(Jni.text(next));
+      long dropped = event.get("dropped").number();
+      if (dropped > 0) {
+        Events.LOG.log(Level.WARNING, dropped + " events were lost while the log did not keep up");
+      }
+      Events.deliver(
+          new Event(
+              Level.valueOf(event.get("severity").text().toUpperCase(Locale.ROOT)),
+              event.get("message").text(),
+              Optional.of(event.get("alarm")).filter(Json::isPresent).map(Json::text),
+              event.get("raised").isTrue()),
+          listener);
+    }
+  }
+
+  @Override
+  public long tryNext() {
+    return session.tryNext();
+  }
+
+  @Override
+  public long tryFill(long[] ids, int from) {
+    return session.tryFill(ids, from);
+  }
+
+  @Override
+  public Duration timeout() {
+    return timeout;
+  }
+
+  @Override
+  public Layout layout() {
+    return layout;
+  }
+
+  @Override
+  public Status status() {
+    Json status = Json.parse(Jni.text(session.get(Jni::status)));
+    Map<String, String> alarms = new HashMap<>();
+    status.get("alarms").elements().forEach(alarm -> alarms.put(alarm.get("name").text(), alarm.get("message").text()));
+    Map<String, Long> counters = new HashMap<>();
+    status.get("counters").members().forEach((name, count) -> counters.put(name, count.number()));
+    return new Status(
+        Optional.of(status.get("problem")).filter(Json::isPresent).map(EmbeddedBackend::problem),
+        status.get("workers").elements().stream().map(Json::number).toList(),
+        Duration.ofMillis(status.get("window_left_ms").number()),
+        Duration.ofMillis(status.get("reserve_ms").number()),
+        alarms,
+        counters);
+  }
+
+  private static FirnException problem(Json problem) {
+    Json retry = problem.get("retry_after_ns");
+    return FirnException.of(
+        problem.get("code").text(),
+        problem.get("message").text(),
+        retry.isPresent() ? Duration.ofNanos(retry.number()) : null);
+  }
+
+  @Override
+  public Sequence sequence(String name) {
+    Sequence known = sequences.get(name);
+    if (known != null) {
+      return known;
+    }
+    // Not inside computeIfAbsent, whose lock would pin a virtual thread. The core keeps one of each.
+    long opened =
+        blocking.callInTurn(() -> session.get(address -> Jni.openSequence(address, Jni.bytes(name))));
+    return sequences.computeIfAbsent(name, unused -> new EmbeddedSequence(session, blocking, opened));
+  }
+
+  @Override
+  public void createSequence(String name, SequenceDefinition definition) {
+    String zone = definition.zone().getId();
+    blocking.callInTurn(
+        () ->
+            session.run(
+                address ->
+                    Jni.createSequence(
+                        address,
+                        Jni.bytes(name),
+                        definition.start(),
+                        definition.max(),
+                        definition.block(),
+                        definition.strict(),
+                        Jni.bytes(definition.pattern()),
+                        Jni.bytes(definition.restart().name().toLowerCase(Locale.ROOT)),
+                        Jni.bytes(zone.equals("Z") ? "UTC" : zone))));
+  }
+
+  @Override
+  public void close() {
+    close(session);
+  }
+
+  private static void close(Session session) {
+    try {
+      Blocking.call(() -> session.run(Jni::close));
+    } catch (FirnException e) {
+      Events.LOG.log(Level.WARNING, "closed without giving everything back: " + e.getMessage());
+    }
+  }
+}

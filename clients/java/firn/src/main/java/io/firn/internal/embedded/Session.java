@@ -1,0 +1,63 @@
+package io.firn.internal.embedded;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+
+/**
+ * Owns the native session. Closing does not free it, since other threads may be inside a call; the
+ * garbage collector does, once none can be. So a call needs no lock and no count of callers.
+ */
+final class Session {
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final long address;
+
+  Session() {
+    long made = Jni.newSession();
+    address = made;
+    CLEANER.register(this, () -> Jni.free(made));
+  }
+
+  long tryNext() {
+    try {
+      return Jni.tryNext(address);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  long tryFill(long[] ids, int from) {
+    try {
+      return Jni.tryFill(address, ids, from);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  long takeRange(long sequence, long count, boolean mayBlock) {
+    try {
+      return Jni.takeRange(sequence, count, mayBlock);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  <T> T get(LongFunction<T> call) {
+    try {
+      return call.apply(address);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  Void run(LongConsumer call) {
+    try {
+      call.accept(address);
+      return null;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package io.firn.internal.memory;
+
+import io.firn.FirnException;
+import io.firn.Layout;
+import io.firn.Sequence;
+import io.firn.SequenceDefinition;
+import io.firn.Status;
+import io.firn.internal.Backend;
+import io.firn.internal.Geometry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Ids for unit tests. It is worker 0, and runs ahead of the clock rather than wait for it. */
+public final class MemoryBackend implements Backend {
+  /** Tests often share a database between generators, so these must not repeat each other. */
+  private static final AtomicLong SHARED_POSITION = new AtomicLong();
+
+  private final Layout layout;
+  private final Geometry geometry;
+  private final Clock clock;
+  private final AtomicLong lastPosition;
+  private final Map<String, MemorySequence> sequences = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  private MemoryBackend(Layout layout, Clock clock, AtomicLong lastPosition) {
+    this.layout = layout;
+    this.geometry = new Geometry(layout);
+    this.clock = clock;
+    this.lastPosition = lastPosition;
+  }
+
+  /** Returns one whose ids differ from those of every other such in this JVM. */
+  public static MemoryBackend shared() {
+    return new MemoryBackend(Layout.parse("twitter"), Clock.systemUTC(), SHARED_POSITION);
+  }
+
+  /** Returns one whose ids depend only on its arguments. */
+  public static MemoryBackend alone(Layout layout, Clock clock) {
+    return new MemoryBackend(layout, clock, new AtomicLong());
+  }
+
+  @Override
+  public long tryNext() {
+    checkOpen();
+    long tick = geometry.tickAt(clock.millis());
+    if (tick < 0 || tick >= geometry.tickCount()) {
+      throw FirnException.invalid("the clock, at " + clock.instant() + ", is outside the layout");
+    }
+    long position =
+        lastPosition.accumulateAndGet(geometry.startOf(tick), (last, now) -> Math.max(last + 1, now));
+    return geometry.idOf(position, 0);
+  }
+
+  @Override
+  public long tryFill(long[] ids, int from) {
+    for (int i = from; i < ids.length; i++) {
+      ids[i] = tryNext();
+    }
+    return (long) ids.length - from;
+  }
+
+  @Override
+  public Duration timeout() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public Layout layout() {
+    return layout;
+  }
+
+  @Override
+  public Status status() {
+    Optional<FirnException> problem = closed ? Optional.of(Backend.closedError()) : Optional.empty();
+    return new Status(problem, List.of(0L), Duration.ZERO, Duration.ZERO, Map.of(), Map.of());
+  }
+
+  /** The code under test expects its sequences to exist, so an unknown one starts at 1. */
+  @Override
+  public Sequence sequence(String name) {
+    return findOrCreate(name, SequenceDefinition.DEFAULT);
+  }
+
+  @Override
+  public void createSequence(String name, SequenceDefinition definition) {
+    if (!findOrCreate(name, definition).definition().equals(definition)) {
+      throw FirnException.invalid("the sequence " + name + " exists with another definition");
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  private MemorySequence findOrCreate(String name, SequenceDefinition definition) {
+    checkOpen();
+    return sequences.computeIfAbsent(
+        name, unused -> new MemorySequence(definition, clock, this::checkOpen));
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw Backend.closedError();
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package io.firn.internal.remote;
+
+import io.firn.FirnException;
+import io.firn.internal.Geometry;
+import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/** The hot path. Every id comes from a compare-and-swap that raises a claim's position (I5). */
+final class Issuer {
+  /** Enough for {@code id % n} to be even for any power of two up to this. */
+  private static final long MOST_SPREAD = 1024;
+
+  private final Keeper keeper;
+  private final TimeLine timeLine;
+  private final Clocks clocks;
+  private final long rollbackTolerance;
+
+  /** When a tick was last entered, by the steady clock. It sets only the pace. */
+  private volatile long tickEnteredAt;
+
+  Issuer(RemoteSettings settings, Keeper keeper, Clocks clocks) {
+    this.keeper = keeper;
+    this.timeLine = keeper.timeLine();
+    this.clocks = clocks;
+    this.rollbackTolerance = settings.rollbackTolerance.toMillis();
+    this.tickEnteredAt = clocks.steady();
+  }
+
+  /** As {@code Backend.tryNext}. */
+  long tryNext() {
+    Claim claim = keeper.claim();
+    if (claim != null) {
+      Geometry geometry = claim.geometry;
+      long tick = geometry.tickAt(timeLine.now());
+      long position = claim.position.get();
+      // Most calls go on in the current tick.
+      if (position != Claim.STOPPED
+          && geometry.tickOf(position) == tick
+          && claim.usedTick(position) == tick
+          && position < claim.end // I1
+          && claim.position.compareAndSet(position, position + 1)) {
+        return geometry.idOf(position, claim.grant.workerBits());
+      }
+    }
+    return issue(null, 0);
+  }
+
+  /** As {@code Backend.tryFill}; or, without an array, as {@code Backend.tryNext}. */
+  long issue(long[] ids, int from) {
+    while (true) {
+      Claim claim = heldClaim();
+      long unused = claim.position.get();
+      // The clock is read after the position, so that a pause cannot look like a rollback.
+      long time = timeLine.now();
+      long first = firstAllowed(claim, unused, time);
+      Geometry geometry = claim.geometry;
+      long tick = geometry.tickOf(first);
+      boolean newTick = tick > claim.usedTick(unused);
+      if (newTick) {
+        long wait = waitToEnter(geometry, geometry.timeOf(tick) - time);
+        if (wait > 0) {
+          return -wait;
+        }
+      }
+
+      long limit = Math.min(geometry.startOf(tick + 1), claim.end); // I1
+      if (first > unused) {
+        first += ThreadLocalRandom.current().nextLong(spread(limit - first));
+      }
+      long count = ids == null ? 1 : Math.min((long) ids.length - from, limit - first);
+      if (!claim.position.compareAndSet(unused, first + count)) {
+        giveWay();
+        continue;
+      }
+      if (newTick) {
+        tickEnteredAt = clocks.steady();
+      }
+      if (ids == null) {
+        return geometry.idOf(first, claim.grant.workerBits());
+      }
+      for (int i = 0; i < count; i++) {
+        ids[from + i] = geometry.idOf(first + i, claim.grant.workerBits());
+      }
+      return count;
+    }
+  }
+
+  /** Throws what a call for an id would throw now. */
+  void check() {
+    Claim claim = heldClaim();
+    firstAllowed(claim, claim.position.get(), timeLine.now());
+  }
+
+  private Claim heldClaim() {
+    Claim claim = keeper.claim();
+    if (claim == null) {
+      throw keeper.noWindow();
+    }
+    return claim;
+  }
+
+  private long firstAllowed(Claim claim, long unused, long time) {
+    if (unused == Claim.STOPPED) {
+      throw keeper.noWindow();
+    }
+    Geometry geometry = claim.geometry;
+    long tick = geometry.tickAt(time);
+    if (tick < 0) {
+      throw timeLine.behindError(geometry.epoch() - time);
+    }
+    if (Math.max(tick, geometry.tickOf(unused)) >= geometry.tickCount()) {
+      throw FirnException.of(
+          "time_exhausted",
+          "the layout's time field is full, and the clock says " + Instant.ofEpochMilli(time)
+              + ": if that is right, move to a new namespace with a longer layout",
+          null);
+    }
+    long first = Math.max(unused, geometry.startOf(tick));
+    if (first >= claim.end) { // I1
+      throw keeper.noWindow();
+    }
+    return first;
+  }
+
+  /** The nanoseconds until a tick may be used that starts {@code ahead} milliseconds from now. */
+  private long waitToEnter(Geometry geometry, long ahead) {
+    if (ahead <= geometry.tick()) {
+      // The clock counts whole milliseconds, so the last of them is waited for in short steps.
+      return ahead <= 0 ? 0 : TimeUnit.MILLISECONDS.toNanos(ahead - 1) + 100_000;
+    }
+    if (ahead > geometry.tick() + rollbackTolerance) {
+      throw timeLine.behindError(ahead - geometry.tick());
+    }
+    // The clock has stepped back: a tick for every one and a half lets it catch up.
+    return tickEnteredAt + TimeUnit.MILLISECONDS.toNanos(geometry.tick()) * 3 / 2 - clocks.steady();
+  }
+
+  private static long spread(long idsInTick) {
+    return Math.max(1, Math.min(MOST_SPREAD, idsInTick / 2));
+  }
+
+  // Moving the position between cores costs several ids' time, so threads take it in turns.
+  private static void giveWay() {
+    for (int i = 0; i < 12; i++) {
+      Thread.onSpinWait();
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package io.firn.internal.remote;
+
+import io.firn.FirnException;
+import io.firn.Layout;
+import io.firn.internal.Backend;
+import io.firn.internal.Geometry;
+import io.firn.internal.Threads;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Claims a worker number and renews it, on one thread of its own, by docs/claims.md. */
+final class Keeper {
+  private static final long LEAST_BETWEEN_GRANTS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long CLOCK_WATCH_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
+
+  private final RemoteSettings settings;
+  private final Servers servers;
+  private final ClaimRequests requests;
+  private final Clocks clocks;
+  private final Reporter reporter;
+  private final TimeLine timeLine;
+  private final Thread thread = Threads.daemon("firn-keeper", this::run);
+
+  /** Gives the layout of the first grant. */
+  private final CompletableFuture<Layout> opened = new CompletableFuture<>();
+
+  // These two change only under this object's lock, so that exactly one thread stops each claim.
+  private volatile Claim claim;
+  private volatile boolean closed;
+
+  private volatile boolean renewalWanted;
+  private volatile Servers.Failure lastFailure;
+  private volatile Duration reserve = Duration.ZERO;
+
+  /** The tick of the last id of the claims that are over. */
+  private long usedTick = -1;
+
+  Keeper(RemoteSettings settings, Servers servers, Clocks clocks, Reporter reporter) {
+    this.settings = settings;
+    this.servers = servers;
+    this.requests = new ClaimRequests(settings, servers, clocks);
+    this.clocks = clocks;
+    this.reporter = reporter;
+    this.timeLine = new TimeLine(settings, clocks, reporter, this::renewNow);
+  }
+
+  /** Waits for the first grant. */
+  Layout open() {
+    thread.start();
+    try {
+      return opened.orTimeout(settings.openTimeout.toNanos(), TimeUnit.NANOSECONDS).join();
+    } catch (CompletionException e) {
+      FirnException failure =
+          e.getCause() instanceof Servers.Failure lasting ? lasting.toException(false) : noWindow();
+      close();
+      throw failure;
+    }
+  }
+
+  /** Null while there is none. */
+  Claim claim() {
+    return claim;
+  }
+
+  TimeLine timeLine() {
+    return timeLine;
+  }
+
+  Duration reserve() {
+    return reserve;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Asks for a window, and says why there is none. */
+  FirnException noWindow() {
+    if (closed) {
+      return Backend.closedError();
+    }
+    renewNow();
+    Servers.Failure failure = lastFailure;
+    return failure != null
+        ? failure.toException(true)
+        : FirnException.of(
+            "store_unavailable", "no firn server has granted a window yet", Duration.ofSeconds(1));
+  }
+
+  Duration windowLeft() {
+    Claim held = claim;
+    if (held == null) {
+      return Duration.ZERO;
+    }
+    long end = held.geometry.timeOf(held.geometry.tickOf(held.end));
+    return Duration.ofMillis(Math.max(0, end - timeLine.watch()));
+  }
+
+  void close() {
+    Claim held;
+    long unused;
+    synchronized (this) {
+      closed = true;
+      held = claim;
+      claim = null;
+      // I3: no thread issues any more by the time that the ceiling may come down.
+      unused = held == null ? Claim.STOPPED : held.stop();
+    }
+    LockSupport.unpark(thread);
+    if (held != null) {
+      release(held, unused);
+    }
+  }
+
+  private void renewNow() {
+    renewalWanted = true;
+    LockSupport.unpark(thread);
+  }
+
+  private void run() {
+    int server = servers.preferred();
+    int failures = 0;
+    int lastingFailures = 0;
+    while (!closed) {
+      long sentAt = clocks.steady();
+      try {
+        renewalWanted = false;
+        Duration renewAfter = ask(server);
+        failures = 0;
+        lastFailure = null;
+        if (claim != null) {
+          waitUntil(clocks.steady() + LEAST_BETWEEN_GRANTS, false);
+          waitUntil(sentAt + renewAfter.toNanos(), true);
+        }
+      } catch (Servers.Failure failure) {
+        note(failure, ++failures);
+        server = (server + 1) % servers.count();
+        lastingFailures = failure.isLasting() ? lastingFailures + 1 : 0;
+        if (lastingFailures >= servers.count() && opened.completeExceptionally(failure)) {
+          return;
+        }
+        if (failures % servers.count() == 0) {
+          waitUntil(clocks.steady() + Servers.pauseAfter(failures / servers.count()), false);
+        }
+      }
+    }
+  }
+
+  /** Claims or renews, and gives when to do so again. */
+  private Duration ask(int server) throws Servers.Failure {
+    Claim held = claim;
+    final long offset = timeLine.offsetNow();
+    Grant grant;
+    try {
+      grant = held == null ? requests.claim(server) : requests.renew(server, held);
+    } catch (Servers.Failure failure) {
+      if (held == null || failure.status != 409) {
+        throw failure;
+      }
+      drop(held, failure);
+      return Duration.ZERO;
+    }
+
+    if (grant.skewed()) {
+      reporter.raise(
+          "clock_skewed",
+          "this host's clock is more than max_skew from the firn server's: check time"
+              + " synchronisation on both");
+    } else {
+      reporter.clear("clock_skewed", "the clock agrees with the server's again");
+      timeLine.vouchFor(offset);
+    }
+    reserve = grant.reserve();
+    if (held == null) {
+      adopt(grant);
+    } else {
+      held.end = Math.max(held.end, grant.end());
+      reporter.count("renewals");
+    }
+    reporter.clear("renewal_overdue", "the window has been renewed");
+    return grant.renewAfter();
+  }
+
+  private void adopt(Grant grant) throws Servers.Failure {
+    Claim granted = new Claim(grant, usedTick);
+    if (opened.isDone()
+        && !opened.isCompletedExceptionally()
+        && !granted.geometry.equals(new Geometry(opened.join()))) {
+      throw new Servers.Failure(
+          0, "layout_mismatch", "a firn server granted a window in another layout than before");
+    }
+    boolean wanted;
+    synchronized (this) {
+      wanted = !closed;
+      if (wanted) {
+        claim = granted;
+      }
+    }
+    if (!wanted) {
+      release(granted, granted.stop());
+      return;
+    }
+    String news = "claimed worker " + grant.worker();
+    reporter.count("claims");
+    reporter.log(Level.INFO, news);
+    reporter.clear("worker_lost", news);
+    reporter.clear("store_regressed", news);
+    opened.complete(grant.layout());
+  }
+
+  private synchronized void drop(Claim held, Servers.Failure why) {
+    if (closed) {
+      return;
+    }
+    claim = null;
+    usedTick = held.usedTick(held.stop());
+    boolean regressed = why.code.equals("store_regressed");
+    reporter.count(regressed ? "store_regressions" : "workers_lost");
+    reporter.raise(regressed ? "store_regressed" : "worker_lost", why.getMessage());
+  }
+
+  private void note(Servers.Failure failure, int failures) {
+    lastFailure = failure;
+    reporter.count("store_errors");
+    reporter.log(failures == 1 ? Level.WARNING : Level.DEBUG, failure.getMessage());
+    if (claim != null && windowLeft().compareTo(reserve.dividedBy(2)) < 0) {
+      reporter.raise("renewal_overdue", "half the window is gone: " + failure.getMessage());
+    }
+  }
+
+  private void release(Claim held, long unused) {
+    long deadline = clocks.steady() + settings.timeout.toNanos();
+    int first = servers.preferred();
+    for (int tried = 1; ; tried++) {
+      try {
+        requests.release(first + tried - 1, held, unused, deadline - clocks.steady());
+        return;
+      } catch (Servers.Failure failure) {
+        if (tried == servers.count() || clocks.steady() - deadline >= 0) {
+          reporter.log(
+              Level.WARNING,
+              held.grant + " stays held until its window ends: " + failure.getMessage());
+          return;
+        }
+      }
+    }
+  }
+
+  /** Looks at the clock meanwhile, so that its alarms do not wait for a call. */
+  private void waitUntil(long deadline, boolean unlessRenewalWanted) {
+    for (long left; !closed && (left = deadline - clocks.steady()) > 0; ) {
+      timeLine.watch();
+      if (unlessRenewalWanted && renewalWanted) {
+        return;
+      }
+      LockSupport.parkNanos(Math.min(left, CLOCK_WATCH_INTERVAL));
+      // Only closing ends this thread, and one that is interrupted would not park.
+      Thread.interrupted();
+    }
+  }
+}

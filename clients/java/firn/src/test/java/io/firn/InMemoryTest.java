@@ -1,0 +1,36 @@
+package io.firn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import org.junit.jupiter.api.Test;
+
+class InMemoryTest {
+  @Test
+  void twoGeneratorsDoNotRepeatEachOther() {
+    Firn first = Firn.inMemory();
+    long[] earlier = first.nextIds(100_000);
+    assertThat(Firn.inMemory().nextId()).isGreaterThan(earlier[earlier.length - 1]);
+    first.close();
+    assertThatThrownBy(first::nextId).isInstanceOf(FirnException.Closed.class);
+  }
+
+  @Test
+  void fixedClockGivesTheSameIdsWithoutWaiting() {
+    Clock clock = Clock.fixed(Instant.parse("2026-03-01T12:00:00Z"), ZoneOffset.UTC);
+    Firn firn = Firn.inMemory(Layout.parse("twitter"), clock);
+
+    long[] ids = firn.nextIds(5000);
+    assertThat(ids).isSorted().isEqualTo(Firn.inMemory(firn.layout(), clock).nextIds(5000));
+    assertThat(firn.decode(ids[0]).time()).isEqualTo(clock.instant());
+    Sequence invoices =
+        firn.createSequence(
+            "invoices", SequenceDefinition.DEFAULT.withPattern("{{{yyyy}{MM}}}-{n:3}").withMax(2));
+    assertThat(invoices.nextTexts(2)).containsExactly("{202603}-001", "{202603}-002");
+    assertThatThrownBy(invoices::next).isInstanceOf(FirnException.SequenceExhausted.class);
+    assertThat(firn.sequence("other").range(10)).isEqualTo(new Range(1, 10));
+  }
+}

@@ -1,0 +1,156 @@
+package com.example.shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.firn.Firn;
+import io.firn.FirnException;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.persistence.EntityManagerFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.hibernate.SessionFactory;
+import org.hibernate.stat.Statistics;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** One application on the database that SPRING_DATASOURCE_* name, with no store set for firn. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Timeout(300)
+class ApplicationTest {
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
+
+  private static ConfigurableApplicationContext app;
+  private static Firn firn;
+  private static int port;
+
+  @BeforeAll
+  static void start() {
+    app =
+        SpringApplication.run(
+            Shop.class,
+            "--server.address=127.0.0.1",
+            "--server.port=0",
+            "--spring.jpa.hibernate.ddl-auto=create",
+            "--spring.jpa.properties.hibernate.jdbc.batch_size=100",
+            "--spring.jpa.properties.hibernate.generate_statistics=true",
+            "--spring.lifecycle.timeout-per-shutdown-phase=5m",
+            "--management.endpoint.health.show-details=always",
+            "--firn.workers=700-709",
+            "--firn.store-timeout=1m",
+            "--firn.reserve=10m");
+    firn = app.getBean(Firn.class);
+    port = app.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+  }
+
+  @AfterAll
+  static void stop() {
+    app.close();
+  }
+
+  @Test
+  void theStoreIsTheApplicationsDatabase() {
+    assertThat(firn.status().workers()).containsExactly(700L);
+    assertThat(count("firn_records")).isPositive();
+  }
+
+  @Test
+  void jpaInsertsAreBatched() {
+    Statistics statistics =
+        app.getBean(EntityManagerFactory.class).unwrap(SessionFactory.class).getStatistics();
+    statistics.clear();
+    List<Shop.Product> saved =
+        app.getBean(Products.class).saveAll(Stream.generate(Shop.Product::new).limit(500).toList());
+
+    assertThat(saved).allMatch(product -> firn.decode(product.id).worker() == 700);
+    assertThat(count("product WHERE name = 'ice axe'")).isEqualTo(500);
+    assertThat(statistics.getPrepareStatementCount()).isBetween(1L, 5L);
+  }
+
+  @Test
+  void mybatisPlusTakesItsIds() {
+    Shop.ProductRow row = new Shop.ProductRow();
+    app.getBean(Shop.ProductMapper.class).insert(row);
+    assertThat(firn.decode(row.id).worker()).isEqualTo(700);
+    assertThat(count("product WHERE id = " + row.id)).isOne();
+  }
+
+  @Test
+  void jacksonWritesStringsAndReadsEitherForm() {
+    String strings = "{\"id\":\"1050118621198921729\",\"products\":[\"9223372036854775807\"]}";
+    String numbers = "{\"id\":1050118621198921729,\"products\":[9223372036854775807]}";
+    for (String body : List.of(strings, numbers)) {
+      HttpRequest.Builder echo =
+          request("/echo")
+              .header("Content-Type", "application/json")
+              .POST(HttpRequest.BodyPublishers.ofString(body));
+      assertThat(send(echo).join().body()).isEqualTo(strings);
+    }
+  }
+
+  @Test
+  void healthAndMetricsShowTheGenerator() {
+    assertThat(send(request("/actuator/health/firn")).join().body())
+        .contains("\"status\":\"UP\"", "\"workers\":[700]");
+    MeterRegistry meters = app.getBean(MeterRegistry.class);
+    System.gc();
+    assertThat(meters.get("firn.ready").gauge().value()).isOne();
+    assertThat(meters.get("firn.claims").functionCounter().count()).isOne();
+    assertThat(meters.get("firn.alarm").tag("alarm", "worker_lost").gauge().value()).isZero();
+    assertThat(meters.get("firn.window.left").timeGauge().value()).isPositive();
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void requestsInFlightGetIdsWhileItShutsDown() throws InterruptedException {
+    Shop shop = app.getBean(Shop.class);
+    final CompletableFuture<HttpResponse<String>> slow = send(request("/slow"));
+    shop.slowRequestArrived.join();
+    Thread closing = new Thread(app::close);
+    closing.start();
+    while (acceptsConnections()) {
+      Thread.sleep(20);
+    }
+    shop.slowRequestMayEnd.complete(null);
+
+    assertThat(firn.decode(Long.parseLong(slow.join().body())).worker()).isEqualTo(700);
+    closing.join();
+    assertThatThrownBy(firn::nextId).isInstanceOf(FirnException.Closed.class);
+  }
+
+  private static boolean acceptsConnections() {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return socket.isConnected();
+    } catch (IOException refused) {
+      return false;
+    }
+  }
+
+  private static long count(String rows) {
+    return app.getBean(JdbcTemplate.class).queryForObject("SELECT count(*) FROM " + rows, Long.class);
+  }
+
+  private static HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
+  }
+
+  private static CompletableFuture<HttpResponse<String>> send(HttpRequest.Builder request) {
+    return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
+  }
+}

@@ -1,0 +1,105 @@
+package com.example.shop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.firn.Firn;
+import io.firn.PublicIds;
+import io.firn.spring.FirnAutoConfiguration;
+import io.firn.spring.FirnProperties;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/** How the properties choose a generator, in an application that has nothing else. */
+class StarterTest {
+  @TempDir Path directory;
+
+  private static ConfigurableApplicationContext start(
+      Map<String, Object> variables, String... arguments) {
+    StandardEnvironment environment = new StandardEnvironment();
+    String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
+    environment
+        .getPropertySources()
+        .replace(name, new SystemEnvironmentPropertySource(name, variables));
+    return new SpringApplicationBuilder(FirnAutoConfiguration.class)
+        .web(WebApplicationType.NONE)
+        .environment(environment)
+        .run(arguments);
+  }
+
+  @Test
+  void withoutSharedDatabaseItRefusesToStart() {
+    for (String url : List.of("", "jdbc:h2:mem:test", "jdbc:sqlite:shop.db")) {
+      assertThatThrownBy(() -> start(Map.of(), "--spring.datasource.url=" + url))
+          .rootCause()
+          .hasMessageContaining("Set firn.store or firn.servers");
+    }
+  }
+
+  @Test
+  void mistypedPropertyStopsIt() {
+    assertThatThrownBy(() -> start(Map.of(), "--firn.in-memory=true", "--firn.namspace=shop"))
+        .hasStackTraceContaining("firn.namspace");
+  }
+
+  @Test
+  void variablesAreReadAndThoseOfKubernetesIgnored() throws IOException {
+    Map<String, Object> variables =
+        Map.of(
+            "FIRN_STORE", "sqlite:" + directory.resolve("firn.db"),
+            "FIRN_PUBLIC_KEY_FILE", Files.writeString(directory.resolve("keys"), "2c".repeat(32)).toString(),
+            "FIRN_LANES", "2",
+            "FIRN_PORT", "tcp://127.0.0.1:8080");
+    try (ConfigurableApplicationContext app = start(variables)) {
+      assertThat(app.getBean(Firn.class).status().workers()).hasSize(2);
+      assertThat(app.getBean(PublicIds.class).toPublic(1, "ord")).startsWith("ord_");
+    }
+  }
+
+  @Test
+  void serversMeanConnect() {
+    String servers = "--firn.servers=" + System.getenv("TEST_FIRN_SERVER");
+    try (ConfigurableApplicationContext app = start(Map.of(), servers, "--firn.reserve=1m")) {
+      assertThat(app.getBean(Firn.class).nextId()).isPositive();
+    }
+  }
+
+  @Test
+  void healthGoesDownWithTheCause() throws ReflectiveOperationException {
+    try (ConfigurableApplicationContext app = start(Map.of(), "--firn.in-memory=true")) {
+      app.getBean(Firn.class).close();
+      // Its type is not the same in Boot 3 and 4.
+      Object indicator = app.getBean("firnHealthIndicator");
+      Object health = indicator.getClass().getInterfaces()[0].getMethod("health").invoke(indicator);
+      assertThat(health).asString().startsWith("DOWN").contains("closed");
+    }
+  }
+
+  @Test
+  void editorsGetEverySettingOfTheCore() throws IOException {
+    URL jar = FirnProperties.class.getResource("FirnProperties.class");
+    String metadata;
+    try (InputStream in =
+        new URL(jar, "/META-INF/spring-configuration-metadata.json").openStream()) {
+      metadata = new String(in.readAllBytes(), UTF_8);
+    }
+    assertThat(metadata).contains("Ids are unique within one namespace.");
+    List<String> settings = List.of(System.getenv("TEST_FIRN_SETTINGS").split(" "));
+    assertThat(settings)
+        .contains("rollback-tolerance")
+        .allSatisfy(name -> assertThat(metadata).contains("\"firn." + name + "\""));
+  }
+}

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "java/maven.hpp"
+#include "lib/options/settings.hpp"
+#include "servers/servers.hpp"
+
+namespace firn::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+constexpr const char* tests_ran = "Tests run: [1-9][0-9]*, Failures: 0, Errors: 0, Skipped: 0";
+
+// As Spring spells them, and without those of the server.
+std::string library_settings() {
+  std::string names;
+  for (const Setting& setting : all_settings()) {
+    if (setting.group != SettingGroup::server) names += fmt::format("{} ", setting.name);
+  }
+  std::ranges::replace(names, '_', '-');
+  return names;
+}
+
+// The password has what a URL would trip over.
+constexpr const char* awkward_password = "p@ss w+rd&%é/#?";
+
+void test_frameworks(const std::string& profile, const std::string& jdbc_url) {
+  const TempDir directory;
+  const std::string address = fmt::format("127.0.0.1:{}", free_port());
+  const Process server({firn_path(), "serve", "--listen", address});
+  const std::string output =
+      maven(copy_project("tests/java/frameworks", directory), {"-P" + profile, "test"},
+            {{"LC_ALL", "C.UTF-8"},
+             {"SPRING_DATASOURCE_URL", jdbc_url},
+             {"SPRING_DATASOURCE_USERNAME", "firn"},
+             {"SPRING_DATASOURCE_PASSWORD", awkward_password},
+             {"TEST_FIRN_SERVER", "http://" + address},
+             {"TEST_FIRN_SETTINGS", library_settings()}});
+  EXPECT_THAT(output, ContainsRegex(tests_ran));
+  EXPECT_THAT(output, ContainsRegex("INFO .* io.firn +: .*worker 700")) << "in Spring's own log";
+  EXPECT_THAT(output, testing::Not(HasSubstr("w%2Brd")));
+}
+
+TEST(Java, PassesItsOwnTests) {
+  EXPECT_THAT(maven(source_path("clients/java"),
+                    {"test", "-pl", "firn,firn-native", "-Dfirn.build=" FIRN_BUILD_DIR}),
+              ContainsRegex(tests_ran));
+}
+
+TEST(Java, ConnectPassesTheConformanceSuite) {
+  const std::string class_path = pure_java_class_path() + ':' + java_output("firn/test-classes");
+  const std::string driver = fmt::format(
+      "'{}'", fmt::join(java_command({"-cp", class_path, "io.firn.ConformanceDriver"}), "' '"));
+  const Outcome outcome =
+      Process({"/usr/bin/python3", "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider",
+               source_path("clients/conformance"), "--driver", driver, "--firn", firn_path()})
+          .wait(std::chrono::minutes(15));
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr(" passed"));
+}
+
+TEST(Java, TheJarAloneReachesEveryStore) {
+  const TempDir directory;
+  const ZooKeeperServer zookeeper;
+  const EtcdServer etcd;
+  const PostgresServer postgres;
+  const MariaDbServer mariadb;
+  // Like MySQL 8's usual login, this one needs a plugin in the client.
+  mariadb.sql(fmt::format(
+      "INSTALL SONAME 'auth_ed25519'; ALTER USER firn IDENTIFIED VIA ed25519 USING PASSWORD('{}')",
+      SqlServer::password));
+
+  const std::string class_path =
+      fmt::format("{}:{}:{}", pure_java_class_path(), java_output("firn-native/*"),
+                  java_output("firn-native/test-classes"));
+  const std::string output = output_of(java_command(
+      {"-cp", class_path, "io.firn.embedded.Programs", "stores", "sqlite:" + directory / "firn.db",
+       zookeeper.url(), etcd.url(), postgres.url(), mariadb.url()}));
+  EXPECT_EQ(lines_of(output), std::vector<std::string>(5, "worker 0, number 1"));
+}
+
+TEST(Java, FrameworksUnderBoot4OnPostgres) {
+  const PostgresServer database;
+  database.sql(fmt::format("ALTER USER firn PASSWORD '{}'", awkward_password));
+  test_frameworks("boot4",
+                  fmt::format("jdbc:postgresql://127.0.0.1:{}/firn?reWriteBatchedInserts=true",
+                              database.port()));
+}
+
+TEST(Java, FrameworksUnderBoot3OnMariaDb) {
+  const MariaDbServer database;
+  database.sql(
+      fmt::format("SET NAMES utf8mb4; ALTER USER firn IDENTIFIED BY '{}'", awkward_password));
+  test_frameworks("boot3", fmt::format("jdbc:mariadb://127.0.0.1:{}/firn", database.port()));
+}
+
+}  // namespace
+}  // namespace firn::test
