@@ -12,4 +12,4 @@ firn_add_test(java WHOLE LABEL release_only
 add_dependencies(java_test firn_java_bundle firn_command)
 target_compile_definitions(java_test PRIVATE FIRN_BUILD_DIR="${firn_BINARY_DIR}")
 # A first run downloads Maven's plugins and two versions of Spring Boot.
-set_tests_properties(java PROPERTIES TIMEOUT 2400 PROCESSORS 2)
+set_tests_properties(java PROPERTIES TIMEOUT 2400 PROCESSORS 2 FIXTURES_SETUP java_driver)

@@ -57,10 +57,11 @@ class OrderService {
 
   /// The body of the reply and its status; empty if nobody answered.
   std::string order() const {
-    return Process({"curl", "--silent", "--noproxy", "*", "--max-time", "100", "--write-out",
-                    " %{http_code}", "--json",
-                    fmt::format("[{}]", fmt::join(std::vector(batch, "\"rope\""), ",")),
-                    fmt::format("http://127.0.0.1:{}/orders", port_)})
+    return Process(
+               {"curl", "--silent", "--noproxy", "*", "--max-time", "100", "--write-out",
+                " %{http_code}", "--json",
+                fmt::format("[{}]", fmt::join(std::vector<std::string>(batch, "\"rope\""), ",")),
+                fmt::format("http://127.0.0.1:{}/orders", port_)})
         .wait()
         .out;
   }

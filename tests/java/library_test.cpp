@@ -58,6 +58,8 @@ TEST(Java, ConnectPassesTheConformanceSuite) {
   const std::string class_path = pure_java_class_path() + ':' + java_output("firn/test-classes");
   const std::string driver = fmt::format(
       "'{}'", fmt::join(java_command({"-cp", class_path, "io.firn.ConformanceDriver"}), "' '"));
+  write_file(java_output("conformance-driver.txt"),
+             driver + '\n');  // For the test of all languages.
   const Outcome outcome =
       Process({"/usr/bin/python3", "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider",
                source_path("clients/conformance"), "--driver", driver, "--firn", firn_path()})

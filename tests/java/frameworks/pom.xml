@@ -19,16 +19,33 @@
     <profile>
       <id>boot3</id>
       <properties>
-        <boot.major>3</boot.major>
         <boot.version>3.5.16</boot.version>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.baomidou</groupId>
+          <artifactId>mybatis-plus-spring-boot3-starter</artifactId>
+          <version>3.5.18</version>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>boot4</id>
       <properties>
-        <boot.major>4</boot.major>
         <boot.version>4.2.0</boot.version>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.baomidou</groupId>
+          <artifactId>mybatis-plus-spring</artifactId>
+          <version>3.5.18</version>
+        </dependency>
+        <dependency>
+          <groupId>org.mybatis</groupId>
+          <artifactId>mybatis-spring</artifactId>
+          <version>3.0.6</version>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 
@@ -63,11 +80,6 @@
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.baomidou</groupId>
-      <artifactId>mybatis-plus-spring-boot${boot.major}-starter</artifactId>
-      <version>3.5.18</version>
-    </dependency>
-    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
@@ -98,6 +110,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
+        <configuration>
+          <excludedEnvironmentVariables>FIRN_CONFIG</excludedEnvironmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -4,7 +4,8 @@ import java.lang.System.Logger.Level;
 import java.util.Optional;
 
 /**
- * A log line, which may also raise or clear an alarm. Each is written to the logger {@code io.firn}.
+ * A log line, which may also raise or clear an alarm. Each is written to the logger {@code
+ * io.firn}.
  *
  * @param level how serious it is
  * @param message what happened

@@ -13,8 +13,8 @@ import java.util.Set;
 /**
  * How an id's bits are divided. It needs no generator.
  *
- * @param fields from high to low: the first is {@code time}, one is {@code sequence}, and the others
- *     together are the worker number
+ * @param fields from high to low: the first is {@code time}, one is {@code sequence}, and the
+ *     others together are the worker number
  * @param tick the unit of the time field
  * @param epoch when the time field was zero
  */

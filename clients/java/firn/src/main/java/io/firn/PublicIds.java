@@ -85,7 +85,9 @@ public final class PublicIds {
     }
     if (keysByMark.put(mark, key) != null) {
       throw FirnException.invalid(
-          "line " + line + ": this key would mark its texts like an earlier one;"
+          "line "
+              + line
+              + ": this key would mark its texts like an earlier one;"
               + " replace the one that has not been used yet");
     }
   }

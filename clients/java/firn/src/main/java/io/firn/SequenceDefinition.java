@@ -15,7 +15,13 @@ import java.util.Objects;
  * @param zone the time zone of the pattern's date
  */
 public record SequenceDefinition(
-    long start, long max, long block, boolean strict, String pattern, Restart restart, ZoneId zone) {
+    long start,
+    long max,
+    long block,
+    boolean strict,
+    String pattern,
+    Restart restart,
+    ZoneId zone) {
 
   /** Bare numbers from 1 upwards. */
   public static final SequenceDefinition DEFAULT =

@@ -27,7 +27,8 @@ public final class Uuids {
     long now = System.currentTimeMillis() << COUNTER_BITS;
     long stamp = LAST_STAMP.updateAndGet(last -> Math.max(last + 1, now));
     long high = ((stamp >>> COUNTER_BITS) << 16) | 0x7000 | ((stamp >>> 3) & 0xfff);
-    long low = (1L << 63) | ((stamp & 7) << RANDOM_BITS) | (RANDOM.nextLong() >>> (64 - RANDOM_BITS));
+    long low =
+        (1L << 63) | ((stamp & 7) << RANDOM_BITS) | (RANDOM.nextLong() >>> (64 - RANDOM_BITS));
     return new UUID(high, low);
   }
 

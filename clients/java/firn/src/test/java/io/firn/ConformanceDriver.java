@@ -139,7 +139,8 @@ public final class ConformanceDriver {
   }
 
   private static <T> List<CompletableFuture<T>> start(int threads, Supplier<T> work) {
-    return Stream.generate(() -> CompletableFuture.supplyAsync(work, job -> new Thread(job).start()))
+    return Stream.generate(
+            () -> CompletableFuture.supplyAsync(work, job -> new Thread(job).start()))
         .limit(threads)
         .toList();
   }

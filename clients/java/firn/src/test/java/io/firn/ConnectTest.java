@@ -32,7 +32,8 @@ class ConnectTest {
     Command.run("sequence", "create", "orders", "--start=1000", state);
     Command.run("sequence", "create", "invoices", "--pattern=INV-{n:4}", state);
     tokenFile = Files.writeString(directory.resolve("token"), "secret\r\n");
-    server = Command.start("serve", "--listen=127.0.0.1:0", "--token=secret", "--reserve=1h", state);
+    server =
+        Command.start("serve", "--listen=127.0.0.1:0", "--token=secret", "--reserve=1h", state);
     BufferedReader log = server.inputReader();
     String line = log.lines().filter(it -> it.contains("listening on")).findFirst().orElseThrow();
     url = line.replaceFirst(".*(127\\.0\\.0\\.1:\\d+).*", "http://$1");
@@ -108,7 +109,8 @@ class ConnectTest {
 
   @Test
   void badUrlsAreRefused() {
-    for (String bad : List.of(url.substring(7), url + "," + url, url.replace("//", "//u:hunter2@"))) {
+    for (String bad :
+        List.of(url.substring(7), url + "," + url, url.replace("//", "//u:hunter2@"))) {
       assertThatThrownBy(() -> Firn.connect(bad))
           .hasMessageContaining("URL must be like")
           .hasMessageNotContaining("hunter2");

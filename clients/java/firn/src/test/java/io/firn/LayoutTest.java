@@ -29,7 +29,8 @@ class LayoutTest {
       Instant to = from.plusSeconds(3601);
       Range range = layout.bounds(from, to);
       assertThat(Command.run("bounds", from.toString(), to.toString(), "--json", "--layout", name))
-          .contains('"' + Long.toString(range.first()) + '"', '"' + Long.toString(range.last()) + '"');
+          .contains(
+              '"' + Long.toString(range.first()) + '"', '"' + Long.toString(range.last()) + '"');
 
       long id = range.first() + 0x5a5a5a;
       DecodedId decoded = layout.decode(id);

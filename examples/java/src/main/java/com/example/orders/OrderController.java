@@ -37,7 +37,8 @@ class OrderController {
     ResponseEntity.BodyBuilder reply = ResponseEntity.status(HttpStatus.SERVICE_UNAVAILABLE);
     refusal
         .retryAfter()
-        .ifPresent(wait -> reply.header(HttpHeaders.RETRY_AFTER, Long.toString(wait.toSeconds() + 1)));
+        .ifPresent(
+            wait -> reply.header(HttpHeaders.RETRY_AFTER, Long.toString(wait.toSeconds() + 1)));
     return reply.body(refusal.code());
   }
 }

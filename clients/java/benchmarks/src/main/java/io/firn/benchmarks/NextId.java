@@ -58,11 +58,13 @@ public class NextId {
           use(
               Firn.open(
                   Map.of(
-                      "store", "sqlite:" + directory.resolve("firn.db"),
+                      "store",
+                      "sqlite:" + directory.resolve("firn.db"),
                       "layout",
-                          "time=41,worker=%d,sequence=%d,epoch=%d"
-                              .formatted(workerBits, sequenceBits, EPOCH),
-                      "lanes", generator.equals("lanes") ? 8 : 1)));
+                      "time=41,worker=%d,sequence=%d,epoch=%d"
+                          .formatted(workerBits, sequenceBits, EPOCH),
+                      "lanes",
+                      generator.equals("lanes") ? 8 : 1)));
     }
   }
 

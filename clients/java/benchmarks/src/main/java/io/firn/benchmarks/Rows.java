@@ -14,7 +14,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Measures the generators in turn, round by round, and prints the rows that scripts/bench reads. */
+/**
+ * Measures the generators in turn, round by round, and prints the rows that scripts/bench reads.
+ */
 public final class Rows {
   private static final List<String> PEERS = List.of("synchronized", "CosId", "tsid-creator");
 

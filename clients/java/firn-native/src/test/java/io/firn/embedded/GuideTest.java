@@ -41,7 +41,8 @@ class GuideTest {
       assertThat(id).isBetween(lastHour.first(), lastHour.last());
 
       Sequence invoices =
-          firn.createSequence("invoices", SequenceDefinition.DEFAULT.withPattern("INV-{yyyy}-{n:6}"));
+          firn.createSequence(
+              "invoices", SequenceDefinition.DEFAULT.withPattern("INV-{yyyy}-{n:6}"));
       String number = invoices.nextText();
 
       assertThat(number).isEqualTo("INV-" + Year.now(ZoneOffset.UTC) + "-000001");

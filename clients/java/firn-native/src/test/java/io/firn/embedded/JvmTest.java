@@ -53,7 +53,8 @@ class JvmTest {
         new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
       Class<?> type = loader.loadClass(Firn.class.getName());
       try (AutoCloseable other =
-          (AutoCloseable) type.getMethod("open", Map.class).invoke(null, Map.of("store", store()))) {
+          (AutoCloseable)
+              type.getMethod("open", Map.class).invoke(null, Map.of("store", store()))) {
         long id = (Long) type.getMethod("nextId").invoke(other);
         assertThat(own.decode(id).worker()).isEqualTo(1);
       }

@@ -76,8 +76,7 @@ public final class Programs {
           start(() -> Firn.open(Map.of("store", url, "store_timeout", "1h", "open_timeout", "1h")));
       awaitState(opening, Thread.State.WAITING);
 
-      Firn firn =
-          Firn.open(Map.of("store", store, "layout", "time=24,sequence=1,tick=1h,epoch=0"));
+      Firn firn = Firn.open(Map.of("store", store, "layout", "time=24,sequence=1,tick=1h,epoch=0"));
       Thread taking =
           start(
               () -> {
@@ -95,7 +94,8 @@ public final class Programs {
 
   private static Thread start(Runnable task) throws ReflectiveOperationException {
     if (Runtime.version().feature() >= 21) {
-      return (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+      return (Thread)
+          Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
     }
     Thread thread = new Thread(task);
     thread.setDaemon(true);

@@ -41,7 +41,9 @@ public final class FirnAutoConfiguration {
   Firn firn(FirnProperties properties, ObjectProvider<DataSource> dataSources, Environment env) {
     if (properties.inMemory()) {
       System.getLogger("io.firn")
-          .log(System.Logger.Level.WARNING, "firn.in-memory is for tests: other JVMs repeat its ids");
+          .log(
+              System.Logger.Level.WARNING,
+              "firn.in-memory is for tests: other JVMs repeat its ids");
       return Firn.inMemory();
     }
     Settings.Builder settings = properties.settings();

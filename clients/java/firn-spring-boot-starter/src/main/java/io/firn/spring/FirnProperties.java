@@ -14,9 +14,11 @@ import org.springframework.util.ReflectionUtils;
  * The {@code firn.*} properties. One that is not set keeps firn's own default. A mistyped name in a
  * file stops the application, since it could mean the wrong store or namespace.
  *
- * @param servers URLs of firn servers. If set, ids are claimed through them, with no native code and no store.
+ * @param servers URLs of firn servers. If set, ids are claimed through them, with no native code
+ *     and no store.
  * @param inMemory For tests: use no store. Ids are then unique only within one JVM.
- * @param store URL of the store that all copies of the application share. Unset, it is the application's own PostgreSQL or MySQL database.
+ * @param store URL of the store that all copies of the application share. Unset, it is the
+ *     application's own PostgreSQL or MySQL database.
  * @param config A firn config file, whose settings these properties override.
  * @param storePasswordFile File that holds the store's password.
  * @param storeCa Certificate authority that signed the store's TLS certificate.
@@ -34,7 +36,8 @@ import org.springframework.util.ReflectionUtils;
  * @param workers Narrows the pool of worker numbers, as in 16-31.
  * @param lanes How many worker numbers to hold, for that many times the rate; 1 by default.
  * @param hostName Name that is shown as the worker number's holder; the machine's by default.
- * @param reserve How far ahead of the clock the window reaches, which is the outage that ids last through.
+ * @param reserve How far ahead of the clock the window reaches, which is the outage that ids last
+ *     through.
  * @param spread Whether each tick's sequence starts at random, for even shards; true by default.
  * @param timeout How long a call waits for the store or the servers; 3s by default.
  * @param openTimeout How long starting waits for a worker number; 30s by default.
@@ -45,6 +48,7 @@ import org.springframework.util.ReflectionUtils;
  * @param acceptClock Go on although the clock is behind the time that this host last saw.
  * @param cpuCounter Whether the CPU's counter spares reads of the clock; true by default.
  * @param sequenceOutage Store outage that a sequence's numbers in hand last through; 5m by default.
+ * @param sequenceCheck How often the records of open sequences are looked at; 5s by default.
  * @param sequenceMaxBlock Largest block of numbers that a sequence reserves.
  * @param token With servers: the bearer token that they ask for.
  * @param tokenFile With servers: a file that holds that token.
@@ -83,6 +87,7 @@ public record FirnProperties(
     Boolean acceptClock,
     Boolean cpuCounter,
     Duration sequenceOutage,
+    Duration sequenceCheck,
     Long sequenceMaxBlock,
     String token,
     String tokenFile,

@@ -15,7 +15,9 @@ public interface Backend {
    */
   long tryNext();
 
-  /** As {@link #tryNext}, but writes from {@code ids[from]} on and returns how many, at least one. */
+  /**
+   * As {@link #tryNext}, but writes from {@code ids[from]} on and returns how many, at least one.
+   */
   long tryFill(long[] ids, int from);
 
   /** Returns how long a call may wait. */

@@ -20,7 +20,19 @@ public final class Texts {
   private static final Pattern TERM = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,9})?) *([a-z]+) *");
   private static final Map<String, Integer> UNIT_MILLIS =
       Map.of(
-          "ms", 1, "s", 1000, "sec", 1000, "m", 60_000, "min", 60_000, "h", 3_600_000, "d",
+          "ms",
+          1,
+          "s",
+          1000,
+          "sec",
+          1000,
+          "m",
+          60_000,
+          "min",
+          60_000,
+          "h",
+          3_600_000,
+          "d",
           86_400_000);
   private static final BigDecimal LONGEST_DURATION =
       BigDecimal.valueOf(Duration.ofDays(3650).toMillis());
@@ -56,7 +68,10 @@ public final class Texts {
         || millis.stripTrailingZeros().scale() > 0
         || millis.compareTo(LONGEST_DURATION) > 0) {
       throw FirnException.invalid(
-          setting + ": " + quote(text) + " is not a duration such as 250ms, 2s or 1h30m,"
+          setting
+              + ": "
+              + quote(text)
+              + " is not a duration such as 250ms, 2s or 1h30m,"
               + " in whole milliseconds and up to ten years");
     }
     return Duration.ofMillis(millis.longValue());

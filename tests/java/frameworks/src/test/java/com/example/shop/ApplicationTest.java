@@ -143,7 +143,8 @@ class ApplicationTest {
   }
 
   private static long count(String rows) {
-    return app.getBean(JdbcTemplate.class).queryForObject("SELECT count(*) FROM " + rows, Long.class);
+    return app.getBean(JdbcTemplate.class)
+        .queryForObject("SELECT count(*) FROM " + rows, Long.class);
   }
 
   private static HttpRequest.Builder request(String path) {

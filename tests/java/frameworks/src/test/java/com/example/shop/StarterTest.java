@@ -59,10 +59,14 @@ class StarterTest {
   void variablesAreReadAndThoseOfKubernetesIgnored() throws IOException {
     Map<String, Object> variables =
         Map.of(
-            "FIRN_STORE", "sqlite:" + directory.resolve("firn.db"),
-            "FIRN_PUBLIC_KEY_FILE", Files.writeString(directory.resolve("keys"), "2c".repeat(32)).toString(),
-            "FIRN_LANES", "2",
-            "FIRN_PORT", "tcp://127.0.0.1:8080");
+            "FIRN_STORE",
+            "sqlite:" + directory.resolve("firn.db"),
+            "FIRN_PUBLIC_KEY_FILE",
+            Files.writeString(directory.resolve("keys"), "2c".repeat(32)).toString(),
+            "FIRN_LANES",
+            "2",
+            "FIRN_PORT",
+            "tcp://127.0.0.1:8080");
     try (ConfigurableApplicationContext app = start(variables)) {
       assertThat(app.getBean(Firn.class).status().workers()).hasSize(2);
       assertThat(app.getBean(PublicIds.class).toPublic(1, "ord")).startsWith("ord_");

@@ -6,8 +6,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -17,8 +18,16 @@ import java.util.function.Supplier;
  */
 final class Blocking {
   private static final int MOST_AT_ONCE = 64;
+
+  /** An idle thread ends soon, since it would keep a class loader from being unloaded. */
   private static final Executor THREADS =
-      Executors.newCachedThreadPool(task -> Threads.daemon("firn-store-call", task));
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          task -> Threads.daemon("firn-store-call", task));
 
   private final Semaphore turns = new Semaphore(MOST_AT_ONCE, true);
   private final Duration timeout;

@@ -43,8 +43,11 @@ public final class EmbeddedBackend implements Backend {
   private static EmbeddedBackend openHere(Settings settings) {
     NativeLibrary.load();
     Session session = new Session();
-    settings.values().forEach(
-        (name, value) -> session.run(address -> Jni.set(address, Jni.bytes(name), Jni.bytes(value))));
+    settings
+        .values()
+        .forEach(
+            (name, value) ->
+                session.run(address -> Jni.set(address, Jni.bytes(name), Jni.bytes(value))));
 
     // Events are pulled, so that no thread of the core ever enters the JVM or waits for a log.
     Threads.daemon("firn-events", () -> deliverEvents(session, settings.listener())).start();
@@ -97,7 +100,10 @@ public final class EmbeddedBackend implements Backend {
   public Status status() {
     Json status = Json.parse(Jni.text(session.get(Jni::status)));
     Map<String, String> alarms = new HashMap<>();
-    status.get("alarms").elements().forEach(alarm -> alarms.put(alarm.get("name").text(), alarm.get("message").text()));
+    status
+        .get("alarms")
+        .elements()
+        .forEach(alarm -> alarms.put(alarm.get("name").text(), alarm.get("message").text()));
     Map<String, Long> counters = new HashMap<>();
     status.get("counters").members().forEach((name, count) -> counters.put(name, count.number()));
     return new Status(
@@ -123,10 +129,13 @@ public final class EmbeddedBackend implements Backend {
     if (known != null) {
       return known;
     }
-    // Not inside computeIfAbsent, whose lock would pin a virtual thread. The core keeps one of each.
+    // Not inside computeIfAbsent, whose lock would pin a virtual thread. The core keeps one of
+    // each.
     long opened =
-        blocking.callInTurn(() -> session.get(address -> Jni.openSequence(address, Jni.bytes(name))));
-    return sequences.computeIfAbsent(name, unused -> new EmbeddedSequence(session, blocking, opened));
+        blocking.callInTurn(
+            () -> session.get(address -> Jni.openSequence(address, Jni.bytes(name))));
+    return sequences.computeIfAbsent(
+        name, unused -> new EmbeddedSequence(session, blocking, opened));
   }
 
   @Override

@@ -6,8 +6,8 @@ import io.firn.FirnException;
 import java.time.Duration;
 
 /**
- * The functions of clients/java/jni. Text crosses as UTF-8 bytes. A session, and its sequences, must
- * not be used after {@link #free}; {@link #close} is safe beside any call.
+ * The functions of clients/java/jni. Text crosses as UTF-8 bytes. A session, and its sequences,
+ * must not be used after {@link #free}; {@link #close} is safe beside any call.
  */
 final class Jni {
   private Jni() {}

@@ -32,15 +32,23 @@ final class NativeLibrary {
     try (InputStream list = NativeLibrary.class.getResourceAsStream(resources + "files.txt")) {
       if (list == null) {
         throw FirnException.invalid(
-            "Firn.open has no native code for " + platform + ". It needs io.firn:firn-native on the"
-                + " class path, built on Linux for this processor." + USE_CONNECT);
+            "Firn.open has no native code for "
+                + platform
+                + ". It needs io.firn:firn-native on the"
+                + " class path, built on Linux for this processor."
+                + USE_CONNECT);
       }
       load(resources, Jni.text(list.readAllBytes()).lines().toList(), Path.of(parent));
     } catch (IOException | UnsatisfiedLinkError e) {
       throw FirnException.invalid(
-          "Firn.open cannot load its native code: " + e + ". It needs a glibc as new as the one it"
-              + " was built with, and to write and run files in " + parent + ", which"
-              + " -Dfirn.tmpdir changes." + USE_CONNECT);
+          "Firn.open cannot load its native code: "
+              + e
+              + ". It needs a glibc as new as the one it"
+              + " was built with, and to write and run files in "
+              + parent
+              + ", which"
+              + " -Dfirn.tmpdir changes."
+              + USE_CONNECT);
     }
     loaded = true;
   }

@@ -52,7 +52,8 @@ public final class MemoryBackend implements Backend {
       throw FirnException.invalid("the clock, at " + clock.instant() + ", is outside the layout");
     }
     long position =
-        lastPosition.accumulateAndGet(geometry.startOf(tick), (last, now) -> Math.max(last + 1, now));
+        lastPosition.accumulateAndGet(
+            geometry.startOf(tick), (last, now) -> Math.max(last + 1, now));
     return geometry.idOf(position, 0);
   }
 
@@ -76,7 +77,8 @@ public final class MemoryBackend implements Backend {
 
   @Override
   public Status status() {
-    Optional<FirnException> problem = closed ? Optional.of(Backend.closedError()) : Optional.empty();
+    Optional<FirnException> problem =
+        closed ? Optional.of(Backend.closedError()) : Optional.empty();
     return new Status(problem, List.of(0L), Duration.ZERO, Duration.ZERO, Map.of(), Map.of());
   }
 

@@ -54,7 +54,8 @@ final class ClaimRequests {
     String nonce = UUID.randomUUID().toString();
     request.put("nonce", nonce);
     request.put("time_ms", clocks.wall());
-    request.put("reserve_ms", settings.reserve.map(Duration::toMillis).orElseGet(this::usualReserve));
+    request.put(
+        "reserve_ms", settings.reserve.map(Duration::toMillis).orElseGet(this::usualReserve));
     return servers.post(
         server,
         path,

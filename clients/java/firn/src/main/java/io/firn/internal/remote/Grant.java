@@ -2,7 +2,6 @@ package io.firn.internal.remote;
 
 import io.firn.FirnException;
 import io.firn.Layout;
-import io.firn.internal.Geometry;
 import io.firn.internal.Json;
 import java.time.Duration;
 
@@ -38,9 +37,6 @@ record Grant(
             layoutOf(reply));
     if (grant.start >= grant.end) {
       throw new Json.Malformed("its window is empty");
-    }
-    if ((grant.workerBits & ~new Geometry(grant.layout).workerMask()) != 0) {
-      throw new Json.Malformed("its worker number does not fit the layout");
     }
     return grant;
   }

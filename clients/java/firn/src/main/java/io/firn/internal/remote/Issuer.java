@@ -112,7 +112,8 @@ final class Issuer {
     if (Math.max(tick, geometry.tickOf(unused)) >= geometry.tickCount()) {
       throw FirnException.of(
           "time_exhausted",
-          "the layout's time field is full, and the clock says " + Instant.ofEpochMilli(time)
+          "the layout's time field is full, and the clock says "
+              + Instant.ofEpochMilli(time)
               + ": if that is right, move to a new namespace with a longer layout",
           null);
     }

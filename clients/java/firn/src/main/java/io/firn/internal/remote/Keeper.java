@@ -193,6 +193,10 @@ final class Keeper {
       throw new Servers.Failure(
           0, "layout_mismatch", "a firn server granted a window in another layout than before");
     }
+    if ((grant.workerBits() & ~granted.geometry.workerMask()) != 0) {
+      throw new Servers.Failure(
+          0, "store_unavailable", "a firn server granted a worker number that its layout lacks");
+    }
     boolean wanted;
     synchronized (this) {
       wanted = !closed;

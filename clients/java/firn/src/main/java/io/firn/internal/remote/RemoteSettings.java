@@ -44,7 +44,9 @@ final class RemoteSettings {
     for (String name : values.keySet()) {
       if (!NAMES.contains(name)) {
         throw FirnException.invalid(
-            Texts.quote(name) + " is not a setting of Firn.connect, which has " + NAMES
+            Texts.quote(name)
+                + " is not a setting of Firn.connect, which has "
+                + NAMES
                 + "; the store and the layout are the servers'");
       }
     }

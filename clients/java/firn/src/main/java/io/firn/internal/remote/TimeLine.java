@@ -65,8 +65,11 @@ final class TimeLine {
   FirnException behindError(long behind) {
     return FirnException.of(
         "clock_moved_backwards",
-        "the clock has moved back by " + behind + "ms, more than rollback_tolerance ("
-            + rollbackTolerance + "ms); ids resume when it has caught up or is put right",
+        "the clock has moved back by "
+            + behind
+            + "ms, more than rollback_tolerance ("
+            + rollbackTolerance
+            + "ms); ids resume when it has caught up or is put right",
         Duration.ofMillis(Math.max(1, behind - rollbackTolerance)));
   }
 
@@ -105,7 +108,9 @@ final class TimeLine {
       reporter.count("clock_jumps");
       reporter.raise(
           "clock_jumped_forward",
-          "the clock jumped forward by " + jump + "ms; ids keep to the old time line until a"
+          "the clock jumped forward by "
+              + jump
+              + "ms; ids keep to the old time line until a"
               + " server's clock agrees");
       renewNow.run();
     } else if (wasSuspect && !suspect) {
