@@ -2,9 +2,6 @@
 if(FIRN_SANITIZE OR NOT TARGET firn_command)
   return()
 endif()
-if(NOT TARGET firn_java_bundle)
-  add_subdirectory(${firn_SOURCE_DIR}/clients/java/jni ${firn_BINARY_DIR}/clients/java/jni)
-endif()
 
 firn_add_test(java WHOLE LABEL release_only
   SOURCES example_test.cpp guide_test.cpp library_test.cpp maven.cpp
