@@ -5,6 +5,7 @@ option(FIRN_COMMAND "Build the firn command and its HTTP server" ${PROJECT_IS_TO
 option(FIRN_TESTS "Build the tests" OFF)
 option(FIRN_BENCHMARKS "Build the benchmarks" OFF)
 option(FIRN_PYTHON_EXTENSION "Build the Python package's extension" OFF)
+option(FIRN_JAVA "Build the native half of the Java library" OFF)
 option(FIRN_WERROR "Treat warnings as errors" OFF)
 set(FIRN_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
@@ -29,6 +30,9 @@ include(cmake/install.cmake)
 
 if(FIRN_PYTHON_EXTENSION OR (FIRN_TESTS AND NOT FIRN_SANITIZE))
   add_subdirectory(python)
+endif()
+if(FIRN_JAVA OR (FIRN_TESTS AND NOT FIRN_SANITIZE))
+  add_subdirectory(clients/java/jni)
 endif()
 if(FIRN_TESTS)
   enable_testing()
