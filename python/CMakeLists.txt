@@ -31,6 +31,8 @@ endif()
 
 if(FIRN_BUNDLE)
   target_link_libraries(firn_python PRIVATE ${FIRN_BUNDLE})
+  install(FILES ${FIRN_CREDITS}/LICENSES.txt DESTINATION firn)
+  install(DIRECTORY ${FIRN_CREDITS}/licenses DESTINATION firn)
 else()
   file(GLOB stores RELATIVE ${checkout}/src/stores ${checkout}/src/stores/*/descriptor.hpp)
   foreach(store IN LISTS stores)

@@ -4,7 +4,8 @@
 # shellcheck source=scripts/lib/clients.sh
 source "$(dirname "${BASH_SOURCE[0]}")/clients.sh"
 
-# The third argument is a finished build, or empty. auditwheel copies the stores' clients in.
+# The third argument is a finished build, or empty. auditwheel copies the stores' clients in, and
+# bundle-libraries gathers their licences.
 package_python() {
   local bundle=${3:-$root/build/release}/lib/bundle work
   install_python_tools
@@ -14,8 +15,10 @@ package_python() {
   fi
   bundle=$(realpath "$bundle")
   work=$(mktemp -d)
+  PATH=$venv/bin:$PATH "$root/scripts/bundle-libraries" "$work/credits" "$bundle/libfirn.so"
   "$venv/bin/pip" wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
-    --config-settings="cmake.define.FIRN_BUNDLE=$bundle/libfirn.so" --wheel-dir "$work" "$root/python" >&2
+    --config-settings="cmake.define.FIRN_BUNDLE=$bundle/libfirn.so" \
+    --config-settings="cmake.define.FIRN_CREDITS=$work/credits" --wheel-dir "$work" "$root/python" >&2
   LD_LIBRARY_PATH=$bundle PATH=$venv/bin:$PATH \
     auditwheel repair --strip --wheel-dir "$work/repaired" "$work"/*.whl 2>"$work/log" ||
     { cat "$work/log" >&2 && return 1; }

@@ -158,7 +158,7 @@ export class Generator {
   }
 
   /** An id, or how long to wait before the next attempt. */
-  #attempt(deadline: number, outwaitOutage: boolean): bigint | number {
+  #attempt(deadline: number, waitsThroughOutage: boolean): bigint | number {
     this.#link.catchUp();
     this.#refuseIfClosed();
     const wasSuspect = this.#issuer.suspect;
@@ -172,7 +172,7 @@ export class Generator {
       throw new FirnError('sequence_exhausted', 'the tick is used up, and the clock stands still', result);
     }
     if (result !== undefined) return result;
-    if (left <= 0 || (this.#outage && !outwaitOutage)) throw toError(this.#outage ?? NO_WINDOW);
+    if (left <= 0 || (this.#outage && !waitsThroughOutage)) throw toError(this.#outage ?? NO_WINDOW);
     this.#link.send({ kind: 'renew' });
     return left;
   }

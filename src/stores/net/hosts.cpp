@@ -49,7 +49,7 @@ Result<std::vector<std::string>> resolve(const std::string& host, Deadline deadl
   return std::move(*addresses);
 }
 
-Result<void> knock(const std::string& address, std::uint16_t port, Deadline deadline) {
+Result<void> check_reachable(const std::string& address, std::uint16_t port, Deadline deadline) {
   const auto found = FIRN_TRY(address_list(address, std::to_string(port).c_str(), AI_NUMERICHOST));
   const addrinfo& target = *found;
   const Descriptor socket(

@@ -12,7 +12,7 @@ namespace firn {
 Result<std::vector<std::string>> resolve(const std::string& host, Deadline deadline);
 
 /// Whether a numeric address accepts a connection.
-Result<void> knock(const std::string& address, std::uint16_t port, Deadline deadline);
+Result<void> check_reachable(const std::string& address, std::uint16_t port, Deadline deadline);
 
 /// The hosts of a URL, and which of them is in use.
 class Hosts {

@@ -83,7 +83,7 @@ Result<void> Client::start_session(Deadline deadline) {
   auto connected = hosts_.connect(
       [&](const Endpoint& endpoint, const std::string& address, Deadline share) -> Result<void> {
         // The library does not tell why it cannot connect.
-        FIRN_TRY(knock(address, endpoint.port, share));
+        FIRN_TRY(check_reachable(address, endpoint.port, share));
         const std::string first = server_text(address, endpoint);
         std::erase(servers, first);
         servers.insert(servers.begin(), first);
@@ -109,7 +109,7 @@ Result<void> Client::start_session(Deadline deadline) {
 // An ensemble has no name, so this compares the directory of the records.
 bool Client::is_other_ensemble(const Endpoint& endpoint, const std::string& address,
                                Deadline deadline) {
-  if (!knock(address, endpoint.port, deadline)) return false;
+  if (!check_reachable(address, endpoint.port, deadline)) return false;
   Session other(server_text(address, endpoint), session_timeout_);
   if (other.await(deadline) != Session::State::connected) return false;
   log_in(other);
