@@ -40,20 +40,21 @@ BEGIN
   -- older of the two. If the base is the older, either their low bits differ, or the counter is by
   -- now too far above it.
   CREATE OR REPLACE FUNCTION firn.id_in_open_tick(base bigint, tick bigint, counter bigint,
-                                                  clock float8)
-  RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $function$
+                                                  clock bigint)
+  RETURNS bigint LANGUAGE plpgsql IMMUTABLE COST 1 AS $function$
   BEGIN
     RETURN CASE
-      WHEN counter - base BETWEEN 0 AND @max_sequence@ AND (tick # base) & @below_time@ = 0
-        AND (tick >> @time_shift@) - floor(clock)::bigint BETWEEN 0 AND @slack@
+      WHEN (counter - base) >> @sequence_bits@ = 0 AND (tick # base) & @below_time@ = 0
+        AND (tick >> @time_shift@) - clock BETWEEN 0 AND @slack@
       THEN (tick & ~(@below_time@::bigint)) | ((counter - base) << @sequence_shift@)
     END;
   END
   $function$;
 
   -- For next_id(), when the open tick is over or full. Callers need no right to set the sequences.
+  -- At the default cost, the planner would spend longer on compiling a load than that saves.
   CREATE OR REPLACE FUNCTION firn.next_id_in_new_tick() RETURNS bigint
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $function$
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp COST 1 AS $function$
   DECLARE
     clock float8;
     present bigint;
@@ -111,7 +112,7 @@ BEGIN
       IF next_tick <= highest THEN
         PERFORM setval('firn.gap_start_@claim@', next_tick);
       ELSE
-        PERFORM setval('firn.highest_@claim@', next_tick);
+        next_tick := setval('firn.highest_@claim@', next_tick);
         -- One gap is kept. The older one counts for less by all the time that has passed since.
         IF next_tick - highest > greatest(@slack@, gap_end - gap_start - (highest - gap_end)) THEN
           PERFORM setval('firn.gap_end_@claim@', -1);
@@ -138,7 +139,8 @@ BEGIN
         pg_sequence_last_value('firn.base_@claim@'),
         pg_sequence_last_value('firn.tick_@claim@'),
         nextval('firn.counter_@claim@'),
-        (date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@) | @worker_bits@,
+        floor((date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@)::bigint
+      ) | @worker_bits@,
       firn.next_id_in_new_tick())
   $function$;
 
@@ -165,6 +167,6 @@ BEGIN
     TO PUBLIC;
   GRANT EXECUTE ON FUNCTION firn.next_id(), firn.next_id_in_new_tick(), firn.id_time(bigint),
     firn.id_worker(bigint), firn.lowest_id(timestamptz),
-    firn.id_in_open_tick(bigint, bigint, bigint, float8) TO PUBLIC;
+    firn.id_in_open_tick(bigint, bigint, bigint, bigint) TO PUBLIC;
 END
 $install$

@@ -61,7 +61,6 @@ std::string install_script(const Options& options, const DatabaseClaim& claim,
        {"lower_worker_mask", to_string(lower_worker_mask)},
        {"sequence_bits", to_string(geometry.sequence_bits())},
        {"sequence_shift", to_string(std::countr_zero(geometry.step()))},
-       {"max_sequence", to_string(geometry.max_sequence())},
        {"spread_mask", to_string(options.spread ? spread_mask : 0)}});
 }
 

@@ -8,7 +8,7 @@ BEGIN
   BEGIN
     DROP FUNCTION firn.next_id(), firn.next_id_in_new_tick(), firn.id_time(bigint),
       firn.id_worker(bigint), firn.lowest_id(timestamptz),
-      firn.id_in_open_tick(bigint, bigint, bigint, float8);
+      firn.id_in_open_tick(bigint, bigint, bigint, bigint);
   EXCEPTION WHEN dependent_objects_still_exist THEN
     GET STACKED DIAGNOSTICS users = PG_EXCEPTION_DETAIL;
     RAISE 'firn is still in use, so nothing was removed: %', replace(users, E'\n', '; ');
