@@ -1,5 +1,6 @@
 firn_add_test(uuid SOURCES uuid_test.cpp)
 firn_add_test(uuid_threads SOURCES threads_test.cpp LABEL threaded)
+firn_add_test(uuid_first_call SOURCES first_call_test.cpp LABEL release_only)
 if(TARGET uuid_test)
   add_dependencies(uuid_test firn_command)
 endif()
