@@ -6,6 +6,7 @@ import io.firn.internal.embedded.EmbeddedBackend;
 import io.firn.internal.memory.MemoryBackend;
 import io.firn.internal.remote.Clocks;
 import io.firn.internal.remote.RemoteBackend;
+import java.lang.ref.Reference;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -22,9 +23,13 @@ public final class Firn implements AutoCloseable {
   private final Backend backend;
   private final Patience patience;
 
+  /** The native session's address, or 0. Each load on the way to it would cost an id about 4%. */
+  private final long session;
+
   Firn(Backend backend) {
     this.backend = backend;
     this.patience = new Patience(backend);
+    this.session = backend instanceof EmbeddedBackend embedded ? embedded.address() : 0;
   }
 
   /**
@@ -68,7 +73,14 @@ public final class Firn implements AutoCloseable {
    * when this tick's ids are used up or the window has run out.
    */
   public long nextId() {
-    long id = patience.firstAttempt();
+    long id;
+    try {
+      id = session != 0 ? EmbeddedBackend.tryNextAt(session) : backend.tryNext();
+    } catch (FirnException refusal) {
+      id = 0;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
     return id > 0 ? id : patience.awaitId();
   }
 

@@ -24,15 +24,6 @@ public final class Patience {
     this.backend = backend;
   }
 
-  /** Returns an id, or no more than 0 if it takes {@link #awaitId}. */
-  public long firstAttempt() {
-    try {
-      return backend.tryNext();
-    } catch (FirnException refusal) {
-      return 0;
-    }
-  }
-
   /** Returns an id, or throws the refusal that outlasted the timeout. */
   public long awaitId() {
     return await(null, 0);

@@ -76,6 +76,16 @@ public final class EmbeddedBackend implements Backend {
     }
   }
 
+  /** Returns what {@link #tryNextAt} takes. It is valid while this object is reachable. */
+  public long address() {
+    return session.address();
+  }
+
+  /** As {@link #tryNext}, for a caller that keeps the backend reachable. */
+  public static long tryNextAt(long address) {
+    return Jni.tryNext(address);
+  }
+
   @Override
   public long tryNext() {
     return session.tryNext();

@@ -20,6 +20,10 @@ final class Session {
     CLEANER.register(this, () -> Jni.free(made));
   }
 
+  long address() {
+    return address;
+  }
+
   long tryNext() {
     try {
       return Jni.tryNext(address);
