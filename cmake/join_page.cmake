@@ -63,7 +63,7 @@ function(add_module file importers result)
     message(FATAL_ERROR "${file} has a form that cannot be joined: ${CMAKE_MATCH_1}")
   endif()
   set_property(GLOBAL APPEND_STRING PROPERTY script
-    "const ${constant} = (() => {${text}return { ${exports} };\n})();\n\n")
+    "const ${constant} = (() => {${text}\nreturn { ${exports} };\n})();\n\n")
 endfunction()
 
 cmake_path(ABSOLUTE_PATH INPUT NORMALIZE)

@@ -1,36 +1,24 @@
 // What the tests of the pages share: one Chromium, the built command, and checks for any page.
 // With PAGES_SCREENSHOTS set to a directory, screenshot() writes there.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after } from 'node:test';
 
+import { installed } from './programs.js';
+
+export { firn, firnEnvironment, tempDir } from './programs.js';
+
 const { chromium } = createRequire(new URL('../../web/', import.meta.url))('playwright-core');
 
-export const firn = process.env.PAGES_COMMAND;
 export const PHONE = { width: 360, height: 740 };
 export const DESKTOP = { width: 1280, height: 900 };
 
 const browser = await chromium.launch({
-  executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+  executablePath: installed('chromium'),
+  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
 });
 after(() => browser.close());
-
-/** A new directory, removed when the test ends. */
-export function tempDir(t) {
-  const directory = mkdtempSync(join(tmpdir(), 'firn-pages-'));
-  t.after(() => rmSync(directory, { recursive: true, force: true }));
-  return directory;
-}
-
-/** An environment for the command, without the user's settings or state. */
-export function firnEnvironment(t) {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('FIRN_'));
-  return { ...Object.fromEntries(inherited), XDG_STATE_HOME: tempDir(t) };
-}
 
 /**
  * Opens an http: or file: URL; `prepare(page)` runs first. The test fails if the page throws, opens

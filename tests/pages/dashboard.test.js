@@ -1,185 +1,155 @@
+// The dashboard of a real node that is well: its figures, tokens, namespaces and decoder.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
-import {
-  DESKTOP, PHONE, assertFitsWidth, assertReadable, firn, firnEnvironment, openPage, screenshot,
-} from './browser.js';
-import { fleetStatus } from './fleet_status.js';
+import { assertFitsWidth, assertReadable, openPage } from './browser.js';
+import { MARKUP, NARROW, decode, decoded, rowsOf, shows, textOf } from './dashboard_page.js';
+import { firn, firnEnvironment, run, serve, tempDir } from './programs.js';
 
-const MARKUP = '<img src=x onerror=alert(1)></td>"&amp;';
-
-/** Starts `firn serve` and gives its URL. */
-async function serve(t, settings = [], env = firnEnvironment(t)) {
-  const server = spawn(firn, ['serve', '--listen', '127.0.0.1:0', '--threads', '1', ...settings], { env });
-  t.after(() => server.kill('SIGKILL'));
-  let log = '';
-  return new Promise((resolve, reject) => {
-    server.on('exit', () => reject(new Error(`the server ended: ${log}`)));
-    server.stderr.on('data', (data) => {
-      log += data;
-      const address = /(127\.0\.0\.1:[1-9]\d*)\D/.exec(log);
-      if (address) resolve(`http://${address[1]}/`);
-    });
-  });
-}
-
-/** Opens the page under a proxy's prefix, on a server that gives `node.status`, or 502 for null. */
-async function openWith(t, status, options) {
-  const node = { status };
-  const html = await (await fetch(await serve(t))).text();
-  const server = createServer((request, response) => {
-    if (request.url === '/ids/') {
-      response.setHeader('Content-Type', 'text/html');
-      response.end(html);
-    } else {
-      response.statusCode = request.url === '/ids/v1/status' && node.status ? 200 : 502;
-      response.end(JSON.stringify(node.status));
-    }
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  const page = await openPage(t, `http://127.0.0.1:${server.address().port}/ids/`, options);
-  await page.locator('#dashboard').waitFor();
-  return { page, node };
-}
-
-const shows = (page, selector, text) => page.locator(selector).getByText(text, { exact: true }).first().waitFor();
-const textOf = (page, selector) => page.locator(selector).textContent();
-const fieldValues = (page) => page.locator('#bits .value').allTextContents();
-
-test('shows a real server, and decodes its ids as it does', async (t) => {
+test('names the worker numbers, the store, remote clients and the age of each reading', async (t) => {
   const env = firnEnvironment(t);
-  execFileSync(firn, ['sequence', 'create', 'orders', '--max', '5000'], { env });
-  const url = await serve(t, ['--host-name', MARKUP, '--worker', '37'], env);
+  run(env, 'sequence', 'create', 'orders', '--max', '99999');
+  run(env, 'sequence', 'create', 'daily', '--max', '99999', '--restart', 'day', '--pattern', '{yyyy}{MM}{dd}-{n}');
+  const { url } = await serve(t, ['--host-name', MARKUP, '--workers', '8-23', '--lanes', '2', '--reserve', '5m'], env);
   const page = await openPage(t, url);
-  await shows(page, '#state', 'Ready');
+  await shows(page, '#headline', 'Nothing is wrong');
+  assert.equal(await textOf(page, '#workers'), '8, 9');
+  assert.ok(run(env, 'store').includes(/^[\da-f]{32}$/.exec(await textOf(page, '#store-id'))[0]));
 
-  const ids = await (await fetch(`${url}v1/ids/batch?count=1234`)).json();
-  await fetch(`${url}v1/sequences/orders/next`, { method: 'POST' });
-  await shows(page, '#served', '1,234 since the start');
-  await shows(page, '#sequences', 'orders');
-  await shows(page, '#holders', MARKUP);
-  assert.match(await textOf(page, '#pool-detail'), /^Worker 37: held by <img/);
+  await fetch(`${url}v1/ids/batch?count=1234`);
+  for (const name of ['orders', 'daily']) await fetch(`${url}v1/sequences/${name}/next`, { method: 'POST' });
+  const post = (route, body) => fetch(url + route, { method: 'POST', body: JSON.stringify(body) });
+  const grant = await (await post('v1/claims', { host: 'checkout-1', pid: 77, reserve_ms: 120_000 })).json();
 
-  const decoded = await (await fetch(`${url}v1/ids/${ids[1233]}`)).json();
-  await page.fill('#id', ids[1233]);
-  assert.equal(await textOf(page, '#decoded'), `${ids[1233]} was made at ${decoded.time}`);
-  assert.deepEqual((await fieldValues(page)).slice(1), ['1', '5', String(decoded.sequence)]);
+  await shows(page, '#served', '1,234 ids since the start');
+  await shows(page, '#sequences-answer', '2 of 2 ready');
+  await shows(page, '#clients', 'checkout-1');
+  assert.equal(await textOf(page, '#headline'), 'Nothing is wrong');
+  assert.equal(await textOf(page, '#fence'), 'none');
+  const [client, ...others] = await rowsOf(page, '#clients');
+  assert.deepEqual([client.slice(0, 3), others], [[grant.worker, 'checkout-1', '77'], []]);
+  assert.deepEqual((await rowsOf(page, '#holders')).map((row) => row.slice(0, 2)),
+    [['8', `${MARKUP} (this node)`], ['9', `${MARKUP} (this node)`]]);
+  assert.match(await textOf(page, '#status-age'), /^read from the node \d+ s ago$/);
+  assert.match(await textOf(page, '#pool-age'), /^read from the store \d+ s ago$/);
+  const orders = (await rowsOf(page, '#sequences')).find(([name]) => name === 'orders');
+  assert.equal(orders[3], '99,998');
+  assert.match(orders[6], /^\d+ s ago$/);
+
+  await post(`v1/claims/${grant.worker}/release`, { token: grant.token, position: grant.start });
+  await shows(page, '#clients-note', 'None.');
 });
 
-test('asks for the token, refuses a wrong one, and keeps the right one', async (t) => {
-  const page = await openPage(t, await serve(t, ['--token', 'open-sesame-0123456789']));
-  await shows(page, '#state', 'Token needed');
+test('decodes as the command does, and refuses what it refuses', async (t) => {
+  const env = firnEnvironment(t);
+  const { url } = await serve(t, [], env);
+  const page = await openPage(t, url, { viewport: NARROW });
+  await shows(page, '#headline', 'Nothing is wrong');
+  const command = (input, ...flags) => spawnSync(firn, ['decode', '--json', ...flags], { env, input, encoding: 'utf8' });
+  const assertAgrees = async (text, ...flags) => {
+    await decode(page, text);
+    const expected = command(text, ...flags).stdout.trim().split('\n').map((line) => JSON.parse(line));
+    expected.forEach((one) => delete one.unix_ms);
+    const shown = await page.locator('#decoded li').evaluateAll((items) => items.map((item) =>
+      [item.firstChild, ...item.querySelectorAll('dd:not(.digits)')].map((part) => part.textContent)));
+    assert.deepEqual(shown, expected.map((one) => Object.values(one).map(String)), text);
+    await assertFitsWidth(page);
+  };
+
+  await assertAgrees(' "1050118621198921729", ');
+  assert.equal(BigInt(`0b${(await page.locator('.digits').allTextContents()).join('')}`), 1050118621198921729n);
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    await assertReadable(page, colorScheme);
+  }
+  await assertAgrees('9223372036854775807');
+  await assertAgrees('017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n01ARZ3NDEKTSV4RRFFQ69G5FAV\n4097');
+  for (const route of ['ids', 'ids/batch?count=3', 'uuids?version=4', 'uuids?format=typeid&prefix=user']) {
+    await assertAgrees(await (await fetch(`${url}v1/${route}`)).text());
+  }
+
+  for (const text of ['1,050,118,621,198,920,000', '0X4B5A9C9BC00', '1.0501E+18', '9223372036854775808']) {
+    await decode(page, text);
+    assert.equal(await page.locator('#decoded li').count(), 0, text);
+    const fault = (await textOf(page, '#decode-note.fault')).slice(1, -1);
+    assert.ok(command(text).stderr.includes(fault), fault);
+  }
+  await decode(page, '1 '.repeat(9000));
+  assert.match(await textOf(page, '#decode-note'), /over 16 KiB/);
+
+  await page.selectOption('#format', 'base32');
+  await assertAgrees('0X4B5A9C9BC00', '--from', 'base32');
+});
+
+test('keeps only a token that works, so that no text locks the tab out', async (t) => {
+  const page = await openPage(t, (await serve(t, ['--token', 'open-sesame-0123456789'])).url);
+  await shows(page, '#headline', 'This node needs a token');
   assert.equal(await page.locator('#dashboard').isVisible(), false);
-  await screenshot(page, 'dashboard-token');
 
-  await page.keyboard.type('wrong€\n');
-  await shows(page, '#token-fault', 'The server refused that token.');
-  await page.keyboard.type(' open-sesame-0123456789\n');
-  await shows(page, '#state', 'Ready');
+  for (const [text, fault] of [['a\x01b', /ASCII/], ['x'.repeat(17_000), /too long/], ['wrong', /refused/], ['€', /ASCII/]]) {
+    await page.fill('#token', text);
+    await page.keyboard.press('Enter');
+    await shows(page, '#token-fault', fault);
+  }
   await page.reload();
-  await shows(page, '#state', 'Ready');
+  await shows(page, '#headline', 'This node needs a token');
+  await page.keyboard.type(' open-sesame-0123456789\n');
+  await shows(page, '#headline', 'Nothing is wrong');
+  await page.reload();
+  await shows(page, '#headline', 'Nothing is wrong');
   assert.doesNotMatch(page.url() + await page.content(), /sesame/);
+
+  await page.click('#token-button');
+  await shows(page, '#headline', 'This node needs a token');
+  assert.equal(await page.locator('#dashboard').isVisible(), false);
 });
 
-test('works out rates exactly, starts again after a restart, and says when it is cut off', async (t) => {
-  const served = (ids) => ({ ids, uuids: '0', sequence_numbers: '0' });
-  const { page, node } = await openWith(t, fleetStatus({ served: served('9007199254740993') }));
-  node.status = fleetStatus({ uptime_ms: 3_602_000, served: served('9007199254743995') });
-  await shows(page, '#rate', '1,501');
+test('shows the namespaces that the token may see, by keyboard alone', async (t) => {
+  const env = firnEnvironment(t);
+  const config = join(tempDir(t), 'firn.toml');
+  writeFileSync(config, `reserve = "5m"
+    [namespaces.shop]\nlayout = "js53"\ntoken = "shop-token-0123456789"
+    [namespaces.secret]\ntoken = "other-token-0123456789"`);
+  run(env, 'sequence', 'create', 'orders', '--max', '1', '--namespace', 'shop', '--config', config);
+  const { url, child } = await serve(t, ['--config', config], env);
+  const page = await openPage(t, url);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await shows(page, '#headline', 'Nothing is wrong');
+  assert.equal(await page.locator('#namespaces').isVisible(), false);
 
-  node.status = null;
-  await shows(page, '#state', 'Unreachable');
-  node.status = fleetStatus({ uptime_ms: 500, served: served('7') });
-  await shows(page, '#state', 'Ready');
-  assert.equal(await textOf(page, '#rate'), '–');
+  await press('Tab', 'Enter');
+  await page.keyboard.type('wrong\n');
+  await shows(page, '#token-fault', /opens no namespace/);
+  await page.keyboard.type('shop-token-0123456789\n');
+  await shows(page, '#namespaces', 'shop');
+  assert.deepEqual(await page.locator('#namespaces strong').allTextContents(), ['default', 'shop']);
+
+  // Trouble in a namespace that is out of view still reaches the top.
+  const headers = { Authorization: 'Bearer shop-token-0123456789' };
+  await fetch(`${url}v1/namespaces/shop/sequences/orders/next`, { method: 'POST', headers });
+  await shows(page, '#link-to-shop', '1 problem');
+  assert.match(await textOf(page, '#findings'), /^ProblemThe sequence orders is used up in shop/);
+  assert.equal(await textOf(page, '#namespace'), 'default');
+
+  await press('Tab', 'Tab', 'Enter');
+  await shows(page, '#namespace', 'shop');
+  await shows(page, '#pool-detail', /^Worker 0: held by/);
+  await press('Tab', 'ArrowRight');
+  assert.equal(await textOf(page, '#pool-detail'), 'Worker 1: free');
+  await press('Tab', 'Tab', 'Tab');
+  await page.keyboard.type('123456789012');
+  await decoded(page);
+  const { time } = JSON.parse(run(env, 'decode', '--json', '--layout', 'js53', '123456789012'));
+  assert.equal(await page.locator('.bits .value').first().textContent(), time);
+  await page.reload();
+  await shows(page, '#namespace', 'shop');
+
+  writeFileSync(config, 'not a setting');
+  child.kill('SIGHUP');
+  await shows(page, '#findings', 'The latest reload was refused');
 });
-
-test('decodes every bit of an id, and says what is wrong with other text', async (t) => {
-  const { page } = await openWith(t, fleetStatus());
-  await page.fill('#id', ' "1050118621198921729", ');
-  assert.equal(await textOf(page, '#decoded'), '1050118621198921729 was made at 2018-10-10T20:19:24.211Z');
-  assert.deepEqual(await fieldValues(page), ['250367789554', '10', '27', '1']);
-  assert.equal(BigInt(`0b${(await page.locator('#bits .digits').allTextContents()).join('')}`), 1050118621198921729n);
-
-  await page.fill('#id', '0x7FFFFFFFFFFFFFFF');
-  assert.deepEqual(await fieldValues(page), ['2199023255551', '31', '31', '4095']);
-
-  for (const [text, fault] of [['9223372036854775808', /63 bits/], ['1.0501E+18', /rounded/], ['-5', /digits/]]) {
-    await page.fill('#id', text);
-    assert.match(await textOf(page, '#decoded'), fault);
-    assert.deepEqual(await fieldValues(page), []);
-  }
-});
-
-test('is usable by keyboard', async (t) => {
-  const { page } = await openWith(t, fleetStatus());
-  await page.keyboard.press('Tab');
-  for (const [key, detail] of [
-    ['ArrowRight', 'Worker 4: held by web-5, process 4248'],
-    ['ArrowDown', 'Worker 68: free'],
-    ['End', 'Worker 1023: free'],
-    ['Home', 'Worker 0: held by web-1, process 4100'],
-  ]) {
-    await page.keyboard.press(key);
-    assert.equal(await textOf(page, '#pool-detail'), detail);
-  }
-  for (let stops = 0; stops < 3; ++stops) await page.keyboard.press('Tab');
-  await page.keyboard.type('4097');
-  assert.deepEqual(await fieldValues(page), ['0', '0', '1', '1']);
-});
-
-test('draws a pool of millions in a bounded grid', async (t) => {
-  const pool = { ...fleetStatus().pool, numbers: '0-4194303', size: '4194304', free: '4194263' };
-  const { page } = await openWith(t, fleetStatus({ pool }));
-  assert.equal(await page.locator('#pool > *').count(), 1024);
-  assert.equal(await textOf(page, '#pool-detail'), 'Workers 0 to 4095: 41 held');
-});
-
-test('shows trouble, with all names as text, even long ones on a phone', async (t) => {
-  const name = MARKUP + 'x'.repeat(200);
-  const status = fleetStatus({
-    ready: false,
-    state: 'unavailable',
-    problem: { code: 'store_unavailable', message: name },
-    alarms: [{ name: 'renewal_overdue', message: name, since: '2026-03-01T11:59:58.000Z' }],
-    host: name,
-    store: name,
-    window_left_ms: 0,
-  });
-  status.pool.holders[3].host = status.sequences[0].name = status.layout.fields[1].name = name;
-  const { page } = await openWith(t, status, { viewport: PHONE });
-
-  assert.equal(await textOf(page, '#state'), 'Not ready: unavailable');
-  assert.equal(await textOf(page, '#budget'), '0 ms');
-  for (const part of ['#node', '#notices .bad', '#notices .warn', '#pool-detail', '#holders', '#sequences', '#bits']) {
-    assert.ok((await textOf(page, part)).includes(name), part);
-  }
-  assert.equal(await page.locator('img').count(), 0);
-  await assertFitsWidth(page);
-  await screenshot(page, 'dashboard-trouble');
-});
-
-for (const colorScheme of ['light', 'dark']) {
-  test(`is readable in ${colorScheme}, on a desktop and on a phone`, async (t) => {
-    const alarms = [{ name: 'clock_skewed', message: 'the clock is 12s behind', since: '2026-03-01T11:59:58.000Z' }];
-    const { page } = await openWith(t, fleetStatus({ alarms }), { colorScheme });
-    await page.fill('#id', '1050118621198921728');
-    assert.equal(await textOf(page, '#state'), 'Ready, 1 alarm');
-    assert.equal(await textOf(page, '#budget'), '4 min 54 s');
-    assert.deepEqual(await page.locator('#sequences td:nth-child(2)').allTextContents(), ['48 years', '4 days', '–']);
-
-    for (const [device, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-      await page.setViewportSize(viewport);
-      await assertFitsWidth(page);
-      await assertReadable(page, colorScheme);
-      await screenshot(page, `dashboard-${colorScheme}-${device}`);
-    }
-  });
-}

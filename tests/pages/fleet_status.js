@@ -1,11 +1,15 @@
 // The status of a node in a fleet, for what one test server cannot show.
 
-const holder = (number, host, ceiling) =>
-  ({ number: String(number), state: ceiling ? 'held' : 'permanent', host, pid: 4100 + number * 37, ceiling });
+const holder = (number, host, ceiling, remote = false) =>
+  ({ number: String(number), state: ceiling ? 'held' : 'permanent', host, pid: 4100 + number * 37, remote, ceiling });
+
+export const sequence = (name, left, time_left_ms) =>
+  ({ name, ready: true, problem: null, in_hand: '12', left, per_second: 1.4, time_left_ms, age_ms: 900, alarms: [] });
 
 export function fleetStatus(changes = {}) {
   const holders = [
     ...Array.from({ length: 40 }, (_, n) => holder(n, `web-${n + 1}`, `2026-03-01T12:04:5${n % 10}.000Z`)),
+    holder(40, 'checkout-1', '2026-03-01T12:00:08.000Z', true),
     holder(700, 'batch-1', null),
   ];
   return {
@@ -16,6 +20,7 @@ export function fleetStatus(changes = {}) {
     host: 'web-4',
     namespace: 'default',
     store: 'etcd://etcd.example:2379',
+    store_id: '5f0c1d7e9b2a4c68a3e1f4b7d9c20e85',
     time: '2026-03-01T12:00:00.000Z',
     uptime_ms: 3_600_000,
     layout: {
@@ -36,13 +41,15 @@ export function fleetStatus(changes = {}) {
     time_left_ms: 1715491830209,
     clock_skew_ms: -120,
     alarms: [],
-    counters: { claims: '1', renewals: '360', lost_swaps: '0', store_errors: '0' },
+    reload_failed: false,
+    counters: { claims: '1', renewals: '360', lost_swaps: '0', store_errors: '0', store_regressions: '0' },
     served: { ids: '1200000', uuids: '0', sequence_numbers: '5000', requests: '48000' },
-    pool: { numbers: '0-1023', size: '1024', free: '983', holders },
+    pool: {
+      as_of: '2026-03-01T12:00:00.000Z', age_ms: 0, fence: null, numbers: '0-1023', size: '1024', free: '982', holders,
+    },
     sequences: [
-      { name: 'orders', in_hand: '3000', left: '2147475647', per_second: 1.4, time_left_ms: 1533911176000 },
-      { name: 'invoices', in_hand: '12', left: '4000', per_second: 0.01, time_left_ms: 400_000_000 },
-      { name: 'events', in_hand: '0', left: '9223372036854775000', per_second: 0, time_left_ms: null },
+      sequence('orders', '2147475647', 1533911176000),
+      sequence('events', '9223372036854775000', null),
     ],
     ...changes,
   };

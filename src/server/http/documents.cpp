@@ -62,6 +62,7 @@ std::string status_json(const NodeReport& node, const NamespaceReport& space) {
                     {"sequence_numbers", wide(traffic.sequence_numbers.get())},
                     {"requests", wide(traffic.requests())}};
   json["connections"] = node.connections.open();
+  json["reload_failed"] = node.reload_failed;
   json["pool"] = snapshot.pool ? describe_pool(*snapshot.pool) : Json();
   Json& sequences = json["sequences"] = Json::array();
   for (const SequenceStatus& sequence : snapshot.sequences) sequences.push_back(describe(sequence));

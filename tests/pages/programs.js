@@ -1,0 +1,98 @@
+// The programs that the tests of the pages run: the built command, and servers on the loopback.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+export const firn = process.env.PAGES_COMMAND;
+
+/** The path of a program. */
+export function installed(name) {
+  return execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
+}
+
+/** A new directory, removed when the test ends. */
+export function tempDir(t) {
+  const directory = mkdtempSync(join(tmpdir(), 'firn-pages-'));
+  t.after(() => rmSync(directory, { recursive: true, force: true, maxRetries: 10 }));
+  return directory;
+}
+
+/** An environment for the command, without the user's settings or state. */
+export function firnEnvironment(t) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('FIRN_'));
+  return { ...Object.fromEntries(inherited), XDG_STATE_HOME: tempDir(t) };
+}
+
+/** Runs the command, and gives its output. */
+export function run(env, ...words) {
+  return execFileSync(firn, words, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
+}
+
+/** Starts a program that ends with the test. */
+function start(t, program, words, options) {
+  const child = spawn(program, words, { ...options, signal: t.signal, killSignal: 'SIGKILL' });
+  child.on('error', (error) => {
+    if (error.name !== 'AbortError') throw error;
+  });
+  t.after(() => child.kill('SIGKILL'));
+  return child;
+}
+
+/** Starts `firn serve`, and gives its `url` and its `child` process. */
+export function serve(t, settings = [], env = firnEnvironment(t)) {
+  const child = start(t, firn, ['serve', '--listen', '127.0.0.1:0', '--threads', '1', ...settings], { env });
+  let log = '';
+  return new Promise((resolve, reject) => {
+    child.on('exit', () => reject(new Error(`the server ended: ${log}`)));
+    child.stderr.on('data', (data) => {
+      log += data;
+      const address = /listening on (127\.0\.0\.1:\d+)\D/.exec(log);
+      if (address) resolve({ url: `http://${address[1]}/`, child });
+    });
+  });
+}
+
+/** Answers HTTP with `handle` until the test ends, and gives the server. */
+export async function listen(t, handle) {
+  const server = createServer(handle);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+  return server;
+}
+
+/** Starts ZooKeeper, which may not answer yet, and gives its `store` URL and its `child` process. */
+export async function startZooKeeper(t) {
+  const placeholder = await listen(t);
+  const { port } = placeholder.address();
+  await once(placeholder.close(), 'close');
+  const directory = tempDir(t);
+  writeFileSync(join(directory, 'zoo.cfg'), [`dataDir=${directory}`, 'clientPortAddress=127.0.0.1',
+    `clientPort=${port}`, 'admin.enableServer=false', 'preAllocSize=1024'].join('\n'));
+  const child = start(t, 'java', ['-Xmx256m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData',
+    '-cp', '/usr/share/java/zookeeper.jar', 'org.apache.zookeeper.server.ZooKeeperServerMain',
+    join(directory, 'zoo.cfg')], { stdio: 'ignore' });
+  return { store: `zookeeper://127.0.0.1:${port}`, child };
+}
+
+/** Gives variables that put a program on libfaketime's clock, and `shift('-60')` to step it. */
+export function fakeClock(t) {
+  const file = join(tempDir(t), 'offset');
+  const shift = (seconds) => {
+    writeFileSync(`${file}.new`, seconds);
+    renameSync(`${file}.new`, file);
+  };
+  shift('+0');
+  const variables = {
+    LD_PRELOAD: '/usr/$LIB/faketime/libfaketimeMT.so.1',
+    FAKETIME_TIMESTAMP_FILE: file,
+    FAKETIME_NO_CACHE: '1',
+    FAKETIME_DONT_FAKE_MONOTONIC: '1',
+  };
+  return { variables, shift };
+}
