@@ -101,6 +101,9 @@ struct SequenceStatus {
   std::uint64_t lost_swaps = 0;
   std::uint64_t store_errors = 0;
   std::uint64_t store_regressions = 0;
+
+  /// How long ago the store last confirmed `info`. Empty until it has, and for an existing table.
+  std::optional<std::chrono::milliseconds> age;
 };
 
 /// A handle on one sequence. Copies are cheap and share the numbers in hand; the last one to go

@@ -71,6 +71,7 @@ Json describe(const SequenceStatus& sequence) {
           {"left", wide(sequence.info.remaining)},
           {"per_second", sequence.info.rate},
           {"time_left_ms", millis_or_null(sequence.info.time_left)},
+          {"age_ms", millis_or_null(sequence.age)},
           {"alarms", describe_alarms(sequence.alarms)}};
 }
 

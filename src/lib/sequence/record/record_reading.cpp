@@ -152,6 +152,7 @@ SequenceStatus RecordMachine::describe(Now now) const {
   status.info = record.info(name(), now.wall, dispenser().calendar());
   status.problem = refusal(now);
   status.lost_swaps = lost_swaps_;
+  if (const auto age = watch_.age(now.boot)) status.age = to_millis(*age);
   return status;
 }
 
