@@ -13,6 +13,9 @@ firn_add_test(store_forks WHOLE LABEL release_only LINK firn_test_servers
 firn_add_test(replication WHOLE LINK firn_test_servers SOURCES fixture.cpp replication_test.cpp)
 firn_add_test(sql_setups WHOLE LINK firn_test_servers
   SOURCES fixture.cpp postgresql_table_test.cpp sql_url_test.cpp)
+if(TARGET sql_setups_test)
+  add_dependencies(sql_setups_test firn_command)
+endif()
 
 firn_add_test(fleet WHOLE LABEL release_only LINK firn_test_servers
   SOURCES fixture.cpp fleet_test.cpp)

@@ -1,6 +1,9 @@
 // Which table a PostgreSQL store uses, where roles and schemas differ.
+#include <algorithm>
 #include <latch>
 #include <thread>
+
+#include <firn/generator.hpp>
 
 #include "servers/manual.hpp"
 #include "stores/fixture.hpp"
@@ -91,6 +94,38 @@ TEST_F(PostgresqlTable, TablesThatExistGoOnWorkingAndTheSplitIsReported) {
   server.sql("DROP TABLE billing.firn_records; GRANT orders TO billing");
   EXPECT_EQ(value_of(*billing, "a/key"), "of orders");
   EXPECT_EQ(billing->split(), std::nullopt);
+}
+
+TEST_F(PostgresqlTable, ASplitRaisesTheAlarmUntilTheTablesAreMergedAsTheManualSays) {
+  const auto options_of = [&](const std::string& role) {
+    return Options{.store = as_user(server.url(), role + ":pw"),
+                   .reserve = std::chrono::seconds(1),
+                   .max_skew = std::chrono::seconds(2)};
+  };
+  const auto is_split = [](const Generator& generator) {
+    const auto alarms = generator.status().alarms;
+    return std::ranges::count(alarms, Alarm::store_split, &ActiveAlarm::alarm) > 0;
+  };
+  make_released_table("orders", "1");
+  make_released_table("billing", "1");
+  const Generator orders = Generator::open(options_of("orders")).value();
+  Generator billing = Generator::open(options_of("billing")).value();
+  EXPECT_TRUE(eventually([&] { return is_split(orders) && is_split(billing); }));
+  EXPECT_THAT(run_firn({"doctor", "--store", options_of("orders").store}).out,
+              testing::HasSubstr("billing.firn_records"));
+
+  const Id forgotten = billing.next().value();
+  ASSERT_TRUE(succeeded(billing.close()));
+  server.sql("DROP TABLE billing.firn_records");
+  server.sql(manual_block("docs/sql-stores.md", "GRANT USAGE"));
+  const Outcome recovered = run_firn(
+      {"recover", "--store", options_of("orders").store, "--reserve", "1s", "--max-skew", "2s"});
+  ASSERT_EQ(recovered.status, 0) << recovered.err;
+
+  EXPECT_TRUE(eventually([&] { return !is_split(orders); }));
+  billing = Generator::open(options_of("billing")).value();
+  EXPECT_GT(billing.next().value(), forgotten);
+  EXPECT_EQ(billing.status().store_id, orders.status().store_id);
 }
 
 TEST_F(PostgresqlTable, NamedSchemasAreStoresOfTheirOwn) {
