@@ -145,10 +145,10 @@ class Issuer final : public Outlet {
   static Issued refuse(Refusal refusal, Duration wait = {}) { return {0, 0, refusal, wait}; }
 
   // After a lost swap. Moving the word between cores costs several ids' time, so threads get more
-  // done by taking it in turns of a few hundred nanoseconds.
+  // done by taking it in turns of a microsecond or two.
   static void give_way() {
 #ifdef __x86_64__
-    for (int i = 0; i < 12; ++i) __builtin_ia32_pause();
+    for (int i = 0; i < 48; ++i) __builtin_ia32_pause();
 #endif
   }
 

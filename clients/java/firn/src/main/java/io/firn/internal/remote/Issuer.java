@@ -143,7 +143,7 @@ final class Issuer {
 
   // Moving the position between cores costs several ids' time, so threads take it in turns.
   private static void giveWay() {
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 48; i++) {
       Thread.onSpinWait();
     }
   }
