@@ -1,80 +1,235 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
-import {
-  DESKTOP, PHONE, assertFitsWidth, assertReadable, firn, firnEnvironment, openPage, screenshot, tempDir,
-} from './browser.js';
+import { DESKTOP, PHONE, assertFitsWidth, assertReadable, firn, firnEnvironment, openPage, screenshot } from './browser.js';
 
-const run = (t, ...words) => execFileSync(firn, words, { env: firnEnvironment(t), encoding: 'utf8' });
+const directory = mkdtempSync(join(tmpdir(), 'firn-pages-'));
+after(() => rmSync(directory, { recursive: true, force: true }));
 
-function openSimulation(t, options = {}, ...flags) {
-  const file = join(tempDir(t), 'simulation.html');
-  run(t, 'simulate', '--seed', '5', '--html', file, ...flags);
-  return openPage(t, pathToFileURL(file).href, { reducedMotion: 'reduce', ...options });
+const run = (t, ...words) => execFileSync(firn, words, { env: firnEnvironment(t), encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 26 });
+
+const written = new Map();
+/** The address of the page that these flags give. It is written once for all tests. */
+function pageFor(t, flags = ['--seed', '5']) {
+  if (!written.has(String(flags))) {
+    const file = join(directory, `${written.size}.html`);
+    run(t, 'simulate', '--html', file, ...flags);
+    written.set(String(flags), pathToFileURL(file).href);
+  }
+  return written.get(String(flags));
 }
 
-const button = (page, group, value) => page.locator(`#${group} button[data-value="${value}"]`);
+const open = (t, view = '', options = {}) => openPage(t, `${pageFor(t)}#${view}`, { reducedMotion: 'reduce', ...options });
+const choice = (page, group, value) => page.locator(`#${group} button[data-value="${value}"]`);
+const onward = (page, chapter) => page.locator(`#${chapter}-stepper .primary`);
+const text = (page, selector) => page.locator(selector).innerText();
+const texts = (page, selector) => page.locator(selector).allInnerTexts();
 const numberIn = async (locator) => Number((await locator.textContent()).replace(/[,%]/g, ''));
 
+/** The command's reading of an id, as the page writes it. */
+function decode(t, id) {
+  const { time, datacenter, worker, sequence } = JSON.parse(run(t, 'decode', '--json', id));
+  return [time.slice(11, 23), String(datacenter * 32 + worker), sequence.toLocaleString('en-US')];
+}
+
+/** Where every control is on the page, whatever is scrolled into view. */
+const placesOfControls = (page) => page.evaluate(() => [...document.querySelectorAll('button:not(.stepper *), input, .card, #terms')].map((each) => {
+  const { x, y, width, height } = each.getBoundingClientRect();
+  return [x, y + scrollY, width, height].map(Math.round).join();
+}));
+
+test('a node is asked for ids, through a full tick and two steps back of its clock', async (t) => {
+  const page = await open(t);
+  const seen = [];
+  for (let step = 0; step < 9; ++step) {
+    const id = await text(page, '#answer');
+    const [clock, ...fields] = await texts(page, '#answers [aria-current] td');
+    const changed = await page.locator('.field:has(mark)').evaluateAll((all) => all.map((each) => each.classList[1]));
+    seen.push({ id, clock, time: fields[0], sequence: fields[2], changed, words: await text(page, '#bits-words') });
+    if (id !== 'no id') {
+      assert.equal(BigInt(`0b${(await page.locator('.bits').allTextContents()).join('')}`), BigInt(id));
+      assert.deepEqual(fields, decode(t, id));
+    }
+    await onward(page, 'bits').press(step % 2 === 0 ? 'Enter' : 'ArrowRight');
+  }
+
+  const [first, again, neighbour, later, full, overflow, stepBack, refusal, recovery] = seen;
+  assert.equal(BigInt(again.id), BigInt(first.id) + 1n);
+  assert.deepEqual(again.changed, ['sequence']);
+  assert.ok(neighbour.changed.includes('worker') && neighbour.time === first.time);
+  assert.ok(later.changed.includes('time'));
+  assert.deepEqual([full.time, full.sequence], [later.time, '4,095']);
+  assert.ok(overflow.time > full.time);
+  assert.match(overflow.words, /waited 0\.[1-9]\d* ms/);
+  assert.ok(stepBack.clock < stepBack.time && BigInt(stepBack.id) > BigInt(overflow.id));
+  assert.equal(refusal.time, 'refused');
+  assert.ok(recovery.clock === recovery.time && BigInt(recovery.id) > BigInt(stepBack.id));
+  assert.equal(await text(page, '#answer'), first.id);
+});
+
+for (const [incident, stepsBefore, trueTimes, cause] of [
+  ['restart', 4, ['12:00:02.500', '12:00:07.500'], /clock is going through times/],
+  ['shared', 3, ['12:00:06.500', '12:00:06.500'], /lease ran out/],
+]) {
+  test(`a duplicate is shown with both issuers, its fields and its cause: ${incident}`, async (t) => {
+    const page = await open(t, `twice=${incident}`);
+    for (let step = 0; step < stepsBefore; ++step) {
+      assert.equal(await text(page, '#evidence > code'), 'none yet');
+      await onward(page, 'twice').press('Space');
+    }
+    assert.match(await text(page, '#twice-classic-words'), /the same id/);
+    const id = await text(page, '#evidence > code');
+    const [time, worker, sequence] = decode(t, id);
+    assert.deepEqual((await texts(page, '#evidence td')).slice(1),
+      ['process A', 'process B', ...trueTimes, time, time, time, time, worker, worker, sequence, sequence]);
+    assert.match(await text(page, '#evidence .verdict'), cause);
+    assert.equal(await page.locator('#twice .twin').count(), 1);
+  });
+}
+
+// For each step: the store's word on each of classic's numbers, then the windows on each of firn's.
+const STORIES = {
+  restart: [['A', 'A'], ['A', 'A'], ['free', 'A'], ['B', 'A|B'], ['B', 'A|B'], ['B', 'A|B']],
+  shared: [['A|free', 'A'], ['free|free', 'A'], ['B|free', 'A|B'], ['B|free', 'A|B'], ['B|free', 'A|B'], ['B|C', 'AC|B'], ['B|C', 'AC|B|A']],
+};
+
+for (const [incident, steps] of Object.entries(STORIES)) {
+  test(`in the same incident firn's ids stay inside windows that never overlap: ${incident}`, async (t) => {
+    const page = await open(t, `why=${incident}`);
+    for (const [step, [leases, windows]] of steps.entries()) {
+      if (step > 0) await onward(page, 'why').click();
+      assert.equal((await texts(page, '#why-classic .record')).join('|').replaceAll('leased to ', ''), leases);
+      const tracks = await page.locator('#why-firn .track:has(.window)').evaluateAll((all) => all.map((track) => {
+        const parts = (kind) => [...track.querySelectorAll(kind)].map(({ style, classList, textContent }) =>
+          ({ from: parseFloat(style.left), to: parseFloat(style.left) + parseFloat(style.width), owner: classList[1], name: textContent[0] }));
+        return { windows: parts('.window'), dots: parts('.dot'), ceiling: parts('.ceiling')[0]?.from ?? 100 };
+      }));
+      assert.equal(tracks.map((track) => track.windows.map(({ name }) => name).join('')).join('|'), windows);
+      for (const track of tracks) {
+        const starts = [...track.windows.slice(1).map(({ from }) => from), track.ceiling];
+        track.windows.forEach(({ to }, i) => assert.ok(Math.abs(to - starts[i]) < 0.01));
+        for (const dot of track.dots) assert.ok(track.windows.some(({ from, to, owner }) => owner === dot.owner && from <= dot.from && dot.from < to));
+      }
+      assert.match(await text(page, '#why-firn h3'), /\b0 duplicates/);
+      const [named] = (await text(page, '#why-firn-words')).match(/\d\d:\d\d:\d\d\.\d/) ?? [];
+      if (named) assert.equal((await texts(page, '#why-firn .record'))[0], `ceiling ${named}`);
+      if (incident === 'shared' && step === 4) assert.match(await text(page, '#why-firn .processes'), /cut off, not issuing/);
+    }
+    assert.ok(await page.locator('#why-firn .dot').count() > 10);
+    assert.match(await text(page, '#why-classic h3'), incident === 'restart' ? /\b4 duplicates/ : /\b24 duplicates/);
+  });
+}
+
 test('the figures side by side are those that the command reports', async (t) => {
-  const page = await openSimulation(t);
+  const page = await open(t);
   for (const scenario of ['partition', 'outage']) {
-    await button(page, 'scenarios', scenario).click();
+    await choice(page, 'scenarios', scenario).click();
     for (const scheme of ['firn', 'classic', 'sequence', 'tickets']) {
-      const report = JSON.parse(run(t, 'simulate', '--seed', '5', '--scheme', scheme, '--scenario', scenario, '--json'));
-      const card = button(page, 'schemes', scheme);
+      const card = choice(page, 'schemes', scheme);
+      await card.press('Enter');
+      const report = JSON.parse(run(t, ...(await text(page, '#command')).split(' ').slice(1), '--json'));
+      assert.equal(await text(page, '#command'), `firn simulate --scheme ${scheme} --scenario ${scenario} --seed 5`);
       assert.equal(await numberIn(card.locator('.duplicates b')), report.duplicates);
       assert.ok(Math.abs(await numberIn(card.locator('.availability b')) - 100 * report.availability) < 0.11);
 
-      await card.click();
       await page.locator('#time').press('End');
-      assert.equal(await page.locator('#so-far').textContent(),
-        `${report.served} of ${report.requests} requests served; duplicates:\u00a0${report.duplicates}`);
+      assert.equal(await text(page, '#so-far'), `${report.served} of ${report.requests} requests served, ${report.duplicates} duplicates`);
     }
   }
 });
 
-test('the diagram plays by itself, and shows two classic nodes with one number', async (t) => {
-  const page = await openSimulation(t, { reducedMotion: 'no-preference' }, '--scheme', 'classic');
-  await page.waitForFunction(() => Number(document.getElementById('time').value) > 2);
-  await page.locator('#time').fill('80');
-  assert.equal(await page.locator('#play').textContent(), 'Play');
-  assert.equal(await page.locator('#cluster .box', { hasText: 'worker 0' }).count(), 2);
-  assert.equal(await page.locator('#cluster path.cut').count(), 1);
-  assert.match(await page.locator('#events').textContent(), /repeats \d+ ids?: \d+/);
+test('a whole run names both issuers of its first duplicate, and keeps the causes in view', async (t) => {
+  const page = await open(t, 'scenario=partition&scheme=classic');
+  const [, first, id, second] = (await text(page, '#cause')).match(/^Node (\d) issued (\d+) at .*node (\d) issued it too/);
+  const trace = run(t, 'simulate', '--seed', '5', '--scheme', 'classic', '--scenario', 'partition', '--trace');
+  assert.match(trace, new RegExp(`node ${first} +issues .*: ${id}[^]*node ${second} +repeats .*: ${id}`));
 
-  await button(page, 'schemes', 'firn').press('Enter');
-  assert.equal(await page.locator('#cluster .box', { hasText: 'worker 0' }).count(), 1);
+  await page.locator('#incidents button', { hasText: 'first duplicate' }).press('Enter');
+  assert.equal(await page.locator('#cluster .box', { hasText: 'worker 0' }).count(), 2);
+  assert.equal(await page.locator('#cluster .box', { hasText: 'issuing duplicates' }).count(), 1);
+  await page.locator('#time').press('End');
+  assert.match(await text(page, '#incidents'), /Node 0 is cut off[^]*Node 1 is killed/);
 });
 
-test('the walkthroughs go by keyboard, with real payloads', async (t) => {
-  const page = await openSimulation(t);
-  const trace = run(t, 'simulate', '--seed', '5', '--scenario', 'rollback', '--trace');
-  const payloads = [];
-  do {
-    payloads.push((await page.locator('#payload').textContent()).split('\n').at(-1));
-    await page.locator('#forward').press('Enter');
-  } while (await page.locator('#why').textContent().then((why) => !why.startsWith('The process starts')));
-  for (const payload of payloads) assert.ok(trace.includes(payload), payload);
-  assert.ok(payloads.some((payload) => payload.includes('ceiling=')));
-  assert.ok(payloads.includes('clock_moved_backwards'));
+test('no internal name or raw record shows in any run', async (t) => {
+  const page = await open(t);
+  const shown = await page.evaluate(() => [...document.querySelectorAll('#scenarios button')].flatMap((scenario) =>
+    [...document.querySelectorAll('#schemes button')].map((scheme) => {
+      scenario.click();
+      scheme.click();
+      return document.querySelector('main').textContent;
+    })));
+  assert.deepEqual(shown.join().match(/\w+_\w+|%[0-9A-F]{2}|undefined|NaN|\bnull\b|`/g), null);
+  assert.ok(shown.some((each) => /Writes that arrived late: \d/.test(each)));
+});
 
-  await button(page, 'stories', 'id').press('Space');
-  const [id] = (await page.locator('#payload').textContent()).split(' ');
-  const decoded = JSON.parse(run(t, 'decode', '--json', id));
-  assert.deepEqual(await page.locator('#fields span').allTextContents(),
-    [`time ${decoded.time}`, `worker ${decoded.datacenter * 32 + decoded.worker}`, `sequence ${decoded.sequence}`]);
+test('the terms are defined in the words of the glossary', async (t) => {
+  const page = await open(t);
+  const glossary = readFileSync(new URL('../../docs/glossary.md', import.meta.url), 'utf8').replaceAll('*', '').replaceAll('\'', '’');
+  const terms = await texts(page, '#terms dt');
+  for (const [i, meaning] of (await texts(page, '#terms dd')).entries()) {
+    const entry = glossary.split(`### ${terms[i]}\n`)[1].split('###')[0].replace(/\s+/g, ' ');
+    for (const sentence of meaning.split(/(?<=\.) /)) assert.ok(entry.includes(sentence), sentence);
+  }
+  for (const term of ['Tick', 'Ceiling', 'Swap', 'Window']) assert.ok(terms.includes(term), term);
+});
+
+test('a view can be linked to, and a wrong link opens the page as usual', async (t) => {
+  const page = await open(t);
+  const usual = await text(page, 'main');
+  await onward(page, 'bits').click();
+  await choice(page, 'twice-incidents', 'shared').click();
+  await choice(page, 'scenarios', 'rollback').click();
+  await choice(page, 'schemes', 'classic').click();
+  await page.locator('#time').fill('150');
+  await onward(page, 'why').click();
+  const view = await text(page, 'main');
+  assert.notEqual(view, usual);
+
+  const linked = await openPage(t, page.url(), { reducedMotion: 'reduce' });
+  assert.equal(await text(linked, 'main'), view);
+  assert.ok(Math.abs((await linked.locator('#why').boundingBox()).y) < 40);
+
+  await page.getByRole('link', { name: 'Terms' }).press('Enter');
+  await page.locator('#terms:focus').waitFor();
+  await page.reload();
+  assert.equal(await text(page, 'main'), view);
+
+  const wrong = await open(t, 'at=%22%5D&call=constructor&why=__proto__&why-step=99&twice-step=1.5&scheme=%E0%A4&frame=-3');
+  assert.equal(await text(wrong, 'main'), usual);
+});
+
+test('on a phone nothing moves, from step to step or while a run plays', async (t) => {
+  const url = pageFor(t, ['--nodes', '8', '--scheme', 'classic', '--scenario', 'mixed']);
+  const page = await openPage(t, url, { viewport: PHONE, reducedMotion: 'no-preference', prepare: (each) => each.clock.install() });
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  const places = await placesOfControls(page);
+  for (const [chapter, steps] of [['bits', 8], ['twice', 5], ['why', 5]]) {
+    for (let step = 0; step < steps; ++step) {
+      await onward(page, chapter).press('Enter');
+      await page.clock.runFor(1000);
+      assert.deepEqual(await placesOfControls(page), places);
+    }
+  }
+  assert.match(await text(page, '#why-classic h3'), /4 duplicates/);
+
+  await page.locator('#play').press('Enter');
+  for (let time = 0; time < 12_500; time += 500) {
+    await page.clock.runFor(500);
+    assert.deepEqual(await placesOfControls(page), places);
+  }
+  assert.deepEqual([await text(page, '#clock'), await text(page, '#play')], ['11.9\u00a0s', 'Play']);
+  await assertFitsWidth(page);
 });
 
 for (const [name, viewport, colorScheme] of [['light', DESKTOP, 'light'], ['dark', DESKTOP, 'dark'], ['phone', PHONE, 'light']]) {
   test(`it fits and can be read: ${name}`, async (t) => {
-    const page = await openSimulation(t, { viewport, colorScheme }, '--scheme', 'classic');
-    await page.locator('#time').fill('80');
-    if (name === 'dark') await button(page, 'stories', 'rollback').click();
-    else await page.locator('#steps button', { hasText: 'swap default/workers' }).first().click();
+    const page = await open(t, 'call=step-back&twice-step=6&why=shared&why-step=6&scheme=classic&frame=81', { viewport, colorScheme });
     await assertFitsWidth(page);
     await assertReadable(page, colorScheme);
     await screenshot(page, `simulation-${name}`);

@@ -1,9 +1,12 @@
 #include "tools/sim/page.hpp"
 
+#include <algorithm>
+
 #include "embedded/simulation_page.hpp"
 #include "lib/id/geometry.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/sim/json.hpp"
+#include "tools/sim/page_lessons.hpp"
 #include "tools/sim/plan.hpp"
 
 namespace firn::sim {
@@ -14,9 +17,7 @@ using Kind = TraceLine::Kind;
 Json line_json(const TraceLine& line) {
   return {{"time", in_milliseconds(line.time)},
           {"node", line.node ? Json(*line.node) : Json()},
-          {"kind", TraceLine::kind_names.at(std::size_t(line.kind))},
-          {"text", line.text},
-          {"payload", line.payload}};
+          {"text", line.text}};
 }
 
 // Nodes are arrays, since there are tens of thousands of them.
@@ -30,59 +31,43 @@ Json frame_json(const Frame& frame) {
   return {{"requests", frame.requests}, {"up", frame.store_up}, {"nodes", nodes}};
 }
 
-Json run_json(const Run& run) {
+// The faults of single writes and threads come by the hundred, so the page only counts them.
+bool is_incident(const TraceLine& line) {
+  return line.kind == Kind::fault && !line.text.starts_with("a ") &&
+         std::ranges::count(fault_names, line.text) == 0;
+}
+
+// The run's first repeated id, with the call that had issued it before.
+Json first_duplicate(const Setup& setup, const std::vector<TraceLine>& trace) {
+  const auto repeat = std::ranges::find(trace, Kind::duplicate, &TraceLine::kind);
+  if (repeat == trace.end()) return {};
+  const std::uint64_t id = parse_unsigned(repeat->payload).value();
+  const bool has_layout = setup.scheme == Scheme::firn || setup.scheme == Scheme::classic;
+  const Geometry geometry(make_plan(setup).options.layout);
+  const std::uint64_t step = has_layout ? geometry.step() : 1;
+  const auto original = std::find_if(trace.begin(), repeat, [&](const TraceLine& line) {
+    if (line.kind != Kind::ids) return false;
+    const auto range = split(line.payload, ' ');
+    const std::uint64_t first = parse_unsigned(range.front()).value();
+    return first <= id && id <= parse_unsigned(range.back()).value() && (id - first) % step == 0;
+  });
+  return {{"id", repeat->payload},
+          {"worker", has_layout ? Json(geometry.worker_of(id)) : Json()},
+          {"first", line_json(*original)},
+          {"again", line_json(*repeat)}};
+}
+
+Json run_json(const Setup& setup) {
+  const Run run = simulate(setup);
   Json json = to_json(run.tally);
-  json["settings"] = run.settings;
   json["frames"] = Json::array();
   for (const Frame& frame : run.frames) json["frames"].push_back(frame_json(frame));
-  json["events"] = Json::array();
+  json["incidents"] = Json::array();
   for (const TraceLine& line : run.trace) {
-    const bool notable = line.kind == Kind::fault || line.kind == Kind::duplicate;
-    if (notable && !line.text.starts_with("a thread")) json["events"].push_back(line_json(line));
+    if (is_incident(line)) json["incidents"].push_back(line_json(line));
   }
+  json["duplicate"] = first_duplicate(setup, run.trace);
   return json;
-}
-
-// A walkthrough's step, with its first id taken apart.
-Json step_json(const TraceLine& line) {
-  Json json = line_json(line);
-  if (line.kind != Kind::ids) return json;
-  const Geometry geometry{Layout()};
-  const std::uint64_t id = parse_unsigned(split(line.payload, ' ').front()).value();
-  json["id"] = {{"value", std::to_string(id)},
-                {"time", format_time(geometry.timestamp_of(geometry.tick_of(id)))},
-                {"worker", geometry.worker_of(id)},
-                {"sequence", geometry.sequence_of(id)}};
-  return json;
-}
-
-// Node 0's lines in the rollback scenario, cut into three stories.
-Json walkthroughs(std::uint64_t seed) {
-  std::vector<TraceLine> lines =
-      simulate({.scenario = Scenario::rollback, .seed = seed, .record = true}).trace;
-  std::erase_if(lines, [](const TraceLine& line) { return line.node != 0U; });
-  auto at = lines.begin();
-  const auto next = [&](Kind kind) {
-    at = std::find_if(at, lines.end(), [&](const TraceLine& line) { return line.kind == kind; });
-    return step_json(lines.at(at++ - lines.begin()));
-  };
-
-  Json start = Json::array();
-  for (; at != lines.end() && at->kind != Kind::ids; ++at) start.push_back(step_json(*at));
-  Json one_id = Json::array();
-  for (const Kind kind : {Kind::ids, Kind::ids, Kind::request, Kind::reply, Kind::ids}) {
-    one_id.push_back(next(kind));
-  }
-
-  const auto step_back =
-      std::find_if(at, lines.end(), [](const TraceLine& line) { return line.kind == Kind::fault; });
-  for (at = step_back; at->kind != Kind::ids;) --at;
-  Json rollback = Json::array();
-  for (const Kind kind :
-       {Kind::ids, Kind::fault, Kind::ids, Kind::fault, Kind::refusal, Kind::ids}) {
-    rollback.push_back(next(kind));
-  }
-  return {{"start", start}, {"id", one_id}, {"rollback", rollback}};
 }
 
 }  // namespace
@@ -90,13 +75,14 @@ Json walkthroughs(std::uint64_t seed) {
 std::string make_page(const Setup& setup) {
   Json data{{"seed", std::to_string(setup.seed)}, {"nodes", setup.nodes},
             {"scheme", name_of(setup.scheme)},    {"scenario", name_of(setup.scenario)},
-            {"beat", to_millis(beat).count()},    {"walkthroughs", walkthroughs(setup.seed)}};
+            {"beat", to_millis(beat).count()},    {"calls", lesson_on_bits()},
+            {"stories", lessons_on_duplicates()}};
   for (std::size_t i = 0; i < scenario_names.size(); ++i) {
     Setup one{.scenario = Scenario(i), .seed = setup.seed, .nodes = setup.nodes, .record = true};
     Json scenario{{"name", name_of(one.scenario)}, {"summary", summary_of(one.scenario)}};
     for (const Scheme scheme : schemes_on_page) {
       one.scheme = scheme;
-      scenario["runs"][std::string(name_of(one.scheme))] = run_json(simulate(one));
+      scenario["runs"][std::string(name_of(one.scheme))] = run_json(one);
     }
     data["scenarios"].push_back(std::move(scenario));
   }

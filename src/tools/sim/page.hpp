@@ -13,8 +13,8 @@ inline constexpr std::size_t most_nodes_on_page = 8;
 inline constexpr std::array schemes_on_page{Scheme::firn, Scheme::classic, Scheme::sequence,
                                             Scheme::tickets};
 
-/// A self-contained page with a run of those schemes in every scenario, from the setup's seed. It
-/// opens on the setup's scheme and scenario.
+/// A self-contained page: the lessons, and then a run of those schemes in every scenario, from the
+/// setup's seed. The runs open on the setup's scheme and scenario.
 std::string make_page(const Setup& setup);
 
 }  // namespace firn::sim
