@@ -38,9 +38,10 @@ function decode(t, id) {
 }
 
 /** Where every control is on the page, whatever is scrolled into view. */
-const placesOfControls = (page) => page.evaluate(() => [...document.querySelectorAll('button:not(.stepper *), input, .card, #terms')].map((each) => {
+const placesOfControls = (page) => page.evaluate(() => [...document.querySelectorAll('button, input, .card, #terms')].map((each) => {
   const { x, y, width, height } = each.getBoundingClientRect();
-  return [x, y + scrollY, width, height].map(Math.round).join();
+  // A stepper sticks to the top of the screen.
+  return [x, each.closest('.stepper') ? 0 : y + scrollY, width, height].map(Math.round).join();
 }));
 
 test('a node is asked for ids, through a full tick and two steps back of its clock', async (t) => {
@@ -88,14 +89,14 @@ for (const [incident, stepsBefore, trueTimes, cause] of [
     assert.deepEqual((await texts(page, '#evidence td')).slice(1),
       ['process A', 'process B', ...trueTimes, time, time, time, time, worker, worker, sequence, sequence]);
     assert.match(await text(page, '#evidence .verdict'), cause);
-    assert.equal(await page.locator('#twice .twin').count(), 1);
+    assert.equal(await page.locator('#twice .track .twin').count(), 1);
   });
 }
 
-// For each step: the store's word on each of classic's numbers, then the windows on each of firn's.
+// For each step: who has the lease on each of classic's numbers, then the windows on each of firn's.
 const STORIES = {
   restart: [['A', 'A'], ['A', 'A'], ['free', 'A'], ['B', 'A|B'], ['B', 'A|B'], ['B', 'A|B']],
-  shared: [['A|free', 'A'], ['free|free', 'A'], ['B|free', 'A|B'], ['B|free', 'A|B'], ['B|free', 'A|B'], ['B|C', 'AC|B'], ['B|C', 'AC|B|A']],
+  shared: [['A', 'A'], ['free', 'A'], ['B', 'A|B'], ['B', 'A|B'], ['B', 'A|B'], ['B|C', 'AC|B'], ['B|C', 'AC|B|A']],
 };
 
 for (const [incident, steps] of Object.entries(STORIES)) {
@@ -103,7 +104,7 @@ for (const [incident, steps] of Object.entries(STORIES)) {
     const page = await open(t, `why=${incident}`);
     for (const [step, [leases, windows]] of steps.entries()) {
       if (step > 0) await onward(page, 'why').click();
-      assert.equal((await texts(page, '#why-classic .record')).join('|').replaceAll('leased to ', ''), leases);
+      assert.equal((await texts(page, '#why-classic .record')).join('|').replace(/leased to |\|free/g, ''), leases);
       const tracks = await page.locator('#why-firn .track:has(.window)').evaluateAll((all) => all.map((track) => {
         const parts = (kind) => [...track.querySelectorAll(kind)].map(({ style, classList, textContent }) =>
           ({ from: parseFloat(style.left), to: parseFloat(style.left) + parseFloat(style.width), owner: classList[1], name: textContent[0] }));
@@ -229,8 +230,10 @@ test('on a phone nothing moves, from step to step or while a run plays', async (
 
 for (const [name, viewport, colorScheme] of [['light', DESKTOP, 'light'], ['dark', DESKTOP, 'dark'], ['phone', PHONE, 'light']]) {
   test(`it fits and can be read: ${name}`, async (t) => {
-    const page = await open(t, 'call=step-back&twice-step=6&why=shared&why-step=6&scheme=classic&frame=81', { viewport, colorScheme });
+    const page = await open(t, 'call=neighbour&twice-step=6&why=shared&why-step=6&scheme=classic&frame=81', { viewport, colorScheme });
     await assertFitsWidth(page);
+    assert.deepEqual(await page.locator('button, th, td, .box, .field, .processes li').evaluateAll((all) =>
+      all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent)), []);
     await assertReadable(page, colorScheme);
     await screenshot(page, `simulation-${name}`);
   });

@@ -56,8 +56,8 @@ const LESSON = {
   refusal: {
     ask: 'Set it back 3 s more, ask',
     title: 'Too far back, so the node refuses',
-    words: (call, id) => `The clock is now ${seconds(id.time - call.clock)} behind the last id. By default firn bridges two seconds. ` +
-      'Beyond that the time in an id would mislead, so it gives an error and raises an alarm.',
+    words: (call, id) => `The clock is now ${seconds(id.time - call.clock)} behind the last id, which is shown in grey. By default firn bridges two seconds. ` +
+      'Beyond that, it gives an error and raises an alarm.',
   },
   recovery: {
     ask: 'Wait 5 s, ask',
