@@ -2,10 +2,10 @@ find_package(nlohmann_json REQUIRED)
 include(${firn_SOURCE_DIR}/cmake/embed.cmake)
 
 firn_add_objects(sim SOURCES
-  campaign.cpp incidents.cpp page.cpp plan.cpp process.cpp report.cpp restore.cpp
+  campaign.cpp incidents.cpp page.cpp page_lessons.cpp plan.cpp process.cpp report.cpp restore.cpp
   simulation.cpp store.cpp world.cpp
   checkers/invariants.cpp checkers/witness.cpp
   schemes/classic_process.cpp schemes/client_process.cpp schemes/generator_process.cpp
   schemes/granting_process.cpp schemes/machine_process.cpp schemes/sequence_process.cpp
   schemes/ticket_process.cpp)
-firn_embed(firn_sim_objects simulation_page ${firn_SOURCE_DIR}/web/simulation.html)
+firn_embed_page(firn_sim_objects simulation)
