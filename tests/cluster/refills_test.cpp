@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -13,11 +15,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
+const std::string sequence_keys = "/firn/default/sequences/";
+
+/// Makes sequences "1" and upwards like "0", a hundred in a write, which saves most of a minute.
+void copy_first_sequence(const EtcdServer& store, std::size_t count) {
+  const std::string record =
+      lines_of(store.etcdctl({"get", sequence_keys + "0", "--print-value-only"})).at(0);
+  for (std::size_t first = 1; first < count; first += 100) {
+    std::string writes;
+    for (std::size_t i = first; i < std::min(first + 100, count); ++i) {
+      writes += fmt::format("put {}{} \"{}\"\n", sequence_keys, i, record);
+    }
+    store.etcdctl({"txn"}, fmt::format("\n{}\n\n", writes));
+  }
+}
+
 /// etcd numbers all writes. These are the numbers of each sequence's latest, in order.
 std::vector<std::uint64_t> revisions_of_sequences(const EtcdServer& store) {
   std::vector<std::uint64_t> revisions;
   for (const std::string& line :
-       lines_of(store.etcdctl({"get", "--prefix", "/firn/default/sequences/", "-w", "fields"}))) {
+       lines_of(store.etcdctl({"get", "--prefix", sequence_keys, "-w", "fields"}))) {
     if (line.starts_with("\"ModRevision\"")) {
       revisions.push_back(std::stoull(line.substr(line.find(':') + 1)));
     }
@@ -36,10 +53,11 @@ TEST(Refills, ThousandsAtOnceStarveNoRenewalOnEtcd) {
   options.sequences.prefetch = false;
   options.sequences.check = 10min;
   Sequences sequences = Sequences::open(options).value();
+  ASSERT_TRUE(succeeded(sequences.create("0")));
+  copy_first_sequence(store, count);
   std::vector<Sequence> waiting;
   waiting.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    ASSERT_TRUE(succeeded(sequences.create(std::to_string(i))));
     waiting.push_back(sequences.get(std::to_string(i)).value());
   }
 

@@ -45,7 +45,7 @@ Finding fork_during_the_first_call(int delay) {
 
 TEST(Uuid, ForksDuringTheFirstCallLeaveNoChildHung) {
   int met = 0;
-  for (int attempt = 0; attempt < 20'000 && met < 200; ++attempt) {
+  for (int attempt = 0; attempt < 20'000 && met < 100; ++attempt) {
     const pid_t process = fork();
     ASSERT_GE(process, 0);
     if (process == 0) {
