@@ -1,10 +1,14 @@
 // A program of its own, since its process must never have made a UUID.
 #include <gtest/gtest.h>
+#include <semaphore.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdint>
+#include <ctime>
 #include <thread>
 
 #include <firn/uuid.hpp>
@@ -16,26 +20,60 @@ enum class Finding : std::uint8_t { no_fork_met_the_call, children_worked, a_chi
 
 bool makes_uuids() { return uuid_v7() && uuid_v4(); }
 
-// Forks over and over, while another thread is in the process's first call.
-Finding fork_during_the_first_call(int delay) {
-  std::atomic<bool> begun{false};
+// A free-running fork would seldom meet the few microseconds that matter. So a timer interrupts the
+// first call over and over, and holds it while another thread forks.
+sem_t fork_requests;
+std::atomic<bool> fork_wanted{false};
+std::atomic<int> stride_us{0};
+std::atomic<int> interruptions_left{1000};
+
+void interrupt_after_a_stride() {
+  const itimerval once{{}, {0, stride_us}};
+  setitimer(ITIMER_REAL, &once, nullptr);
+}
+
+void hold_for_a_fork(int /*signal*/) {
+  if (!fork_wanted.exchange(true)) sem_post(&fork_requests);
+  // Not for long, since the fork may rightly be waiting for a lock that the call holds.
+  const timespec moment{0, 200'000};
+  for (int i = 0; i < 5 && fork_wanted; ++i) nanosleep(&moment, nullptr);
+  if (--interruptions_left > 0) interrupt_after_a_stride();
+}
+
+void let_the_timer_in(bool allowed) {
+  sigset_t timer;
+  sigemptyset(&timer);
+  sigaddset(&timer, SIGALRM);
+  pthread_sigmask(allowed ? SIG_UNBLOCK : SIG_BLOCK, &timer, nullptr);
+}
+
+[[noreturn]] void make_uuids_or_time_out() {
+  std::signal(SIGALRM, SIG_DFL);
+  let_the_timer_in(true);
+  alarm(30);
+  _exit(makes_uuids() ? 0 : 1);
+}
+
+Finding fork_during_the_first_call() {
+  sem_init(&fork_requests, 0, 0);
+  std::signal(SIGALRM, hold_for_a_fork);
+  let_the_timer_in(false);
   std::atomic<bool> done{false};
-  std::jthread first_caller([&] {
-    begun = true;
-    // So that the first fork meets a different moment of the call each time.
-    for (int i = 0; i < delay; ++i) getppid();
+  const std::jthread first_caller([&] {
+    let_the_timer_in(true);
+    interrupt_after_a_stride();
     if (!makes_uuids()) _exit(static_cast<int>(Finding::a_child_failed));
+    let_the_timer_in(false);
     done = true;
+    sem_post(&fork_requests);
   });
-  while (!begun) std::this_thread::yield();
 
   Finding finding = Finding::no_fork_met_the_call;
-  for (int forks = 0; forks < 8 && !done; ++forks) {
-    if (fork() == 0) {
-      alarm(30);
-      _exit(makes_uuids() ? 0 : 1);
-    }
-    finding = Finding::children_worked;
+  while (sem_wait(&fork_requests) == 0 && !done) {
+    const pid_t child = fork();
+    if (child == 0) make_uuids_or_time_out();
+    if (child > 0) finding = Finding::children_worked;
+    fork_wanted = false;
   }
   for (int status = 0; wait(&status) > 0;) {
     if (status != 0) finding = Finding::a_child_failed;
@@ -45,18 +83,15 @@ Finding fork_during_the_first_call(int delay) {
 
 TEST(Uuid, ForksDuringTheFirstCallLeaveNoChildHung) {
   int met = 0;
-  for (int attempt = 0; attempt < 20'000 && met < 100; ++attempt) {
+  for (stride_us = 20; stride_us <= 100; stride_us += 10) {
     const pid_t process = fork();
     ASSERT_GE(process, 0);
-    if (process == 0) {
-      alarm(60);
-      _exit(static_cast<int>(fork_during_the_first_call(attempt % 50 * 20)));
-    }
+    if (process == 0) _exit(static_cast<int>(fork_during_the_first_call()));
     int status = 0;
     ASSERT_EQ(waitpid(process, &status, 0), process);
-    ASSERT_TRUE(WIFEXITED(status)) << "the forking process hung or crashed";
+    ASSERT_TRUE(WIFEXITED(status));
     const auto finding = static_cast<Finding>(WEXITSTATUS(status));
-    ASSERT_NE(finding, Finding::a_child_failed) << "in attempt " << attempt;
+    ASSERT_NE(finding, Finding::a_child_failed) << "with a stride of " << stride_us << " us";
     if (finding == Finding::children_worked) ++met;
   }
   EXPECT_GT(met, 0);
