@@ -1,20 +1,23 @@
-# From the checkout's root: docker build -f deploy/Dockerfile -t firn:0.1.0 .
-FROM debian:bookworm-slim AS build
+# From the checkout's root: docker build -f deploy/Dockerfile -t firn:0.2.0 .
+ARG BASE=debian:bookworm-slim
+
+FROM $BASE AS build
 COPY . /src
 RUN /src/scripts/package --output /out
 
-FROM debian:bookworm-slim
-RUN --mount=from=build,source=/out,target=/out \
-    apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates /out/firn_*.deb \
- && rm -rf /var/lib/apt/lists/* /etc/firn/firn.toml \
+FROM $BASE
+COPY --from=build /out/firn_*.deb /tmp/
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates /tmp/firn_*.deb \
+ && rm -rf /tmp/firn_*.deb /var/lib/apt/lists/* /etc/firn/firn.toml \
  && install -d -o 10001 -g 10001 /var/lib/firn
+COPY deploy/container-entrypoint /usr/local/bin/
 
 # Every container's embedded store would be worker 0, so on this address the server refuses to
 # start until it is given a network store, a fixed worker or single_host.
 ENV FIRN_LISTEN=:8080 XDG_STATE_HOME=/var/lib
 USER 10001:10001
-VOLUME /var/lib/firn
+# No VOLUME: it would give each container a store of its own, which looks like one that is kept.
 EXPOSE 8080
-ENTRYPOINT ["firn"]
+ENTRYPOINT ["container-entrypoint"]
 CMD ["serve"]

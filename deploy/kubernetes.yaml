@@ -1,4 +1,5 @@
-# Set the image and the store, and run `firn init` against that store once, before applying this.
+# The servers. Set the image, and follow docs/kubernetes.md: they need kubernetes-access.yaml, the
+# Secret firn-token, and one run of kubernetes-init.yaml.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,7 +16,7 @@ spec:
     spec:
       # Longer than shutdown_delay and the time that requests in flight get.
       terminationGracePeriodSeconds: 30
-      automountServiceAccountToken: false
+      serviceAccountName: firn
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
@@ -30,13 +31,14 @@ spec:
             matchLabels: {app: firn}
       containers:
         - name: firn
-          image: firn:0.1.0
+          image: firn:0.2.0
           args: [serve]
           env:
-            - {name: FIRN_STORE, value: "etcd://etcd:2379"}
+            - {name: FIRN_STORE, value: "kubernetes://"}
             # A mistyped or wiped store is refused, and not taken for a new namespace.
             - {name: FIRN_CREATE, value: "false"}
             - {name: FIRN_LISTEN, value: ":8080"}
+            - {name: FIRN_TOKEN_FILE, value: /run/secrets/firn/token}
             # Goes on serving until the Service has stopped sending requests here.
             - {name: FIRN_SHUTDOWN_DELAY, value: 10s}
             # The default is one for each of the node's cores.
@@ -61,9 +63,12 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: state, mountPath: /var/lib/firn}
+            - {name: token, mountPath: /run/secrets/firn, readOnly: true}
       volumes:
-        # Holds only the time last seen: the ceilings are in the store.
+        # Holds only notes that may be lost: the ceilings are in the store.
         - {name: state, emptyDir: {}}
+        - name: token
+          secret: {secretName: firn-token}
 ---
 apiVersion: v1
 kind: Service
@@ -74,11 +79,25 @@ spec:
   ports:
     - {name: http, port: 8080, targetPort: http}
 ---
+# Names every pod, ready or not, for Prometheus to scrape.
+apiVersion: v1
+kind: Service
+metadata:
+  name: firn-pods
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {app: firn}
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: firn
 spec:
   maxUnavailable: 1
+  # A store outage makes every pod unready, which must not block the draining of a node.
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {app: firn}

@@ -17,6 +17,17 @@ if(TARGET sql_setups_test)
   add_dependencies(sql_setups_test firn_command)
 endif()
 
+firn_add_test(kubernetes WHOLE LABEL release_only LINK firn_test_servers firn_test_http SOURCES
+  contract_test.cpp fault_test.cpp fixture.cpp generator_test.cpp identity_test.cpp
+  kubernetes_deploy_test.cpp kubernetes_test.cpp)
+if(TARGET kubernetes_test)
+  add_dependencies(kubernetes_test firn_command)
+  target_compile_definitions(kubernetes_test PRIVATE FIRN_KUBERNETES_TESTS)
+  # The two faults that look into the traffic cannot see through TLS: kubernetes_test.cpp has them.
+  set_tests_properties(kubernetes PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "GTEST_FILTER=Stores/*:Kubernetes*:-Stores/Faults.*WhoseReplyIsLost*")
+endif()
+
 firn_add_test(fleet WHOLE LABEL release_only LINK firn_test_servers
   SOURCES fixture.cpp fleet_test.cpp)
 if(NOT TARGET fleet_test)

@@ -1,12 +1,14 @@
 #include "stores/fixture.hpp"
 
 #include "lib/store/built_in_stores.hpp"
+#include "servers/kubernetes.hpp"
 
 namespace firn::test {
 
 Server& shared_server(const std::string& store) {
   if (store == "zookeeper") return shared<ZooKeeperServer>();
   if (store == "etcd") return shared<EtcdServer>();
+  if (store == "kubernetes") return shared<KubernetesServer>();
   if (store == "mysql") return shared<MariaDbServer>();
   return shared<PostgresServer>();
 }

@@ -74,10 +74,16 @@ testing::AssertionResult failed_for_good(const Result<T>& result, std::string_vi
 
 /// Tests whose parameter is the name of a store.
 using StoreTest = testing::TestWithParam<std::string>;
+#ifdef FIRN_KUBERNETES_TESTS
+// Not every machine can get its server, so it has a program of its own.
+inline auto all_stores() { return testing::Values("kubernetes"); }
+inline auto network_stores() { return all_stores(); }
+#else
 inline auto all_stores() {
   return testing::Values("sqlite", "zookeeper", "etcd", "mysql", "postgresql");
 }
 inline auto network_stores() { return testing::Values("zookeeper", "etcd", "mysql", "postgresql"); }
+#endif
 inline std::string store_name(const testing::TestParamInfo<std::string>& info) {
   return info.param;
 }

@@ -6,7 +6,7 @@ endif()
 pkg_check_modules(etcd_client REQUIRED libcurl>=7.80 libcrypto)
 find_package(nlohmann_json REQUIRED)
 firn_add_store(etcd
-  SOURCES etcd_store.cpp gateway.cpp http_client.cpp messages.cpp
+  SOURCES etcd_store.cpp gateway.cpp messages.cpp
   LINK ${etcd_client_LINK_LIBRARIES})
 target_include_directories(firn_store_etcd_objects SYSTEM PRIVATE ${etcd_client_INCLUDE_DIRS})
 target_link_libraries(firn_store_etcd_objects PRIVATE nlohmann_json::nlohmann_json)

@@ -10,6 +10,14 @@
 namespace firn::etcd {
 namespace {
 
+StoreHttpRequest as_http(const GatewayRequest& request, const std::string& token) {
+  // A member that is cut off from its leader then says so at once.
+  std::vector<std::string> headers{"Grpc-Metadata-Hasleader: true",
+                                   "Content-Type: application/json"};
+  if (!token.empty()) headers.push_back("Authorization: " + token);
+  return {"POST", std::string(request.path), std::move(headers), request.body};
+}
+
 // etcd refuses these before it does anything, so even a swap may be sent again.
 bool wants_new_token(const GatewayReply& reply) {
   return mentions(reply.message,
@@ -81,9 +89,8 @@ Result<void> Gateway::connect(Deadline deadline) {
 
 bool Gateway::is_other_cluster(const Endpoint& endpoint, const std::string& address,
                                Deadline deadline) const {
-  const GatewayRequest request = status_request();
   const auto http =
-      HttpClient(config_, endpoint, address).post(request.path, request.body, "", deadline);
+      StoreHttpClient(config_, endpoint, address).send(as_http(status_request(), ""), deadline);
   const auto status = http ? parse_reply(http->body) : std::nullopt;
   return status && status->code == 0 && status->cluster_id != cluster_id_;
 }
@@ -103,7 +110,7 @@ Result<void> Gateway::log_in(Deadline deadline) {
 }
 
 Result<GatewayReply> Gateway::exchange(const GatewayRequest& request, Deadline deadline) {
-  const auto http = FIRN_TRY(client_->post(request.path, request.body, token_, deadline));
+  const auto http = FIRN_TRY(client_->send(as_http(request, token_), deadline));
   auto reply = parse_reply(http.body);
   if (reply && (reply->code != 0 || http.status == 200)) {
     reply->date = http.date;

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "stores/etcd/http_client.hpp"
 #include "stores/etcd/messages.hpp"
 #include "stores/net/hosts.hpp"
+#include "stores/net/http_client.hpp"
 
 namespace firn::etcd {
 
@@ -28,7 +28,7 @@ class Gateway {
   NetworkConfig config_;
   std::string probe_key_;
   Hosts hosts_;
-  std::optional<HttpClient> client_;
+  std::optional<StoreHttpClient> client_;
   std::string token_;
   /// As it was when `client_` connected.
   std::string cluster_id_;
