@@ -17,5 +17,6 @@ FIRN_API Result<std::unique_ptr<Store>> zookeeper_store(const StoreConfig& confi
 FIRN_API Result<std::unique_ptr<Store>> etcd_store(const StoreConfig& config);
 FIRN_API Result<std::unique_ptr<Store>> mysql_store(const StoreConfig& config);
 FIRN_API Result<std::unique_ptr<Store>> postgresql_store(const StoreConfig& config);
+FIRN_API Result<std::unique_ptr<Store>> kubernetes_store(const StoreConfig& config);
 
 }  // namespace firn

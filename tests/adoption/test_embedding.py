@@ -39,7 +39,8 @@ def test_fetch_content(tmp_path):
 
 
 def test_the_library_alone_looks_for_no_other_package(tmp_path):
-    stores = [f"-DFIRN_STORE_{name}=OFF" for name in ("ZOOKEEPER", "ETCD", "MYSQL", "POSTGRESQL")]
+    stores = [f"-DFIRN_STORE_{name}=OFF"
+              for name in ("ZOOKEEPER", "ETCD", "MYSQL", "POSTGRESQL", "KUBERNETES")]
     run("cmake", "-G", "Ninja", "-S", ROOT, "-B", tmp_path, "-DFIRN_COMMAND=OFF", *stores)
     assert_nothing_else_was_sought(tmp_path)
     assert "static;core;store_sqlite)" in (tmp_path / "firn-config.cmake").read_text()

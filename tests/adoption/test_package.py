@@ -96,7 +96,8 @@ def test_the_deployments_settings_and_probes_work(tmp_path):
     assert 0 < delay < pod["terminationGracePeriodSeconds"] - 5
 
     variables.update(FIRN_STORE=f"sqlite:{tmp_path}/firn.db", FIRN_SHUTDOWN_DELAY="0",
-                     XDG_STATE_HOME=tmp_path)
+                     XDG_STATE_HOME=tmp_path, FIRN_TOKEN_FILE=tmp_path / "token")
+    (tmp_path / "token").write_text("a-token-for-this-test\n")
     run(FIRN, "init", **variables)
     with serving(FIRN, *container["args"], **variables) as address:
         for probe in "readinessProbe", "livenessProbe":

@@ -1,5 +1,6 @@
 // The operations that span a whole store: listing its namespaces, and recovering from a restore.
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "lib/admin/operations.hpp"
@@ -10,6 +11,7 @@
 #include "lib/registry/recovery_record.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/sequence/record/hold_off.hpp"
+#include "lib/store/deletion_guard.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -91,6 +93,29 @@ Result<void> hold_sequences(const Registry& registry, const std::string& name, R
   return {};
 }
 
+Result<Recovery> fence_and_hold(const Registry& registry, const std::vector<std::string>& names) {
+  const Options& options = registry.options();
+  FIRN_TRY(check_sequence_timing(options.sequences));
+  // Times from a wrong clock would be too early to be safe, or too late ever to take back.
+  FIRN_TRY(registry.check_clock());
+  const WallTime now = wall_now();
+  Recovery recovery;
+  recovery.sequences_resume = to_timestamp(now + recovery_hold(options));
+  recovery.holders_stop = recovery.sequences_resume - options.max_skew;
+
+  // First, since each sequence that is marked below takes the end of its hold from here.
+  const RecoveryRecord record{to_timestamp(now) + admin::window_margin(options, {}),
+                              recovery.sequences_resume};
+  FIRN_TRY(registry.rewrite(recovery_key, [&](const StoredValue&) -> Result<StoredValue> {
+    return record.encode(system_random);
+  }));
+  for (const std::string& name : names) {
+    FIRN_TRY(note_failure(fence_namespace(options, name), name, recovery));
+    FIRN_TRY(note_failure(hold_sequences(registry, name, recovery), name, recovery));
+  }
+  return recovery;
+}
+
 }  // namespace
 
 Result<std::vector<std::string>> admin::namespace_names(const Registry& registry) {
@@ -102,25 +127,20 @@ Result<std::vector<std::string>> admin::namespace_names(const Registry& registry
 
 Result<Recovery> admin::recover_namespaces(const Registry& registry,
                                            const std::vector<std::string>& names) {
-  const Options& options = registry.options();
-  FIRN_TRY(check_sequence_timing(options.sequences));
-  // Times from a wrong clock would be too early to be safe, or too late ever to take back.
-  FIRN_TRY(registry.check_clock());
-  const WallTime now = wall_now();
-  Recovery recovery;
-  recovery.sequences_resume = to_timestamp(now + recovery_hold(options));
-  recovery.holders_stop = recovery.sequences_resume - options.max_skew;
-
-  // First, since each sequence that is marked below takes the end of its hold from here.
-  const RecoveryRecord record{to_timestamp(now) + window_margin(options, {}),
-                              recovery.sequences_resume};
-  FIRN_TRY(registry.rewrite(recovery_key, [&](const StoredValue&) -> Result<StoredValue> {
-    return record.encode(system_random);
-  }));
-  for (const std::string& name : names) {
-    FIRN_TRY(note_failure(fence_namespace(options, name), name, recovery));
-    FIRN_TRY(note_failure(hold_sequences(registry, name, recovery), name, recovery));
-  }
+  const auto tell_guard = [&](const std::function<void(DeletionGuard&)>& order) {
+    registry.store().connection().with_store([&](Store& store) {
+      if (auto* const guard = dynamic_cast<DeletionGuard*>(&store)) order(*guard);
+    });
+  };
+  tell_guard([](DeletionGuard& guard) { guard.set_recovering(true); });
+  auto recovery = no_throw([&] { return fence_and_hold(registry, names); });
+  tell_guard([&](DeletionGuard& guard) {
+    guard.set_recovering(false);
+    if (!recovery || !recovery->failures.empty()) return;
+    // Last, so that no deleted record looks free before the fences stand.
+    const Deadline deadline = Deadline::clock::now() + registry.options().store_timeout;
+    if (auto accepted = guard.accept_deletions(deadline); !accepted) recovery = accepted.error();
+  });
   return recovery;
 }
 

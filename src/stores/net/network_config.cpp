@@ -73,6 +73,11 @@ Result<NetworkConfig> NetworkConfig::from(const StoreConfig& config, const UrlRu
   auto url = FIRN_TRY(StoreUrl::parse(config.url));
   // Only the databases have URLs that name a driver.
   url.scheme = to_lower(config.url.substr(0, config.url.find(':')));
+  return from(std::move(url), config, rules);
+}
+
+Result<NetworkConfig> NetworkConfig::from(StoreUrl url, const StoreConfig& config,
+                                          const UrlRules& rules) {
   auto result = FIRN_TRY(without_tls(std::move(url), config, rules));
   result.ca_file = config.ca_file;
   result.cert_file = config.cert_file;

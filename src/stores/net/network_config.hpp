@@ -32,6 +32,8 @@ struct NetworkConfig {
   std::string password_file;
 
   static Result<NetworkConfig> from(const StoreConfig& config, const UrlRules& rules);
+  /// For a store that has filled in parts of the URL.
+  static Result<NetworkConfig> from(StoreUrl url, const StoreConfig& config, const UrlRules& rules);
   /// For a store that settles TLS by itself, and has taken its parameters out of `url`.
   static Result<NetworkConfig> without_tls(StoreUrl url, const StoreConfig& config,
                                            const UrlRules& rules);
