@@ -3,6 +3,7 @@ import copy
 import logging
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
 import time
@@ -207,18 +208,21 @@ def test_events_go_to_logging(store, caplog):
             time.sleep(0.01)
 
 
-def test_a_waiting_call_leaves_the_event_loop_running(store):
-    async def take_over(holder, heir):
-        waiting = asyncio.ensure_future(heir.next_async())
-        await asyncio.sleep(0)
-        # Only this loop can free the number that the call is waiting for.
-        last = await holder.next_async()
-        await holder.close_async()
-        assert last < await waiting < (await heir.batch_async(2))[0]
+def test_a_waiting_call_leaves_the_event_loop_running(store, tmp_path):
+    firn.Generator(store=store).close()
+    lock = sqlite3.connect(tmp_path / "firn.db")
+    lock.execute("BEGIN EXCLUSIVE")
 
-    settings = {"store": store, "workers": "0", "reserve": "2s", "open_timeout": "60s"}
-    with firn.Generator(**settings) as holder, firn.Generator(lazy=True, **settings) as heir:
-        asyncio.run(take_over(holder, heir))
+    async def take(generator):
+        waiting = asyncio.ensure_future(generator.next_async())
+        await asyncio.sleep(0)
+        # Only this loop can free the store, for which the call is waiting.
+        assert not waiting.done()
+        lock.close()
+        assert await waiting < await generator.next_async() < (await generator.batch_async(2))[0]
+        await generator.close_async()
+
+    asyncio.run(take(firn.Generator(store=store, lazy=True, store_timeout="60s")))
 
 
 def test_next_id_never_guesses_its_store():

@@ -31,16 +31,16 @@ def test_fetch_content(tmp_path):
     assert_ids(run(build / "ids", f"sqlite:{tmp_path}/firn.db"))
     assert_nothing_else_was_sought(build)
     assert not re.search(OTHERS, " ".join(needed_libraries(build / "ids")))
-    assert not re.search(f"/({OTHERS})/", run("ninja", "-C", build, "-t", "deps")
-                         .replace(str(tmp_path), ""), re.I)
+    # Of the system's headers: firn's own include each store's descriptor.
+    headers = re.findall(r"^ +(/usr/.*)", run("ninja", "-C", build, "-t", "deps"), re.M)
+    assert headers and not re.search(f"/({OTHERS})/", " ".join(headers), re.I)
 
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
 
 
 def test_the_library_alone_looks_for_no_other_package(tmp_path):
-    stores = [f"-DFIRN_STORE_{name}=OFF"
-              for name in ("ZOOKEEPER", "ETCD", "MYSQL", "POSTGRESQL", "KUBERNETES")]
+    stores = [f"-DFIRN_STORE_{name}=OFF" for name in ("ZOOKEEPER", "ETCD", "MYSQL", "POSTGRESQL")]
     run("cmake", "-G", "Ninja", "-S", ROOT, "-B", tmp_path, "-DFIRN_COMMAND=OFF", *stores)
     assert_nothing_else_was_sought(tmp_path)
     assert "static;core;store_sqlite)" in (tmp_path / "firn-config.cmake").read_text()

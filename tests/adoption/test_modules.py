@@ -6,18 +6,22 @@ import sys
 
 import pytest
 
-from outside import BUILD, ROOT, assert_ids, assert_modules_load, attempt, installed, run
+from outside import BUILD, assert_ids, assert_modules_load, attempt, installed, run
 
 OPEN_FROM_PYTHON = """
-import os, sys, firn
+import ctypes, os, sys
+firn, options = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p()
 os.chdir("/")
-print(firn.Generator(store=sys.argv[1]).next())
+firn.firn_options_new(ctypes.byref(options))
+firn.firn_options_set(options, b"store", sys.argv[2].encode())
+firn.firn_generator_open(options, ctypes.byref(ctypes.c_void_p()))
+firn.firn_last_message.restype = ctypes.c_char_p
+sys.exit(firn.firn_last_message().decode())
 """
 
 
 def open_through(library, url, cwd=None):
-    return attempt(sys.executable, "-B", "-c", OPEN_FROM_PYTHON, url, cwd=cwd,
-                   PYTHONPATH=ROOT / "python", FIRN_LIBRARY=library)
+    return attempt(sys.executable, "-B", "-c", OPEN_FROM_PYTHON, library, url, cwd=cwd)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
-option(FIRN_STORE_KUBERNETES "Build the Kubernetes store" ${PROJECT_IS_TOP_LEVEL})
+# On where the command needs libcurl anyway, so that a build that was set up without it still works.
+option(FIRN_STORE_KUBERNETES "Build the Kubernetes store" ${FIRN_COMMAND})
 if(NOT FIRN_STORE_KUBERNETES)
   return()
 endif()
