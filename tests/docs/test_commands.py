@@ -1,4 +1,4 @@
-"""Runs each page's `firn` and `curl` lines in order, in a directory of the page's own.
+"""Runs each page's `firn` and `curl` lines, and those that make their input, in order.
 
 A line is only checked for known commands and flags if it would reach outside that directory: if it
 names a network store, another host, an absolute path or a program that is not a plain filter.
@@ -54,13 +54,13 @@ def run_page(lines, directory):
     with contextlib.ExitStack() as servers:
         address = None
         for line in lines:
-            if not re.search(r"\b(firn|curl) ", line):
+            if not re.search(r"\b(firn|curl) |^(printf|tail) .* > \w", line):
                 continue
             commands = commands_in(line)
             own = [words for words in commands if words[0] == "firn"]
             for words in own:
                 check_usage(words)
-            if not stays_here(line) or not (own or SERVER in line):
+            if not stays_here(line):
                 continue
             if own and own[0][1:2] == ["serve"]:
                 servers.close()

@@ -31,7 +31,8 @@ class Runbook : public testing::TestWithParam<const char*> {
 
   /// Keeps what the node gives, under the name of its source. False if it refuses.
   bool ask(const ServeProcess& node, const std::string& source, int count) {
-    const std::string route = source.ends_with("ids") ? "ids" : "sequences/" + source + "/next";
+    const std::string route =
+        source.ends_with("ids") ? "ids/batch" : "sequences/" + source + "/next";
     const HttpReply reply = node.client().post("/v1/" + route + "?count=" + std::to_string(count),
                                                {"Accept: text/plain"});
     if (reply.status != 200) return false;
