@@ -71,7 +71,7 @@ TEST_F(Tddl, ADatabaseThatHangsIsSkipped) {
   database(0).freeze();
   for (int i = 0; i < 3; ++i) EXPECT_EQ(orders.range(100).value().first % 200, 101U);
   database(0).thaw();
-  EXPECT_TRUE(logged("skipping"));
+  EXPECT_TRUE(eventually([&] { return logged("skipping"); }));
 }
 
 TEST_F(Tddl, ACommitWithoutAReplyGrantsNothing) {

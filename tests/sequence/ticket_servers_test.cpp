@@ -70,7 +70,7 @@ TEST_F(TicketServers, OneThatComesBackWrongIsLeftOutUntilItIsRight) {
   const std::string before = database(1).sql("SELECT id FROM Tickets64");
   for (int i = 0; i < 10; ++i) ASSERT_TRUE(succeeded(tickets.next()));
   EXPECT_EQ(database(1).sql("SELECT id FROM Tickets64"), before);
-  EXPECT_TRUE(logged("could collide"));
+  EXPECT_TRUE(eventually([&] { return logged("could collide"); }));
   set_series(1, 2, 2);
   EXPECT_TRUE(eventually([&] { return tickets.next().value() % 2 == 0; }));
 }

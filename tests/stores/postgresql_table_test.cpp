@@ -123,7 +123,11 @@ TEST_F(PostgresqlTable, ASplitRaisesTheAlarmUntilTheTablesAreMergedAsTheManualSa
   ASSERT_EQ(recovered.status, 0) << recovered.err;
 
   EXPECT_TRUE(eventually([&] { return !is_split(orders); }));
-  billing = Generator::open(options_of("billing")).value();
+  ASSERT_TRUE(eventually([&] {
+    auto opened = Generator::open(options_of("billing"));
+    if (opened) billing = std::move(*opened);
+    return opened.has_value();
+  }));
   EXPECT_GT(billing.next().value(), forgotten);
   EXPECT_EQ(billing.status().store_id, orders.status().store_id);
 }

@@ -31,7 +31,7 @@ std::string_view bare_name(std::string_view signature) {
 void copy_message(std::string_view message, std::span<char> out) noexcept {
   std::size_t size = std::min(message.size(), out.size() - 1);
   while (size > 0 && size < message.size() && (message[size] & 0xC0) == 0x80) --size;
-  *std::copy_n(message.data(), size, out.data()) = '\0';
+  *std::copy_n(message.begin(), size, out.data()) = '\0';
 }
 
 void copy_last_failure(int code, firn_error& error) noexcept {
