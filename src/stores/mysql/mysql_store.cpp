@@ -2,8 +2,8 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
-#include "stores/mysql/schema.hpp"
 #include "stores/mysql/mysql_connection.hpp"
+#include "stores/mysql/schema.hpp"
 #include "stores/net/waiting.hpp"
 #include "stores/sql/sql_store.hpp"
 
