@@ -43,7 +43,8 @@ class ServedNamespace {
   /// value; or with none, if it could not start within `timeout`. Neither runs once the request
   /// has been `withdrawn`.
   template <typename Work, typename Done>
-  void in_background(Scheduler& loop, const std::stop_token& withdrawn, Work work, Done done) {
+  void in_background(Scheduler& loop, const std::stop_token& withdrawn, Work work,
+                     const Done& done) {
     using Value = std::optional<std::invoke_result_t<Work&>>;
     const BootTime start_by = boot_now() + options_.timeout;
     const bool queued = blocking_.submit([=, &loop, run = std::move(work)]() mutable {

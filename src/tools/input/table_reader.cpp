@@ -38,7 +38,7 @@ class RowHandler {
                              {},
                              "has a quotation mark that may hide rows; export it as CSV"}));
       }
-      line += count_line_ends({row.text.data(), raw.data()});
+      line += count_line_ends({row.text.begin(), raw.begin()});
     }
     const std::string_view text = unwrap(raw);
     // Exports that were joined repeat their header.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
@@ -34,8 +35,8 @@ class DatabaseClaimer {
     if (!namespace_.assigned.empty()) pool = pool.intersection(namespace_.assigned);
     const WorkerTable workers = FIRN_TRY(registry_.workers());
 
-    for (auto range = pool.ranges().rbegin(); range != pool.ranges().rend(); ++range) {
-      for (std::uint64_t number = range->last + 1; number-- > range->first;) {
+    for (const WorkerSet::Range& range : std::views::reverse(pool.ranges())) {
+      for (std::uint64_t number = range.last + 1; number-- > range.first;) {
         const auto used = workers.find(number);
         if (number == former || (used != workers.end() && !is_free(used->second.record))) continue;
         auto taken = FIRN_TRY(take(number));
