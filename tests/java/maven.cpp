@@ -17,10 +17,10 @@ std::string finish_build(const Arguments& command, Environment environment) {
 }  // namespace
 
 void install_java_libraries() {
-  static const std::string once =
-      finish_build({source_path("clients/java/install"), "--java-only",
-                    "-Dfirn.build=" FIRN_BUILD_DIR, "-Dmaven.test.skip=false", "-DskipTests"},
-                   {});
+  static const std::string once = finish_build(
+      {source_path("clients/java/install"), "--java-only",
+       std::string("-Dfirn.build=") + FIRN_BUILD_DIR, "-Dmaven.test.skip=false", "-DskipTests"},
+      {});
 }
 
 std::string maven(const std::string& directory, const Arguments& arguments,

@@ -123,10 +123,11 @@ TEST(PublicIds, AKeyFileIsReadAsPeopleSaveIt) {
   const TempDir directory;
   const Options options = {.public_key_file = directory / "keys"};
   const std::string expected = PublicIds::from_keys(first_key)->to_public(Id(7), "a").value();
-  for (const std::string& saved :
-       {"\xef\xbb\xbf" + first_key + "\r\n" + second_key + "\r\n", first_key + '\r' + second_key,
-        "# newest first\n\n  " + first_key + "  # 2026\n" + first_key,
-        std::string("000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F")}) {
+  const std::vector<std::string> files = {
+      "\xef\xbb\xbf" + first_key + "\r\n" + second_key + "\r\n", first_key + '\r' + second_key,
+      "# newest first\n\n  " + first_key + "  # 2026\n" + first_key,
+      std::string("000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F")};
+  for (const std::string& saved : files) {
     write_file(options.public_key_file, saved);
     EXPECT_EQ(PublicIds::open(options).value().to_public(Id(7), "a").value(), expected);
   }
@@ -135,7 +136,7 @@ TEST(PublicIds, AKeyFileIsReadAsPeopleSaveIt) {
 TEST(PublicIds, ABadKeyIsNamedByItsLineAndNeverShown) {
   for (const std::string& bad :
        {second_key.substr(1), second_key + "0", "x" + second_key.substr(1), "key=" + second_key}) {
-    const auto keys = PublicIds::from_keys(first_key + '\n' + bad);
+    const auto keys = PublicIds::from_keys(fmt::format("{}\n{}", first_key, bad));
     ASSERT_TRUE(failed(keys, ErrorCode::invalid_argument, "line 2"));
     EXPECT_THAT(keys.error().message(), Not(HasSubstr("aed2a6")));
   }
