@@ -32,7 +32,13 @@ class Primary {
   /// Keeps the link if its server is still fit, and else looks for one that is.
   Result<void> connect(Deadline deadline) {
     if (link_ && is_stale(link_->socket())) link_.reset();
-    if (link_ && has_passed(inspection_due_) && !inspect(deadline)) leave();
+    if (link_ && has_passed(inspection_due_)) {
+      if (const auto fit = inspect(deadline); !fit) {
+        const Error why = blame(fit.error());
+        leave();
+        if (has_passed(deadline)) return why;
+      }
+    }
     if (link_) return {};
 
     config_.network.reread_password();
