@@ -47,6 +47,7 @@ func Connect(ctx context.Context, config Config) (*Generator, error) {
 	g := &Generator{config: config, renewNow: make(chan struct{}, 1), warnings: make(chan string, 64),
 		keeperDone: make(chan struct{}), changed: make(chan struct{})}
 	g.issuer.random = rand.New(rand.NewSource(time.Now().UnixNano() ^ int64(os.Getpid())<<32))
+	g.issuer.run.counter = processCounter()
 	g.issuer.clock.offset = config.wall() - steady()
 	var err *Error
 	if g.servers, err = newServers(&g.config, g.issuer.random.Uint32()); err != nil {

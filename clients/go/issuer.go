@@ -10,12 +10,14 @@ import (
 // ticks do, so all of it lies inside the window (I1).
 type run struct {
 	last               atomic.Uint64 // The last id issued, or 0 while the issuer has the run back.
-	ends               atomic.Int64  // By the steady clock.
-	step, sequenceMask uint64        // Set once, before the first id.
+	ends               atomic.Uint64 // By the counter.
+	counter            counter
+	step, sequenceMask uint64 // Set once, before the first id.
 }
 
 func (r *run) next() uint64 {
-	if steady() >= time.Duration(r.ends.Load()) {
+	// The unsigned difference also ends the run if the counter has gone back, as after a suspend.
+	if now := r.counter.read(); r.ends.Load()-now-1 >= r.counter.perMilli {
 		return 0
 	}
 	for {
@@ -61,7 +63,7 @@ func (s *issuer) begin(g *grant) {
 func (s *issuer) take(ids []ID, config *Config) (int, time.Duration, *Error) {
 	s.stop()
 	g := s.geometry
-	began := steady()
+	counted, began := s.run.counter.read(), steady()
 	now, err := s.clock.read(config)
 	if err != nil {
 		return 0, 0, err
@@ -94,7 +96,7 @@ func (s *issuer) take(ids []ID, config *Config) (int, time.Duration, *Error) {
 	s.position = first + count
 	s.run.last.Store(uint64(ids[count-1]))
 	// The wall clock is read at least once a millisecond, so that its steps are seen.
-	s.run.ends.Store(int64(began + least(g.timeOf(clockTick+1)-now, time.Millisecond)))
+	s.run.ends.Store(counted + s.run.counter.in(g.timeOf(clockTick+1)-now))
 	return int(count), 0, nil
 }
 

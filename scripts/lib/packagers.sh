@@ -34,6 +34,6 @@ package_node() {
 
 package_go() {
   (cd "$root/clients/go" && tar -czf "$1/firn-go-$2.tar.gz" --owner=0 --group=0 \
-    --exclude='*_test.go' --transform='s|^|firn-go/|' go.mod ./*.go -C "$root" LICENSE)
+    --exclude='*_test.go' --transform='s|^|firn-go/|' go.mod ./*.go ./*.s -C "$root" LICENSE)
   echo "$1/firn-go-$2.tar.gz"
 }

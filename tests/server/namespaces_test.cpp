@@ -182,7 +182,7 @@ TEST_F(Namespaces, ABadFileLeavesTheOldSettingsAndSaysWhy) {
            {added + "[namespaces.shop]\ntoken_file = 'remark.token'", "comment"},
            {added + "[namespaces.shop]\n", "namespace shop: it would be left without a token"},
            {added + good + "[namespaces.zoo]\nworker = 5000", "namespace zoo"},
-           {"namespace = 'other'\n" + added + good, "restart"}}) {
+           {std::string("namespace = 'other'\n").append(added).append(good), "restart"}}) {
     write("firn.toml", config);
     EXPECT_THAT(reload(), testing::AllOf(HasSubstr("not reloaded"), HasSubstr(cause),
                                          Not(HasSubstr("s3cret"))));

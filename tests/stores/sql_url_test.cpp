@@ -110,8 +110,8 @@ TEST(MysqlUrls, WorkAsTheyAreHandedOut) {
        "mysql2://{user}@localhost:{port}/firn?sslaccept=strict&sslrootcert={ca}&reconnect=true",
        "mysql+pymysql://{user}@/firn?unix_socket={socket}&charset=utf8mb4",
        "mysql://{user}@localhost/firn?socket={socket}",
-       "jdbc:mysql://{host}/firn?user=me@shop&password=p@ss&useSSL=true&requireSSL=true&"
-       "serverTimezone=Asia/Shanghai&rewriteBatchedStatements=true&allowPublicKeyRetrieval=true",
+       ("jdbc:mysql://{host}/firn?user=me@shop&password=p@ss&useSSL=true&requireSSL=true&"
+        "serverTimezone=Asia/Shanghai&rewriteBatchedStatements=true&allowPublicKeyRetrieval=true"),
        "jdbc:mariadb:sequential://{host}/firn?user=firn&password={password}&sslMode=trust"});
   expect_to_work(shared<MariaDbServer>(),
                  {"jdbc:mysql://{host}/firn?useSSL=false&user=firn&password={password}",
