@@ -20,7 +20,7 @@ static firn_generator* opened(PyObject* self) {
 
 static PyObject* issuer_open(PyObject* self, PyObject* capsule) {
   firn_options* options = NULL;
-  if (!as_options(capsule, &options)) return NULL;
+  if (!as_options(capsule, (void*)&options)) return NULL;
   NEW_ERROR(error);
   firn_generator* generator = NULL;
   int code = FIRN_OK;

@@ -117,7 +117,7 @@ static void free_keys(PyObject* capsule) {
 /* From the text of a key file, or else from options. */
 static PyObject* open_keys(PyObject* Py_UNUSED(module), PyObject* source) {
   firn_options* options = NULL;
-  if (!PyBytes_Check(source) && !as_options(source, &options)) return NULL;
+  if (!PyBytes_Check(source) && !as_options(source, (void*)&options)) return NULL;
   NEW_ERROR(error);
   firn_public_ids* keys = NULL;
   const int code = options != NULL
