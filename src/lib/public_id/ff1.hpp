@@ -18,14 +18,21 @@ namespace firn {
 template <unsigned Radix, unsigned Digits>
 class Ff1 {
  public:
+  /// The enciphered P, which is the same for all tweaks of one size.
+  static AesKey::Block header(const AesKey& key, std::size_t tweak_size) {
+    AesKey::Block block = {1,      2,           1, 0, Radix >> 8, Radix & 0xff,
+                           rounds, left_digits, 0, 0, 0,          Digits};
+    for (std::size_t i = 0; i < 4; ++i)
+      block[15 - i] = static_cast<std::uint8_t>(tweak_size >> (8 * i));
+    key.cipher().encrypt(block);
+    return block;
+  }
+
   /// It takes the thread's cipher, so use it at once.
-  Ff1(const AesKey& key, std::string_view tweak) : cipher_(key.cipher()) {
+  Ff1(const AesKey& key, std::string_view tweak) : Ff1(key, tweak, header(key, tweak.size())) {}
+  Ff1(const AesKey& key, std::string_view tweak, const AesKey::Block& tweaks_header)
+      : cipher_(key.cipher()), mac_(tweaks_header) {
     // The CBC-MAC of P and of all of Q but the round and the half, which is the same in each round.
-    mac_ = {1, 2, 1, 0, Radix >> 8, Radix & 0xff, rounds, left_digits, 0, 0, 0, Digits};
-    for (std::size_t i = 0; i < 4; ++i) {
-      mac_[15 - i] = static_cast<std::uint8_t>(tweak.size() >> (8 * i));
-    }
-    cipher_.encrypt(mac_);
     const std::size_t blocks = (tweak.size() + half_bytes + 16) / 16;
     for (std::size_t block = 0; block < blocks; ++block) {
       if (block > 0) cipher_.encrypt(mac_);
@@ -56,7 +63,8 @@ class Ff1 {
   }
 
  private:
-  using Words = std::array<std::uint64_t, 2>;
+  // One register: a block that is stored in two halves stalls the cipher's load of it.
+  using Words [[gnu::vector_size(16)]] = std::uint64_t;
 
   static constexpr std::uint64_t power(unsigned digits) {
     return digits == 0 ? 1 : Radix * power(digits - 1);
@@ -72,8 +80,8 @@ class Ff1 {
   // y, modulo `Size`.
   template <std::uint64_t Size>
   std::uint64_t offset(std::uint64_t round, std::uint64_t half) const {
-    auto words = std::bit_cast<Words>(mac_);
-    words[1] ^= htobe64(round << (8 * half_bytes) | half);
+    Words words =
+        std::bit_cast<Words>(mac_) ^ Words { 0, htobe64(round << (8 * half_bytes) | half) };
     auto block = std::bit_cast<AesKey::Block>(words);
     cipher_.encrypt(block);
     words = std::bit_cast<Words>(block);
@@ -82,7 +90,7 @@ class Ff1 {
   }
 
   AesKey::Cipher cipher_;
-  AesKey::Block mac_{};
+  AesKey::Block mac_;
 };
 
 }  // namespace firn

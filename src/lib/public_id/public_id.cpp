@@ -24,6 +24,8 @@ struct MarkedKey {
   AesKey key;
   unsigned mark = 0;
   std::size_t line = 0;
+  /// By the size of the prefix. They spare each id one block of AES.
+  std::array<AesKey::Block, 64> headers{};
 };
 
 namespace {
@@ -50,7 +52,15 @@ Result<MarkedKey> read_key(std::string_view text, std::size_t line) {
         "line {}: a key is 64 hex digits and nothing else; `firn keygen` makes one", line));
   }
   const AesKey key(bytes);
-  return MarkedKey{key, mark_of(key), line};
+  MarkedKey marked{key, mark_of(key), line};
+  for (std::size_t i = 0; i < marked.headers.size(); ++i)
+    marked.headers[i] = IdCipher::header(key, i);
+  return marked;
+}
+
+// The prefix has been checked.
+IdCipher cipher_for(const MarkedKey& marked, std::string_view prefix) {
+  return {marked.key, prefix, marked.headers[prefix.size()]};
 }
 
 }  // namespace
@@ -118,7 +128,7 @@ Result<std::string> PublicIds::to_public(Id id, std::string_view prefix) const n
   return no_throw([&]() -> Result<std::string> {
     FIRN_TRY(check_prefix(prefix));
     const MarkedKey& newest = impl_->keys.front();
-    const Bits128 hidden = IdCipher(newest.key, prefix).encrypt(id.bits());
+    const Bits128 hidden = cipher_for(newest, prefix).encrypt(id.bits());
     std::string text(prefix.size() + 1 + digits, '_');
     prefix.copy(text.data(), prefix.size());
     write_crockford(&text[prefix.size() + 1], Bits128{newest.mark} << hidden_bits | hidden, digits,
@@ -141,8 +151,7 @@ Result<Id> PublicIds::from_public(std::string_view text, std::string_view prefix
       return refuse("it needs 18 lower-case digits after its prefix, without i, l, o or u");
     }
     if (const MarkedKey* maker = impl_->find(static_cast<unsigned>(*bits >> hidden_bits))) {
-      const Bits128 plain =
-          IdCipher(maker->key, prefix).decrypt(*bits % (Bits128{1} << hidden_bits));
+      const Bits128 plain = cipher_for(*maker, prefix).decrypt(*bits % (Bits128{1} << hidden_bits));
       if (plain >> 64 == 0) return Id(static_cast<std::uint64_t>(plain));
     }
     return refuse("it is mistyped, or the key that made it is not in public_key_file");
