@@ -8,3 +8,5 @@ foreach(topic go node python_frameworks python_package together)
   firn_add_pytest(clients.${topic} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
 endforeach()
 set_tests_properties(clients.together PROPERTIES FIXTURES_REQUIRED java_driver)
+# Both build the Node package in place.
+set_tests_properties(clients.node clients.together PROPERTIES RESOURCE_LOCK node_package)
