@@ -3,7 +3,6 @@ if(NOT COMMAND firn_add_pytest)
   return()
 endif()
 
-add_custom_target(firn_wheel_library ALL DEPENDS firn_bundle)
 foreach(topic go node python_frameworks python_package together)
   firn_add_pytest(clients.${topic} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
 endforeach()
