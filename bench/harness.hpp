@@ -46,6 +46,7 @@ class Report {
 
 /// The suites, each in a file of its name.
 void in_process(Report& report);
+void uuids(Report& report);
 void sustained(Report& report);
 void command(Report& report);
 void http(Report& report);

@@ -1,11 +1,11 @@
 // The cost of a call, below the layout's cap.
 #include <algorithm>
-#include <barrier>
 #include <thread>
 
 #include <firn/firn.h>
 #include <firn/firn.hpp>
 
+#include "calls.hpp"
 #include "classic.hpp"
 #include "harness.hpp"
 #include "support/files.hpp"
@@ -15,32 +15,6 @@ namespace firn::bench {
 namespace {
 
 using namespace std::chrono_literals;
-
-// Four million ids a millisecond, so that it is the code that is timed and not the cap.
-constexpr const char* roomy_layout = "time=41,sequence=22,tick=1ms,epoch=2020-01-01";
-constexpr std::size_t calls = 4'000'000;
-
-template <typename Next>
-double calls_a_second(int thread_count, Next next) {
-  std::vector<std::uint64_t> ids(calls * thread_count);
-  std::barrier together(thread_count + 1);
-  std::vector<std::jthread> threads;
-  threads.reserve(thread_count);
-  for (int i = 0; i < thread_count; ++i) {
-    threads.emplace_back([&together, next, mine = std::span(ids).subspan(calls * i, calls)] {
-      together.arrive_and_wait();
-      for (std::uint64_t& id : mine) id = next();
-    });
-  }
-  const Stopwatch watch;
-  together.arrive_and_wait();
-  threads.clear();
-  const double seconds = watch.seconds();
-
-  std::inplace_merge(ids.begin(), ids.begin() + calls, ids.end());
-  std::for_each(ids.begin(), ids.end(), RisingCheck());
-  return static_cast<double>(ids.size()) / seconds;
-}
 
 double fill_nanoseconds(Generator& generator) {
   constexpr int batches = 2000;
@@ -107,11 +81,13 @@ void latency(Report& report, const test::TempDir& directory) {
                                          .store_factory = SlowStore::open})
                             .value();
   Classic classic(12);
-  report.compare(
-      {"`next()` p99.9 at 1,000,000 a second, 50 ms a store write", "classic", "ns",
-       Row::Goal::at_most, 1.0},
-      [&] { return paced_p999_nanoseconds([&] { return generator.next().value().bits(); }); },
-      [&] { return paced_p999_nanoseconds([&] { return classic.next(); }); });
+  const auto pinned = [](auto next) {
+    return [next] { return on_core(0, [next] { return paced_p999_nanoseconds(next); }).get(); };
+  };
+  report.compare({"`next()` p99.9 at 1,000,000 a second, 50 ms a store write", "classic", "ns",
+                  Row::Goal::at_most, 1.0},
+                 pinned([&] { return generator.next().value().bits(); }),
+                 pinned([&] { return classic.next(); }));
   const Counters counters = generator.status().counters;
   report.add({"calls that waited on that store",
               "writes meanwhile",
@@ -138,7 +114,7 @@ void c_api(Report& report, const test::TempDir& directory,
   };
   report.compare(
       {"the C API's `firn_next`", "the C++ call", "ns", Row::Goal::at_most, 1.2},
-      [&] { return 1e9 / calls_a_second(1, next); }, [&] { return 1e9 / cpp_rate(); });
+      [&] { return 1e9 / pinned_calls_a_second(1, next); }, [&] { return 1e9 / cpp_rate(); });
   firn_generator_free(generator);
   firn_options_free(options);
 }
@@ -147,35 +123,51 @@ void c_api(Report& report, const test::TempDir& directory,
 
 void in_process(Report& report) {
   const test::TempDir directory;
-  Options options{.store = "sqlite:" + directory / "firn.db",
-                  .layout = Layout::parse(roomy_layout).value()};
-  Generator generator = Generator::open(options).value();
-  Classic classic(22);
-  const auto firn_rate = [&](int threads) {
-    return [&, threads] {
-      return calls_a_second(threads, [&] { return generator.next().value().bits(); });
+  const auto open = [&](const std::string& name, const SettingValues& settings) {
+    Options options{.store = "sqlite:" + directory / name,
+                    .layout = Layout::parse(roomy_layout).value()};
+    for (const auto& [setting, value] : settings) options.set(setting, value).value();
+    return Generator::open(options).value();
+  };
+  const auto rate_of = [](Generator& generator, int threads) {
+    return [&generator, threads] {
+      return pinned_calls_a_second(threads, [&] { return generator.next().value().bits(); });
     };
   };
-  const auto classic_rate = [&](int threads) {
-    return [&, threads] { return calls_a_second(threads, [&] { return classic.next(); }); };
+  Classic classic(22);
+  const auto beside_classic = [&](const char* work, Generator& generator, int threads,
+                                  std::optional<double> target) {
+    report.compare({work, "classic", "ids/s", Row::Goal::at_least, target},
+                   rate_of(generator, threads),
+                   [&] { return pinned_calls_a_second(threads, [&] { return classic.next(); }); });
+  };
+  const auto beside_ferroid = [&](const char* work, Generator& generator, int threads) {
+    report.compare({work, "ferroid", "ids/s"}, rate_of(generator, threads),
+                   [&] { return rust_calls_a_second("ferroid", threads); });
   };
 
-  report.compare({"`next()`, one thread", "classic", "ids/s", Row::Goal::at_least, 2.5},
-                 firn_rate(1), classic_rate(1));
-  report.compare(
-      {"`next()`, two threads, one generator", "classic", "ids/s", Row::Goal::at_least, 4.0},
-      firn_rate(2), classic_rate(2));
-  report.compare(
-      {"`fill`, 4,000 at a time", "the limit", "ns an id", Row::Goal::at_most, 1.0},
-      [&] { return fill_nanoseconds(generator); }, [] { return 1.0; });
-  c_api(report, directory, firn_rate(1));
+  Generator exact = open("exact.db", {});
+  Generator coarse = open("coarse.db", {{"clock_precision", "10ms"}, {"cpu_counter", "false"}});
+  Generator long_tick = open(
+      "long.db",
+      {{"layout", "time=39,sequence=24,tick=10ms,epoch=2020-01-01"}, {"cpu_counter", "false"}});
+  Generator no_counter = open("no_counter.db", {{"cpu_counter", "false"}});
+  const auto fill_time = [&] { return on_core(0, [&] { return fill_nanoseconds(exact); }).get(); };
 
-  generator.close().value();
-  options.cpu_counter = false;
-  generator = Generator::open(options).value();
-  report.compare({"`next()`, one thread, without the CPU's counter", "classic", "ids/s"},
-                 firn_rate(1), classic_rate(1));
-  generator.close().value();
+  beside_classic("`next()`", exact, 1, 2.5);
+  beside_classic("`next()`, two threads", exact, 2, 4.0);
+  beside_classic("`next()`, no CPU counter", no_counter, 1, std::nullopt);
+  beside_classic("`next()`, no CPU counter, a tick of 10 ms", long_tick, 1, 3.0);
+  beside_classic("`next()`, no CPU counter, `clock_precision = 10ms`", coarse, 1, 3.0);
+  beside_ferroid("`next()`", exact, 1);
+  beside_ferroid("`next()`, two threads", exact, 2);
+  beside_ferroid("`next()`, `clock_precision = 10ms`", coarse, 1);
+  report.compare(
+      {"`fill`, 4,000 at a time", "ferroid", "ids/s", Row::Goal::at_least, 1.0},
+      [&] { return 1e9 / fill_time(); }, [] { return rust_calls_a_second("ferroid", 1); });
+  c_api(report, directory, rate_of(exact, 1));
+  for (Generator* generator : {&exact, &coarse, &long_tick, &no_counter})
+    generator->close().value();
   latency(report, directory);
 }
 

@@ -16,6 +16,7 @@ struct Suite {
 
 const auto suites =
     std::to_array<Suite>({{"in_process", in_process},
+                          {"uuids", uuids},
                           {"sustained", sustained},
                           {"command", command},
                           {"http", http},

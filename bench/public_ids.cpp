@@ -1,12 +1,14 @@
 // Keyed public ids on one core.
 #include <firn/public_id.hpp>
 
+#include "calls.hpp"
 #include "harness.hpp"
 #include "timing.hpp"
 
 namespace firn::bench {
+namespace {
 
-void public_ids(Report& report) {
+void convert_public_ids(Report& report) {
   constexpr std::uint64_t count = 500'000;
   const PublicIds keys = PublicIds::from_keys(PublicIds::make_key().value()).value();
   std::vector<std::string> texts(count);
@@ -32,6 +34,12 @@ void public_ids(Report& report) {
         return count / watch.seconds();
       },
       least);
+}
+
+}  // namespace
+
+void public_ids(Report& report) {
+  on_core(0, [&] { convert_public_ids(report); }).get();
 }
 
 }  // namespace firn::bench

@@ -3,6 +3,7 @@
 
 #include <firn/firn.hpp>
 
+#include "calls.hpp"
 #include "classic.hpp"
 #include "harness.hpp"
 #include "support/files.hpp"
@@ -15,11 +16,14 @@ constexpr std::size_t batch = 4096;
 
 template <typename TakeBatch>
 double sustained_rate(TakeBatch take_batch) {
-  RisingCheck check;
-  const Stopwatch watch;
-  std::uint64_t taken = 0;
-  for (; watch.seconds() < 10; taken += batch) take_batch(check);
-  return static_cast<double>(taken) / watch.seconds();
+  const auto measure = [&] {
+    RisingCheck check;
+    const Stopwatch watch;
+    std::uint64_t taken = 0;
+    for (; watch.seconds() < 10; taken += batch) take_batch(check);
+    return static_cast<double>(taken) / watch.seconds();
+  };
+  return on_core(0, measure).get();
 }
 
 template <typename Next>

@@ -80,6 +80,9 @@ struct FIRN_API Options {
   std::string store_id;
   /// The keys of public ids.
   std::string public_key_file;
+  /// How long after its end a tick may still be given to ids. From the kernel's timer interval up
+  /// (1 to 10 ms), it lets a cheaper clock serve.
+  std::chrono::milliseconds clock_precision{0};
 
   /// Sets one setting from text. An unknown name is an error that suggests the nearest.
   Result<void> set(std::string_view name, std::string_view value);

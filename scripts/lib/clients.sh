@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The tools of the Python, Node and Go packages.
+# The tools for the Python, Node, Go and Rust code.
 # shellcheck source=scripts/lib/web.sh
 source "$(dirname "${BASH_SOURCE[0]}")/web.sh"
 
@@ -26,4 +26,10 @@ build_node_package() {
 # Debian's own, which is the oldest that the module supports.
 debian_go() {
   env -u GOROOT PATH="/usr/bin:$PATH" GOFLAGS=-buildvcs=false "$@"
+}
+
+# peers_cargo COMMAND…: runs Debian's cargo on the benchmarks' Rust peers.
+peers_cargo() {
+  install_packages rust
+  (cd "$root/bench/rust" && PATH="/usr/bin:$PATH" CARGO_TARGET_DIR="$root/build/rust" cargo "$@")
 }

@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "generator/embedded.hpp"
-#include "lib/platform/clock.hpp"
+#include "lib/platform/system_clock.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 
@@ -32,6 +32,26 @@ TEST(Generator, AnIdCarriesTheTimeOfItsCallWithEitherCounter) {
       ASSERT_LE(time, to_timestamp(wall_now()));
     }
   }
+}
+
+TEST(Generator, AnIdsTimeKeepsUpWithTheCoarseClock) {
+  const TempDir directory;
+  Options options = embedded_in(directory);
+  ASSERT_TRUE(succeeded(options.set("clock_precision", "10ms")));
+  Generator generator = Generator::open(options).value();
+  EXPECT_FALSE(generator.status().cpu_counter);
+  // Judged by the coarse clock itself, which stalls with the kernel's timer.
+  const SystemClock coarse(SystemClock::Counter::coarse_clock);
+  for (int i = 0; i < 100'000; ++i) {
+    const Timestamp before = to_timestamp(WallTime(Duration(coarse.counter())));
+    const Timestamp time = options.layout.decode(generator.next().value()).value().time;
+    ASSERT_GE(time, before);
+    ASSERT_LE(time, to_timestamp(wall_now()));
+  }
+
+  options.clock_precision = 2s;
+  EXPECT_TRUE(failed(Generator::open(options), ErrorCode::invalid_argument,
+                     "clock_precision must be from 0"));
 }
 
 TEST(Generator, FillsAcrossTicksInEveryLayout) {

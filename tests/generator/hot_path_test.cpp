@@ -2,7 +2,6 @@
 #include <set>
 
 #include "generator/rig.hpp"
-#include "lib/platform/system_clock.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {
@@ -98,16 +97,29 @@ TEST(HotPath, ACounterThatRestartsOrDiffersBetweenCoresShutsTheGate) {
   }
 }
 
-TEST(HotPath, TheCountersRateIsNeverOverestimated) {
-  for (const bool allow_cpu_counter : {false, true}) {
-    SystemClock clock(allow_cpu_counter);
-    EXPECT_TRUE(allow_cpu_counter || !clock.uses_cpu_counter());
-    const std::uint64_t before = clock.counter();
-    const BootTime start = boot_now();
-    while (boot_now() - start < 2ms) {
+TEST(HotPath, ACoarseCounterSparesMostReadsOfALongTickAndMakesNoIdLate) {
+  Rig rig;
+  Node& node = rig.start({{"layout", "time=39,worker=8,sequence=16,tick=10ms,epoch=2020-01-01"}});
+  node.clock.step = 4ms;
+  const Geometry& geometry = node.issuer.geometry();
+  for (int call = 0; call < 10'000; ++call, rig.pass(10us)) {
+    ASSERT_EQ(geometry.tick_of(node.next()), geometry.tick_containing(rig.true_time()));
+  }
+  EXPECT_LT(node.clock.wall_reads, 10'000 / 4);
+}
+
+TEST(HotPath, AnIdIsNoLaterThanThePrecisionAllows) {
+  for (const Duration step : {Duration(1), Duration(4ms)}) {
+    Rig rig;
+    Node& node = rig.start({{"clock_precision", "4ms"}});
+    node.clock.step = step;
+    rig.pass(300us);
+    for (int call = 0; call < 10'000; ++call, rig.pass(10us)) {
+      const Timestamp time = parts_of(node.next()).time;
+      ASSERT_LE(time, rig.true_time());
+      ASSERT_LT(rig.true_time(), time + 1ms + 4ms);
     }
-    EXPECT_GT(clock.counts_in(2ms), 0U);
-    EXPECT_LE(clock.counts_in(2ms), clock.counter() - before);
+    EXPECT_EQ(node.clock.wall_reads, step == 4ms ? 26 : 100);
   }
 }
 

@@ -44,10 +44,13 @@ struct HandClock {
   /// How far this host's wall clock is from the true time, and its counter from the boot clock.
   Duration error{};
   std::uint64_t counter_offset = 0;
+  /// The time between the counter's steps.
+  Duration step{1};
   mutable int wall_reads = 0;
 
-  std::uint64_t counter() const { return boot().time_since_epoch().count() + counter_offset; }
-  static std::uint64_t counts_in(Duration span) { return span.count(); }
+  std::uint64_t counter() const { return boot().time_since_epoch() / step + counter_offset; }
+  std::uint64_t counts_in(Duration span) const { return span / step; }
+  Duration resolution() const { return step; }
   WallTime wall() const;
   BootTime boot() const;
 };

@@ -170,6 +170,8 @@ constexpr auto setting_table = std::to_array<Setting>({
      set_member<&Options::accept_clock>},
     {"cpu_counter", Group::clock, "", "Use the CPU's counter to spare clock reads (true)",
      set_member<&Options::cpu_counter>},
+    {"clock_precision", Group::clock, "DURATION", "How old an id's time may be, for speed (0)",
+     set_member<&Options::clock_precision>},
     {"sequence_outage", Group::sequence, "DURATION",
      "The store outage that a sequence's blocks last through (5m)",
      set_sequences<&SequenceOptions::outage>},

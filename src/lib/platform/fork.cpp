@@ -112,14 +112,11 @@ void free_wiped_on_fork(void* memory, std::size_t size) noexcept {
   munmap(memory, size);
 }
 
-std::uint64_t process_generation() {
+const std::atomic<std::uint64_t>& process_generation() {
   auto& [current, highest] = made_once<ProcessGeneration>();
-  std::uint64_t generation = current->load();
-  if (generation == 0) {
-    const std::uint64_t next = ++highest;
-    if (current->compare_exchange_strong(generation, next)) generation = next;
-  }
-  return generation;
+  if (std::uint64_t unset = 0; *current == unset)
+    current->compare_exchange_strong(unset, ++highest);
+  return *current;
 }
 
 void abandon_inherited(const void* object) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -31,8 +32,8 @@ class WipedOnFork {
   T* value_;
 };
 
-/// Never zero, and different in a child from what it was in any ancestor.
-std::uint64_t process_generation();
+/// A word that is not zero when this returns. In a child it never holds what it did in an ancestor.
+const std::atomic<std::uint64_t>& process_generation();
 
 /// Keeps an object inherited from the parent reachable and never destroys it: its threads are gone,
 /// its locks may be held and its connections are the parent's.

@@ -12,7 +12,7 @@ namespace firn {
 namespace {
 
 bool cpu_counter_is_trusted() {
-#ifdef __x86_64__
+#if defined(__x86_64__)
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   const bool invariant =
       __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) != 0 && (edx >> 8 & 1) != 0;
@@ -20,16 +20,37 @@ bool cpu_counter_is_trusted() {
   const auto sources =
       read_text_file("/sys/devices/system/clocksource/clocksource0/available_clocksource", 4096);
   return invariant && sources && (" " + *sources).find(" tsc ") != std::string::npos;
+#elif defined(__aarch64__)
+  // The architecture has one counter, of a constant rate, for all cores. Linux lets programs read
+  // it, and answers in its place on chips that read it wrongly.
+  return true;
 #else
   return false;
 #endif
 }
 
+Duration coarse_resolution() {
+  timespec resolution{};
+  clock_getres(CLOCK_REALTIME_COARSE, &resolution);
+  return std::chrono::seconds(resolution.tv_sec) + Duration(resolution.tv_nsec);
+}
+
 }  // namespace
 
-SystemClock::SystemClock(bool allow_cpu_counter)
-    : cpu_counter_(allow_cpu_counter && cpu_counter_is_trusted()) {
-  if (!cpu_counter_) return;
+SystemClock::Counter SystemClock::cheapest_counter(Duration tick, Duration precision,
+                                                   bool allow_cpu_counter) {
+  // The coarse clock cannot vouch for the last step of a tick unless the precision covers it, so
+  // it pays only if that is a small part. A sandbox may give the fine clock under its name.
+  const Duration step = coarse_resolution();
+  const bool is_coarse = step > std::chrono::microseconds(100) && step < std::chrono::seconds(1);
+  if (is_coarse && (precision >= step || tick >= 2 * step)) return Counter::coarse_clock;
+  return allow_cpu_counter && cpu_counter_is_trusted() ? Counter::cpu : Counter::boot_clock;
+}
+
+SystemClock::SystemClock(Counter counter)
+    : counter_(counter),
+      resolution_(counter == Counter::coarse_clock ? coarse_resolution() : Duration::zero()) {
+  if (!uses_cpu_counter()) return;
   previous_ = sample();
   std::uint64_t rate = 0;
   for (int attempt = 0; attempt < 3; ++attempt) {
@@ -45,7 +66,7 @@ SystemClock::SystemClock(bool allow_cpu_counter)
 }
 
 void SystemClock::calibrate() noexcept {
-  if (!cpu_counter_) return;
+  if (!uses_cpu_counter()) return;
   const Sample now = sample();
   if (now.before - previous_.after < std::chrono::milliseconds(100)) return;
   // Across a suspend the counter may stop or restart, which gives a low rate: safe, and brief. A
@@ -59,7 +80,14 @@ void SystemClock::calibrate() noexcept {
   previous_ = now;
 }
 
-SystemClock::Sample SystemClock::sample() const noexcept { return {boot(), counter(), boot()}; }
+// A counter may move in steps, so this waits for one: the count was then reached after `before`.
+SystemClock::Sample SystemClock::sample() noexcept {
+  const BootTime before = boot();
+  const std::uint64_t first = read_cpu_counter();
+  std::uint64_t count = first;
+  for (int spins = 0; spins < 100'000 && count == first; ++spins) count = read_cpu_counter();
+  return {before, count, boot()};
+}
 
 // Dividing by the longest time that can have passed makes the result a lower bound.
 std::uint64_t SystemClock::rate_between(Sample from, Sample to) noexcept {

@@ -23,6 +23,7 @@ Result<void> check_durations(const Options& options) {
            Limit{"burst_lead", options.burst_lead, 0ms, 1h},
            Limit{"rollback_tolerance", options.rollback_tolerance, 0ms, 24h},
            Limit{"forward_tolerance", options.forward_tolerance, 10ms, 3650 * 24h},
+           Limit{"clock_precision", options.clock_precision, 0ms, 1s},
            Limit{"max_skew", options.max_skew, 1ms, 3650 * 24h},
            Limit{"timeout", options.timeout, 0ms, 24h},
            Limit{"open_timeout", options.open_timeout, 1ms, 24h},

@@ -40,7 +40,7 @@ Uuid make_v4(RandomBits& random) {
 }
 
 struct UuidClock : SystemClock {
-  UuidClock() : SystemClock(true) {}
+  UuidClock() : SystemClock(cheapest_counter(std::chrono::milliseconds(1), {}, true)) {}
 };
 
 std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
@@ -51,14 +51,16 @@ std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
 
 }  // namespace
 
-Result<Uuid> uuid_v7() noexcept {
+// Flattened, since a UUID costs little more than a few calls would.
+
+[[gnu::flatten]] Result<Uuid> uuid_v7() noexcept {
   return no_throw([]() -> Result<Uuid> {
     RandomBits& random = RandomBits::of_this_thread();
     return make_v7(take_stamps(1, random), random);
   });
 }
 
-Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
+[[gnu::flatten]] Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
     RandomBits& random = RandomBits::of_this_thread();
     while (!uuids.empty()) {
@@ -71,11 +73,11 @@ Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
   });
 }
 
-Result<Uuid> uuid_v4() noexcept {
+[[gnu::flatten]] Result<Uuid> uuid_v4() noexcept {
   return no_throw([]() -> Result<Uuid> { return make_v4(RandomBits::of_this_thread()); });
 }
 
-Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
+[[gnu::flatten]] Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
     RandomBits& random = RandomBits::of_this_thread();
     for (Uuid& uuid : uuids) uuid = make_v4(random);

@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
-#include <atomic>
 #include <stdexcept>
 
 #include <firn/uuid.hpp>
@@ -13,30 +12,15 @@
 #include "lib/platform/random.hpp"
 
 namespace firn {
-namespace {
 
-std::atomic<std::uint64_t> uuid_reopenings{0};
-
-}  // namespace
-
-void reopen_uuids() noexcept { uuid_reopenings.fetch_add(1); }
-
-RandomBits& RandomBits::of_this_thread() {
-  // It has no destructor, so other destructors may still make UUIDs as the thread ends.
-  constinit thread_local RandomBits bits;
-  const std::uint64_t generation = process_generation();
-  const std::uint64_t reopenings = uuid_reopenings.load();
-  if (bits.generation_ != generation || bits.reopenings_ != reopenings) [[unlikely]] {
-    bits.reseed();
-    bits.generation_ = generation;
-    bits.reopenings_ = reopenings;
-  }
-  return bits;
-}
+void reopen_uuids() noexcept { RandomBits::reopen_all(); }
 
 // OpenSSL tells a fork by the process id, which a snapshot or a new pid namespace can repeat. So
 // this thread's generator is given bits that come straight from the kernel.
 void RandomBits::reseed() {
+  const std::atomic<std::uint64_t>& process = process_generation();
+  const std::uint64_t generation = process;
+  const std::uint64_t reopened = reopenings;
   left_ = 0;
   OPENSSL_cleanse(words_.data(), sizeof words_);
   const std::array fresh = {system_random(), system_random(), system_random(), system_random()};
@@ -47,6 +31,9 @@ void RandomBits::reseed() {
                       reinterpret_cast<const unsigned char*>(fresh.data()), sizeof fresh) != 1) {
     throw std::runtime_error("OpenSSL could not seed its random generator");
   }
+  process_ = &process;
+  seeded_in_ = generation;
+  seeded_after_ = reopened;
 }
 
 void RandomBits::refill() {

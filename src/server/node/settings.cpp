@@ -72,8 +72,8 @@ bool same_namespace_settings(const Options& a, const Options& b) {
     return std::tie(o.store_password_file, o.store_ca, o.store_cert, o.store_key, o.store_timeout,
                     o.create, o.layout, o.datacenter, o.worker, o.workers, o.lanes, o.host_name,
                     o.reserve, o.burst_lead, o.rollback_tolerance, o.forward_tolerance, o.max_skew,
-                    o.accept_clock, o.spread, o.cpu_counter, o.timeout, o.open_timeout,
-                    o.sequences.outage, o.sequences.max_block, o.sequences.check,
+                    o.accept_clock, o.spread, o.cpu_counter, o.clock_precision, o.timeout,
+                    o.open_timeout, o.sequences.outage, o.sequences.max_block, o.sequences.check,
                     o.server.spare_workers);
   };
   return fields(a) == fields(b) &&

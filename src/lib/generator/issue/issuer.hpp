@@ -37,7 +37,8 @@ struct Issued {
   Duration wait{};
 };
 
-/// `Clock` has counter(), counts_in(Duration), wall() and boot(), as SystemClock does.
+/// `Clock` has counter(), counts_in(Duration), resolution(), wall() and boot(), as SystemClock
+/// does.
 template <typename Clock, template <typename> class Atomic = std::atomic>
 class Issuer final : public Outlet {
  public:
@@ -51,6 +52,7 @@ class Issuer final : public Outlet {
         burst_lead_(options.burst_lead),
         rollback_tolerance_(options.rollback_tolerance),
         forward_tolerance_(options.forward_tolerance),
+        precision_(options.clock_precision),
         windows_(options.lanes) {}
 
   /// One id, or 0 if issue() would refuse.
@@ -86,9 +88,6 @@ class Issuer final : public Outlet {
   std::uint64_t last() const override { return last_.load(std::memory_order_acquire); }
 
  private:
-  /// The wall clock is read at least this often, so that its steps are seen.
-  static constexpr Duration longest_gate = std::chrono::milliseconds(1);
-
   struct Moment {
     WallTime time;
     std::uint64_t tick = 0;
@@ -159,10 +158,12 @@ class Issuer final : public Outlet {
            gate_span_.load(std::memory_order_relaxed);
   }
 
-  // `counter` was read before `now`, so the gate shuts no later than the tick ends.
+  // `counter` was read before `now`, so the gate shuts within the precision of the tick's end.
   void open_gate(std::uint64_t counter, Moment now) {
-    const Duration tick_left = geometry_.time_of(now.tick + 1) - now.time;
-    const std::uint64_t span = clock_.counts_in(std::min(tick_left, longest_gate));
+    const Duration usable = geometry_.time_of(now.tick + 1) + precision_ - now.time;
+    // The wall clock is read at least this often, so that its steps are seen.
+    const Duration longest = std::max<Duration>(std::chrono::milliseconds(1), clock_.resolution());
+    const std::uint64_t span = clock_.counts_in(std::min(usable, longest));
     gate_span_.store(span, std::memory_order_relaxed);
     gate_end_.store(counter + span, std::memory_order_release);
   }
@@ -277,6 +278,7 @@ class Issuer final : public Outlet {
   const Duration burst_lead_;
   const Duration rollback_tolerance_;
   const Duration forward_tolerance_;
+  const Duration precision_;
 
   Atomic<std::uint64_t> gate_end_{0};
   Atomic<std::uint64_t> gate_span_{0};

@@ -74,6 +74,7 @@ class PausableClock {
   BootTime boot() const { return read().boot; }
   std::uint64_t counter() const { return counts_in(boot().time_since_epoch()); }
   static std::uint64_t counts_in(Duration duration) { return duration.count(); }
+  static Duration resolution() { return {}; }
 
  private:
   Now read() const {
