@@ -8,6 +8,7 @@
 
 #include "lib/capi/errors.hpp"
 #include "lib/capi/handles.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
@@ -19,9 +20,7 @@ namespace firn::capi {
 namespace {
 
 Result<TextForm> id_form_named(std::string_view name) {
-  if (name == "decimal") return TextForm::decimal;
-  if (name == "hex") return TextForm::hex;
-  if (name == "base32") return TextForm::base32;
+  if (const auto form = find_text_form(name)) return *form;
   return invalid(quote(name) + " is not decimal, hex or base32");
 }
 

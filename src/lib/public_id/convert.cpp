@@ -6,6 +6,7 @@
 #include <firn/convert.hpp>
 #include <firn/uuid_text.hpp>
 
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
@@ -22,8 +23,7 @@ bool has_prefix(Notation notation) {
 }
 
 TextForm text_form_of(Notation notation) {
-  if (notation == Notation::decimal) return TextForm::decimal;
-  return notation == Notation::hex ? TextForm::hex : TextForm::base32;
+  return find_text_form(to_string(notation)).value_or(TextForm::decimal);
 }
 
 Result<std::string> convert_id(std::string_view text, Notation from, const Conversion& conversion) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "server/http/documents.hpp"
@@ -20,13 +21,12 @@ Result<IdForm> IdForm::asked_for(const RouteContext& context) {
     FIRN_TRY(context.offer.keys->to_public(Id(), *call.prefix));
     form.keys = context.offer.keys;
     form.prefix = *call.prefix;
-  } else if (format != "decimal" && format != "hex" && format != "base32") {
-    return invalid("format must be decimal, hex, base32 or public, not " + quote(format));
-  } else if (call.prefix) {
-    return invalid("a prefix goes only with format=public");
-  } else if (format != "decimal") {
-    form.text = format == "hex" ? TextForm::hex : TextForm::base32;
+    return form;
   }
+  const std::optional<TextForm> text = find_text_form(format);
+  if (!text) return invalid("format must be decimal, hex, base32 or public, not " + quote(format));
+  if (call.prefix) return invalid("a prefix goes only with format=public");
+  form.text = *text;
   return form;
 }
 

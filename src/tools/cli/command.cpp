@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
@@ -33,8 +34,7 @@ Result<Options> Invocation::options(Severity least) const {
 }
 
 TextForm text_form_named(std::string_view name) {
-  if (name == "hex") return TextForm::hex;
-  return name == "base32" ? TextForm::base32 : TextForm::decimal;
+  return find_text_form(name).value_or(TextForm::decimal);
 }
 
 Result<Exit> print_and_finish(std::string_view text) {
