@@ -1,4 +1,4 @@
-// `firn serve` beside nginx returning a constant. The server has one core, and wrk another.
+// `firn serve` beside nginx returning a constant. The server has one core, and the load another.
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -7,13 +7,12 @@
 #include <array>
 #include <chrono>
 #include <csignal>
-#include <list>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
 
+#include "crowd.hpp"
 #include "harness.hpp"
-#include "server/raw_connection.hpp"
 #include "server/serve_process.hpp"
 
 namespace firn::bench {
@@ -68,14 +67,14 @@ class ConstantNginx {
   ConstantNginx(const std::string& one_id_body, const std::string& batch_body) {
     constexpr std::string_view configuration = R"(
       daemon off; master_process off; pid nginx.pid;
-      events {{ worker_connections 1024; }}
+      events {{ worker_connections 16384; }}
       http {{
         access_log off; default_type application/json; keepalive_requests 1000000000;
         sendfile on; tcp_nopush on; open_file_cache max=1;
         client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .;
         scgi_temp_path .;
         server {{
-          listen {};
+          listen {} backlog=4096;
           location = /v1/ids {{ return 200 '{}'; }}
           location = /v1/ids/batch {{ alias batch; }}
         }}
@@ -95,10 +94,13 @@ class ConstantNginx {
   }
 
   const std::string& address() const { return address_; }
+  std::uint16_t port() const { return port_; }
+  test::Process& process() { return *process_; }
 
  private:
   test::TempDir directory_;
-  std::string address_ = fmt::format("127.0.0.1:{}", test::free_port());
+  std::uint16_t port_ = test::free_port();
+  std::string address_ = fmt::format("127.0.0.1:{}", port_);
   std::optional<test::Process> process_;
 };
 
@@ -110,21 +112,19 @@ struct LoadFigures {
 /// wrk, sending one request over and over until finish().
 class Wrk {
  public:
-  Wrk(const std::string& address, const test::HttpRequest& request, int connections) {
+  Wrk(const std::string& address, const test::HttpRequest& request) {
     constexpr std::string_view script = R"(
       wrk.method = "{}"
       function done(summary, latency)
         local e = summary.errors
         io.stderr:write(summary.requests / summary.duration * 1e6, " ", latency:percentile(99), " ",
-                        e.connect + e.read + e.write + e.status)
+                        e.connect + e.read + e.write + e.status + e.timeout)
       end)";
     test::write_file(directory_ / "load.lua", fmt::format(script, request.method));
-    process_.emplace(test::Arguments{"wrk", "-t1", fmt::format("-c{}", connections), "-d60s", "-s",
-                                     directory_ / "load.lua",
+    process_.emplace(test::Arguments{"wrk", "-t1", fmt::format("-c{}", few_connections), "-d60s",
+                                     "-s", directory_ / "load.lua",
                                      "http://" + address + request.target});
   }
-
-  bool running() { return process_->running(); }
 
   LoadFigures finish() {
     process_->signal(SIGINT);
@@ -146,7 +146,7 @@ class Wrk {
 /// Meanwhile a few more requests go out, for their ids to be checked.
 LoadFigures load_round(const std::string& address, const test::HttpRequest& request,
                        std::vector<std::uint64_t>& sample) {
-  Wrk wrk(address, request, few_connections);
+  Wrk wrk(address, request);
   test::HttpClient sampler(address);
   std::array<test::HttpReply, 4> replies;
   for (test::HttpReply& reply : replies) {
@@ -183,36 +183,32 @@ void compare_with_nginx(Report& report, const test::ServeProcess& firn, const Co
   if (latency) report.add(std::move(*latency));
 }
 
-/// By the server's own count once all are connected, since connecting is not what is measured.
-double rate_with_connections(const test::ServeProcess& firn, int connections) {
-  test::HttpClient observer = firn.client();
-  while (observer.metric("firn_http_connections") > 1) std::this_thread::sleep_for(10ms);
-  Wrk wrk(firn.address(), one_id, connections);
-  while (wrk.running() && observer.metric("firn_http_connections") <= connections) {
-    std::this_thread::sleep_for(50ms);
+void compare_many_connections(Report& report, test::ServeProcess& firn, ConstantNginx& nginx) {
+  Row rate{"POST /v1/ids, 10,000 connections", "nginx, a constant", "requests/s",
+           Row::Goal::at_least, 1.0};
+  Row cpu{"the server's CPU time for a request, 10,000 connections", rate.baseline, "us",
+          Row::Goal::at_most, 1.0};
+  const auto measure = [&](auto& server, std::vector<double> Row::* figures) {
+    Crowd crowd(server.port(), many_connections);
+    (rate.*figures).push_back(crowd.requests_per_second());
+    (cpu.*figures).push_back(crowd.cpu_micros_per_request(server.process()));
+    return crowd.ids();
+  };
+  for (int round = 0; round < 3 * report.rounds(); ++round) {
+    std::vector<std::uint64_t> ids = measure(firn, &Row::firn_figures);
+    measure(nginx, &Row::baseline_figures);
+    std::ranges::sort(ids);
+    if (std::ranges::adjacent_find(ids) != ids.end()) throw std::runtime_error("an id repeats");
   }
-  std::this_thread::sleep_for(500ms);  // Each connection's first exchange costs the kernel more.
-
-  const double before = observer.metric("firn_ids_total");
-  const auto start = std::chrono::steady_clock::now();
-  std::this_thread::sleep_for(1500ms);
-  const double served = observer.metric("firn_ids_total") - before;
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  wrk.finish();
-  return served / elapsed.count();
+  report.add(std::move(rate));
+  report.add(std::move(cpu));
 }
 
 /// On a new server, whose allocator has no freed memory to reuse.
 double bytes_per_idle_connection() {
   test::ServeProcess firn;
   const std::uint64_t before = test::resident_bytes(firn.process().pid());
-  std::list<test::RawConnection> connections;
-  while (connections.size() < many_connections) {
-    test::RawConnection& connection = connections.emplace_back(firn.port());
-    connection.send(test::request_text(one_id.method, one_id.target));
-    if (connection.read_message().status != 200)
-      throw std::runtime_error("a connection was refused");
-  }
+  const Crowd crowd(firn.port(), many_connections);
   return static_cast<double>(test::resident_bytes(firn.process().pid()) - before) /
          many_connections;
 }
@@ -281,11 +277,7 @@ void http(Report& report) {
       std::nullopt);
   compare_many_namespaces(report, cores, *nginx);
 
-  report.compare(
-      {"POST /v1/ids, 10,000 connections", "64 connections", "requests/s", Row::Goal::at_least,
-       0.7},
-      [&] { return rate_with_connections(*firn, many_connections); },
-      [&] { return rate_with_connections(*firn, few_connections); });
+  compare_many_connections(report, *firn, *nginx);
   report.add(under_limit("resident memory of an idle connection", "bytes",
                          bytes_per_idle_connection(), 8000));
 }

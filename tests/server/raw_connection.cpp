@@ -68,6 +68,15 @@ HttpReply RawConnection::read_message(bool has_body) {
   return message;
 }
 
+std::string RawConnection::read_through(char last) {
+  while (input_.find(last) == std::string::npos) {
+    if (receive() <= 0) throw std::runtime_error("the connection ended after: " + input_);
+  }
+  std::string text = input_.substr(0, input_.find(last) + 1);
+  input_.erase(0, text.size());
+  return text;
+}
+
 bool RawConnection::has_input() {
   pollfd source{socket_.get(), POLLIN, 0};
   return !input_.empty() || poll(&source, 1, 0) > 0;

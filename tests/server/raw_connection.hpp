@@ -23,6 +23,8 @@ class RawConnection {
   /// The next message, which must give its length. Its status is 0 if it is a request, or if the
   /// connection ends first.
   HttpReply read_message(bool has_body = true);
+  /// The input up to and including `last`, unparsed. Throws if the connection ends first.
+  std::string read_through(char last);
   bool has_input();
   /// Waits for the end; false if there is more to read, or if it is a reset.
   bool ends_cleanly();
