@@ -1,5 +1,6 @@
 // The cost of a call, below the layout's cap.
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include <firn/firn.h>
@@ -8,6 +9,7 @@
 #include "calls.hpp"
 #include "classic.hpp"
 #include "harness.hpp"
+#include "lib/platform/system_clock.hpp"
 #include "support/files.hpp"
 #include "timing.hpp"
 
@@ -15,6 +17,13 @@ namespace firn::bench {
 namespace {
 
 using namespace std::chrono_literals;
+
+// What any generator must do for ids that rise across threads and carry the true time.
+double least_work_a_second() {
+  const SystemClock clock(SystemClock::cheapest_counter(1ms, {}, true));
+  std::atomic<std::uint64_t> last{0};
+  return pinned_calls_a_second(1, [&] { return clock.counter() != 0 ? ++last : 0; });
+}
 
 double fill_nanoseconds(Generator& generator) {
   constexpr int batches = 2000;
@@ -135,10 +144,9 @@ void in_process(Report& report) {
     };
   };
   Classic classic(22);
-  const auto beside_classic = [&](const char* work, Generator& generator, int threads,
-                                  std::optional<double> target) {
-    report.compare({work, "classic", "ids/s", Row::Goal::at_least, target},
-                   rate_of(generator, threads),
+  const auto beside_classic = [&](const char* work, const std::function<double()>& rate,
+                                  int threads, std::optional<double> target) {
+    report.compare({work, "classic", "ids/s", Row::Goal::at_least, target}, rate,
                    [&] { return pinned_calls_a_second(threads, [&] { return classic.next(); }); });
   };
   const auto beside_ferroid = [&](const char* work, Generator& generator, int threads) {
@@ -148,17 +156,26 @@ void in_process(Report& report) {
 
   Generator exact = open("exact.db", {});
   Generator coarse = open("coarse.db", {{"clock_precision", "10ms"}, {"cpu_counter", "false"}});
-  Generator long_tick = open(
-      "long.db",
-      {{"layout", "time=39,sequence=24,tick=10ms,epoch=2020-01-01"}, {"cpu_counter", "false"}});
+  // The coarse clock's share of a tick depends on where the kernel's timer falls in it, which is
+  // chance at each boot. A second epoch, 1 ms later, evens that out.
+  const auto open_long_tick = [&](const std::string& epoch) {
+    return open(epoch + ".db", {{"layout", "time=39,sequence=24,tick=10ms,epoch=" + epoch},
+                                {"cpu_counter", "false"}});
+  };
+  Generator long_tick = open_long_tick("1577836800000");
+  Generator shifted_tick = open_long_tick("1577836800001");
   Generator no_counter = open("no_counter.db", {{"cpu_counter", "false"}});
   const auto fill_time = [&] { return on_core(0, [&] { return fill_nanoseconds(exact); }).get(); };
 
-  beside_classic("`next()`", exact, 1, 2.5);
-  beside_classic("`next()`, two threads", exact, 2, 4.0);
-  beside_classic("`next()`, no CPU counter", no_counter, 1, std::nullopt);
-  beside_classic("`next()`, no CPU counter, a tick of 10 ms", long_tick, 1, 3.0);
-  beside_classic("`next()`, no CPU counter, `clock_precision = 10ms`", coarse, 1, 3.0);
+  beside_classic("`next()`", rate_of(exact, 1), 1, 2.5);
+  beside_classic("`next()`, two threads", rate_of(exact, 2), 2, 4.0);
+  beside_classic("`next()`, no CPU counter", rate_of(no_counter, 1), 1, std::nullopt);
+  beside_classic(
+      "`next()`, no CPU counter, a tick of 10 ms",
+      [&] { return (rate_of(long_tick, 1)() + rate_of(shifted_tick, 1)()) / 2; }, 1, 3.0);
+  beside_classic("`next()`, no CPU counter, `clock_precision = 10ms`", rate_of(coarse, 1), 1, 3.0);
+  report.compare({"`next()`", "a bare counter read and `fetch_add`", "ids/s"}, rate_of(exact, 1),
+                 least_work_a_second);
   beside_ferroid("`next()`", exact, 1);
   beside_ferroid("`next()`, two threads", exact, 2);
   beside_ferroid("`next()`, `clock_precision = 10ms`", coarse, 1);
@@ -166,7 +183,7 @@ void in_process(Report& report) {
       {"`fill`, 4,000 at a time", "ferroid", "ids/s", Row::Goal::at_least, 1.0},
       [&] { return 1e9 / fill_time(); }, [] { return rust_calls_a_second("ferroid", 1); });
   c_api(report, directory, rate_of(exact, 1));
-  for (Generator* generator : {&exact, &coarse, &long_tick, &no_counter})
+  for (Generator* generator : {&exact, &coarse, &long_tick, &shifted_tick, &no_counter})
     generator->close().value();
   latency(report, directory);
 }
