@@ -1,57 +1,19 @@
-// Sequences beside a bare atomic and beside the servers that teams count with; UUIDs beside Boost.
-#include <boost/uuid/random_generator.hpp>
+// Sequences beside a bare atomic and beside the servers that teams count with.
+#include "sequences.hpp"
+
 #include <hiredis/hiredis.h>
-#include <libpq-fe.h>
 
 #include <atomic>
 #include <barrier>
 #include <thread>
 
-#include <firn/firn.hpp>
-
-#include "harness.hpp"
 #include "servers/sql_servers.hpp"
 #include "stores/mysql/mysql_connection.hpp"
-#include "timing.hpp"
 
 namespace firn::bench {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr double round_seconds = 0.2;
-
-Sequence sequence_on(const std::string& store, std::string_view name,
-                     const SequenceDefinition& definition = {}, bool prefetch = true) {
-  Options options;
-  options.store = store;
-  options.sequences.prefetch = prefetch;
-  Sequences all = Sequences::open(options).value();
-  all.create(name, definition).value();
-  return all.get(name).value();
-}
-
-/// Calls `call` for one round, reading the clock after every `batch` calls.
-template <typename Call>
-double calls_a_second(int batch, Call&& call) {
-  const Stopwatch watch;
-  std::int64_t made = 0;
-  for (; watch.seconds() < round_seconds; made += batch) {
-    for (int i = 0; i < batch; ++i) call();
-  }
-  return static_cast<double>(made) / watch.seconds();
-}
-
-template <typename Next>
-double numbers_a_second(int batch, Next&& next) {
-  RisingCheck check;
-  return calls_a_second(batch, [&] { check(next()); });
-}
-
-double numbers_a_second_from(const Sequence& sequence) {
-  return numbers_a_second(sequence.definition().strict ? 1 : 10'000,
-                          [&] { return sequence.next().value(); });
-}
 
 /// The time for a number, with `count` threads that share one counter.
 template <typename Next>
@@ -120,34 +82,6 @@ void at_a_steady_rate(Report& report, const std::string& store) {
                  });
 }
 
-Row rate_row(std::string work, std::string baseline) {
-  return {std::move(work), std::move(baseline), "numbers/s"};
-}
-
-void beside_postgresql(Report& report) {
-  const test::PostgresServer server;
-  server.sql("CREATE SEQUENCE plain; GRANT USAGE ON SEQUENCE plain TO firn");
-  const std::unique_ptr<PGconn, decltype(&PQfinish)> client(PQconnectdb(server.url().c_str()),
-                                                            PQfinish);
-  PQclear(PQprepare(client.get(), "next", "SELECT nextval('plain')", 0, nullptr));
-  const auto nextval = [&] {
-    return numbers_a_second(1, [&] {
-      const std::unique_ptr<PGresult, decltype(&PQclear)> result(
-          PQexecPrepared(client.get(), "next", 0, nullptr, nullptr, nullptr, 0), PQclear);
-      if (PQntuples(result.get()) != 1) throw std::runtime_error(PQerrorMessage(client.get()));
-      return std::stoull(PQgetvalue(result.get(), 0, 0));
-    });
-  };
-  const Sequence blocks = sequence_on(server.url(), "blocks");
-  const Sequence strict = sequence_on(server.url(), "strict", {.strict = true});
-  report.compare(
-      rate_row("sequence on PostgreSQL", "nextval"), [&] { return numbers_a_second_from(blocks); },
-      nextval);
-  report.compare(
-      rate_row("strict sequence on PostgreSQL, 1 thread", "nextval"),
-      [&] { return numbers_a_second_from(strict); }, nextval);
-}
-
 void beside_redis(Report& report, const std::string& store) {
   const test::TempDir directory;
   const std::uint16_t port = test::free_port();
@@ -210,27 +144,6 @@ void beside_a_ticket_server(Report& report) {
   }
 }
 
-template <typename Make>
-double uuids_a_second(Make&& make) {
-  auto last = make();
-  return calls_a_second(1000, [&] {
-    const auto uuid = make();
-    if (uuid == last) throw std::runtime_error("a UUID repeated");
-    last = uuid;
-  });
-}
-
-void beside_boost(Report& report) {
-  boost::uuids::random_generator boost_uuid;
-  for (const auto& [work, make] :
-       {std::pair{"UUID version 7", &uuid_v7}, {"UUID version 4", &uuid_v4}}) {
-    report.compare(
-        {work, "Boost's random_generator", "UUIDs/s", Row::Goal::at_least, 20},
-        [next = make] { return uuids_a_second([&] { return next().value(); }); },
-        [&] { return uuids_a_second(boost_uuid); });
-  }
-}
-
 }  // namespace
 
 void sequences(Report& report) {
@@ -238,8 +151,7 @@ void sequences(Report& report) {
   const std::string embedded = "sqlite:" + directory / "firn.db";
   beside_an_atomic(report, embedded);
   at_a_steady_rate(report, embedded);
-  beside_boost(report);
-  beside_postgresql(report);
+  sequences_on_postgresql(report);
   beside_redis(report, embedded);
   beside_a_ticket_server(report);
 }
