@@ -1,6 +1,7 @@
 #include <future>
 
 #include "stores/fixture.hpp"
+#include "stores/postgresql/postgresql_connection.hpp"
 
 namespace firn::test {
 namespace {
@@ -93,6 +94,100 @@ TEST_F(Postgresql, ThroughPgBouncerAWrongPasswordNeedsAPerson) {
   EXPECT_EQ(swap_outcome(*open_store(bouncer.url()), key, {}, "1"), "won");
   EXPECT_TRUE(
       failed_for_good(open_store(as_user(bouncer.url(), "firn:wrong"))->read(key, patiently())));
+}
+
+class PostgresqlSessions : public Postgresql {
+ protected:
+  void SetUp() override {
+    server.sql("SET ROLE firn; DROP TABLE IF EXISTS tally; CREATE TABLE tally AS SELECT 0 AS n");
+  }
+
+  static std::string first_value(const Result<SqlResult>& result) {
+    return result ? result->rows.at(0).at(0).value_or("") : result.error().message();
+  }
+  std::string ask(std::string_view sql) const {
+    return first_value(connection->execute(sql, {}, patiently()));
+  }
+  Result<SqlResult> count() const {
+    return connection->write("UPDATE tally SET n = n + 1 RETURNING n", {}, patiently());
+  }
+  /// Writes until a write carries the guard in its own statement.
+  bool warm_up() const {
+    return eventually([&] { return count().value().rows.at(0).size() > 1; });
+  }
+
+  std::unique_ptr<PostgresqlConnection> connection =
+      PostgresqlConnection::open({server.url()}).value();
+};
+
+TEST_F(PostgresqlSessions, StatementsStayPreparedOnlyWithoutAPooler) {
+  constexpr std::string_view left_behind =
+      "SELECT (SELECT count(*) > 0 FROM pg_prepared_statements) || ' ' || (source = 'session') "
+      "FROM pg_settings WHERE name = 'lock_timeout'";
+  // One that fails only as it runs has been prepared all the same.
+  for (int i = 0; i < 2; ++i)
+    EXPECT_THAT(ask("SELECT 1 / n FROM tally"), testing::HasSubstr("zero"));
+  ASSERT_TRUE(warm_up());
+  EXPECT_EQ(ask(left_behind), "true true");
+
+  const PgBouncer bouncer(server);
+  connection = PostgresqlConnection::open({bouncer.url()}).value();
+  for (int i = 0; i < 5; ++i) EXPECT_EQ(count().value().rows.at(0).size(), 1U);
+  EXPECT_EQ(output_of({"psql", "-XAt", bouncer.url()}, std::string(left_behind)), "false false\n");
+}
+
+TEST_F(PostgresqlSessions, AWriteWhosePreparedStatementIsLostOrOutdatedHappensOnce) {
+  for (const char* upset : {"DEALLOCATE ALL", "ALTER TABLE tally ALTER n TYPE bigint"}) {
+    connection = PostgresqlConnection::open({server.url()}).value();
+    ASSERT_TRUE(warm_up());
+    const int before = std::stoi(server.sql("SELECT n FROM tally"));
+    ASSERT_TRUE(succeeded(connection->execute(upset, {}, patiently())));
+    EXPECT_EQ(first_value(count()), std::to_string(before + 1)) << upset;
+    EXPECT_EQ(first_value(count()), std::to_string(before + 2)) << upset;
+  }
+}
+
+TEST_F(PostgresqlSessions, AWriteThatCarriesItsGuardSetsHowItCommits) {
+  server.sql(
+      "CREATE OR REPLACE FUNCTION look() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+      "ASSERT current_setting('synchronous_commit') = TG_ARGV[0]; "
+      "ASSERT current_setting('client_min_messages') = 'warning'; RETURN NULL; END $$");
+  ASSERT_TRUE(warm_up());
+  set("client_min_messages", "error");
+  for (const auto& [configured, wanted] :
+       {std::pair{"off", "on"}, {"remote_apply", "remote_apply"}}) {
+    set("synchronous_commit", configured);
+    server.sql(std::string("DROP TRIGGER IF EXISTS at_commit ON tally; CREATE CONSTRAINT TRIGGER "
+                           "at_commit AFTER UPDATE ON tally INITIALLY DEFERRED FOR EACH ROW "
+                           "EXECUTE FUNCTION look('") +
+               wanted + "')");
+    EXPECT_TRUE(warm_up()) << configured;
+  }
+}
+
+TEST_F(PostgresqlSessions, AWriteThatCarriesItsGuardNeedsADurablePrimary) {
+  const auto write_after = [&](const std::string& setting, const std::string& value) {
+    EXPECT_TRUE(warm_up());
+    const std::string before = server.sql("SELECT n FROM tally");
+    const std::string usual = server.sql("SHOW " + setting);
+    set(setting, value);
+    auto written = count();
+    EXPECT_EQ(server.sql("SELECT n FROM tally"), before);
+    set(setting, usual);
+    return written;
+  };
+  EXPECT_TRUE(failed_for_good(write_after("fsync", "off"), "fsync = off"));
+  EXPECT_TRUE(failed_for_now(write_after("default_transaction_read_only", "on"), "read-only"));
+}
+
+TEST_F(PostgresqlSessions, EachWriteWaitsForLocksOnlyAsLongAsItsCaller) {
+  for (const int minutes : {9, 9, 9, 3, 3, 3, 9}) {
+    EXPECT_EQ(first_value(connection->write(
+                  "UPDATE tally SET n = 0 RETURNING "
+                  "round(extract(epoch FROM current_setting('lock_timeout')::interval) / 60)",
+                  {}, Deadline::clock::now() + std::chrono::minutes(minutes))),
+              std::to_string(minutes));
+  }
 }
 
 }  // namespace

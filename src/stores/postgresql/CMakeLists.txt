@@ -5,6 +5,8 @@ endif()
 
 pkg_check_modules(pq REQUIRED libpq>=14)
 firn_add_store(postgresql
-  SOURCES postgresql_store.cpp postgresql_connection.cpp postgresql_link.cpp table_finder.cpp
+  SOURCES
+    postgresql_connection.cpp postgresql_guards.cpp postgresql_link.cpp postgresql_store.cpp
+    table_finder.cpp
   LINK ${pq_LINK_LIBRARIES})
 target_include_directories(firn_store_postgresql_objects SYSTEM PRIVATE ${pq_INCLUDE_DIRS})

@@ -30,10 +30,12 @@ struct PostgresqlServer {
              WHERE setting LIKE 'default_transaction_read_only=%'
                AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
                AND setrole IN (0, quote_ident(session_user)::regrole::oid)
-             ORDER BY setrole DESC, setdatabase DESC LIMIT 1))",
+             ORDER BY setrole DESC, setdatabase DESC LIMIT 1),
+           pg_backend_pid(), current_setting('fsync', true))",
         {}, deadline));
     const auto& row = found.rows.at(0);
     if (row.at(1) == "t") return read_only_server();
+    link.note_backend(row.at(2).value_or(""), row.at(3) == "on");
     return PostgresqlServer{row.at(0).value_or("")};
   }
 };
@@ -44,23 +46,29 @@ class PostgresqlSession final : public PostgresqlConnection {
 
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline) override {
-    return run(sql, parameters, deadline, Isolation::as_configured);
+    return run(sql, parameters, deadline, Kind::plain);
+  }
+  Result<SqlResult> write(std::string_view sql, const SqlParameters& parameters,
+                          Deadline deadline) override {
+    return run(sql, parameters, deadline, Kind::returning);
   }
   Result<SqlResult> execute_read_committed(std::string_view sql, Deadline deadline) override {
-    return run(sql, {}, deadline, Isolation::read_committed);
+    return run(sql, {}, deadline, Kind::read_committed);
   }
 
   SqlFailure last_failure() const override { return failure_; }
   const SqlConfig& config() const override { return primary_.config(); }
 
  private:
+  using Kind = PostgresqlLink::Kind;
+
   Result<SqlResult> run(std::string_view sql, const SqlParameters& parameters, Deadline deadline,
-                        Isolation isolation) {
+                        Kind kind) {
     failure_ = SqlFailure::not_sent;
     FIRN_TRY(primary_.connect(deadline));
     failure_ = SqlFailure::none;
     PostgresqlLink& link = *primary_.link();
-    auto result = link.execute(sql, parameters, deadline, isolation);
+    auto result = link.execute(sql, parameters, deadline, kind);
     if (result) return result;
     const Error error = primary_.blame(result.error());
     failure_ = link.broken() ? SqlFailure::unknown : classify_sqlstate(link.state());

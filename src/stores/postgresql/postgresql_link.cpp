@@ -12,42 +12,10 @@
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/net/waiting.hpp"
+#include "stores/postgresql/postgresql_guards.hpp"
 
 namespace firn {
 namespace {
-
-// Goes before every statement, in its transaction, so it holds behind a pooler too. The commit
-// waits for the disk and for any synchronous standby, whatever the server's default (I1), a
-// cancelled wait is reported, and no lock wait outlasts its client. Plain SQL cannot raise an
-// error, so an unfit server is made to ask for a setting that does not exist.
-std::string transaction_preamble(bool require_durable) {
-  // Neon turns fsync off because its commits wait for a quorum of other machines.
-  constexpr std::string_view durability =
-      "WHEN current_setting('fsync', true) IS NULL THEN current_setting('firn.fsync_is_unknown') "
-      "WHEN current_setting('fsync') = 'off' AND (current_setting('neon.timeline_id', true) IS "
-      "NULL "
-      "OR current_setting('synchronous_standby_names') <> 'walproposer') "
-      "THEN current_setting('firn.fsync_is_off')";
-  return fmt::format(
-      "SELECT set_config('lock_timeout', $1, true), set_config('synchronous_commit', "
-      "CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' "
-      "ELSE 'on' END, true), set_config('client_min_messages', 'warning', true), "
-      "CASE WHEN current_setting('transaction_read_only') = 'on' "
-      "THEN current_setting('firn.server_is_read_only') {} END",
-      require_durable ? durability : "");
-}
-
-std::optional<Error> unfit_server(std::string_view refusal) {
-  if (mentions(refusal, {"firn.server_is_read_only"})) return read_only_server();
-  if (mentions(refusal, {"firn.fsync_is_off"})) return lossy_server("fsync = off", "turn it on");
-  if (mentions(refusal, {"firn.fsync_is_unknown"})) {
-    return lasting_failure(
-        "it has no setting fsync, so it only speaks PostgreSQL's protocol, as CockroachDB does, "
-        "and "
-        "firn cannot tell what it keeps; use PostgreSQL itself");
-  }
-  return std::nullopt;
-}
 
 const char* libpq_sslmode(TlsMode mode) {
   constexpr std::array words = {"disable", "prefer", "require", "verify-ca", "verify-full"};
@@ -61,6 +29,12 @@ bool is_lasting_connection_failure(std::string_view text) {
              "no such database", "no such user", "no password supplied", "certificate",
              "does not support SSL", "SSL required", "private key", "unknown ca", "channel binding",
              "invalid connection option", " value: \"", "startup parameter", " 42601:", " 42704:"});
+}
+
+// The session lacks it or has it already, or the type of a column has changed since it was
+// prepared.
+bool refuses_prepared_statement(std::string_view state) {
+  return state == "26000" || state == "42P05" || state == "0A000";
 }
 
 SqlResult to_sql_result(PGresult* reply) {
@@ -88,6 +62,7 @@ Result<std::unique_ptr<PostgresqlLink>> PostgresqlLink::connect(const SqlConfig&
 Result<void> PostgresqlLink::open(const SqlConfig& config, const Endpoint& endpoint,
                                   const std::string& address, Deadline deadline) {
   preamble_ = transaction_preamble(config.require_durable);
+  guard_columns_ = guard_columns(config.require_durable);
   // Where nothing can be, so that libpq reads no file of its own choosing.
   const std::string nowhere = "/dev/null/none";
   const StoreUrl& url = config.network.url;
@@ -149,16 +124,31 @@ Result<void> PostgresqlLink::open(const SqlConfig& config, const Endpoint& endpo
   return {};
 }
 
+void PostgresqlLink::note_backend(std::string_view pid, bool fsync) {
+  fsync_ = fsync;
+  if (pid != std::to_string(PQbackendPID(handle_.get()))) {
+    session_ = Session::shared;
+  } else if (session_ == Session::unknown) {
+    session_ = Session::own;
+  }
+}
+
+Result<SqlResult> PostgresqlLink::execute(std::string_view sql, const SqlParameters& parameters,
+                                          Deadline deadline, Kind kind) {
+  auto outcome = transact(sql, parameters, deadline, kind);
+  if (session_ != Session::own || broken_ || !refuses_prepared_statement(state_)) return outcome;
+  // The server has rolled it back, so it cannot happen twice.
+  session_ = Session::shared;
+  return transact(sql, parameters, deadline, kind);
+}
+
 // All that comes before a pipeline's sync is one transaction, which commits at the sync: only the
 // reply to that shows that the statement has held.
-Result<SqlResult> PostgresqlLink::execute(std::string_view sql, const SqlParameters& parameters,
-                                          Deadline deadline, Isolation isolation) {
+Result<SqlResult> PostgresqlLink::transact(std::string_view sql, const SqlParameters& parameters,
+                                           Deadline deadline, Kind kind) {
   state_.clear();
-  const std::int64_t lock_timeout = time_until(deadline).count() + 1;
-  const bool in_block = isolation == Isolation::read_committed;
-  if ((in_block && !send("BEGIN ISOLATION LEVEL READ COMMITTED", {})) ||
-      !send(preamble_, {lock_timeout}) || !send(sql, parameters) ||
-      (in_block && !send("COMMIT", {})) || !PQpipelineSync(handle_.get())) {
+  preparing_.clear();
+  if (!send_guarded(sql, parameters, deadline, kind) || !PQpipelineSync(handle_.get())) {
     return library_failure();
   }
   Result<SqlResult> outcome = SqlResult{};
@@ -169,18 +159,38 @@ Result<SqlResult> PostgresqlLink::execute(std::string_view sql, const SqlParamet
     const ExecStatusType status = PQresultStatus(reply->get());
     if (status == PGRES_PIPELINE_SYNC) break;
     if (!outcome) continue;
-    if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK) {
+    // Only the reply to a request to prepare has no tag.
+    if (status == PGRES_COMMAND_OK && *PQcmdStatus(reply->get()) == '\0' && !preparing_.empty()) {
+      prepared_.insert(std::move(preparing_.front()));
+      preparing_.pop_front();
+    } else if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK) {
       outcome = to_sql_result(reply->get());
     } else {
       outcome = refusal(reply->get());
     }
   }
+  if (!outcome) lock_timeout_.reset();
   // A block that has failed stays open.
-  if (in_block && !outcome) return broken_by(outcome.error());
+  if (kind == Kind::read_committed && !outcome) return broken_by(outcome.error());
   if (replication_wait_cancelled_) {
     return broken_by(passing_failure("the wait for a synchronous standby was cancelled"));
   }
   return outcome;
+}
+
+// No lock wait outlasts its client. Only that rests on the session, and no check does.
+bool PostgresqlLink::send_guarded(std::string_view sql, const SqlParameters& parameters,
+                                  Deadline deadline, Kind kind) {
+  const std::int64_t lock_timeout = time_until(deadline).count() + 1;
+  const bool own = session_ == Session::own;
+  if (kind == Kind::returning && own && fsync_ && lock_timeout_ == lock_timeout) {
+    return send(std::string(sql) + guard_columns_, parameters);
+  }
+  if (own) lock_timeout_ = lock_timeout;
+  const bool in_block = kind == Kind::read_committed;
+  return (!in_block || send("BEGIN ISOLATION LEVEL READ COMMITTED", {})) &&
+         send(preamble_, {lock_timeout, own ? "false" : "true"}) && send(sql, parameters) &&
+         (!in_block || send("COMMIT", {}));
 }
 
 bool PostgresqlLink::send(std::string_view sql, const SqlParameters& parameters) {
@@ -192,8 +202,24 @@ bool PostgresqlLink::send(std::string_view sql, const SqlParameters& parameters)
     texts.push_back(std::visit([](const auto& value) { return fmt::to_string(value); }, parameter));
     values.push_back(texts.back().c_str());
   }
-  return PQsendQueryParams(handle_.get(), std::string(sql).c_str(), static_cast<int>(values.size()),
-                           nullptr, values.data(), nullptr, nullptr, 0) == 1;
+  const int count = static_cast<int>(values.size());
+  if (session_ != Session::own) {
+    return PQsendQueryParams(handle_.get(), std::string(sql).c_str(), count, nullptr, values.data(),
+                             nullptr, nullptr, 0) == 1;
+  }
+  const char* const name = prepare(sql);
+  return name != nullptr &&
+         PQsendQueryPrepared(handle_.get(), name, count, values.data(), nullptr, nullptr, 0) == 1;
+}
+
+// Gives its name, or null. The name comes from the text, so in no session does it mean another.
+const char* PostgresqlLink::prepare(std::string_view sql) {
+  if (const auto known = prepared_.find(sql); known != prepared_.end())
+    return known->second.c_str();
+  const auto& [text, name] =
+      preparing_.emplace_back(sql, fmt::format("firn_{:x}", std::hash<std::string_view>()(sql)));
+  return PQsendPrepare(handle_.get(), name.c_str(), text.c_str(), 0, nullptr) == 1 ? name.c_str()
+                                                                                   : nullptr;
 }
 
 // Null marks the end of one statement's replies.

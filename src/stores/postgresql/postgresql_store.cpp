@@ -37,6 +37,7 @@ class PostgresqlRecords final : public RecordTable {
     FIRN_TRY(finder_.look(*connection_, deadline));
     no_table_ = finder_.table().empty();
     if (no_table_) return lasting_failure("the database has no table firn_records");
+    compose_writes();
     look_due_ = Deadline::clock::now() + inspection_interval;
     return run_on_table(statement, parameters, deadline);
   }
@@ -52,15 +53,9 @@ class PostgresqlRecords final : public RecordTable {
     const std::string& table = finder_.table();
     switch (statement) {
       case Statement::insert:
-        return write(fmt::format("INSERT INTO {} (record_value, record_key) SELECT $1, $2 WHERE {} "
-                                 "ON CONFLICT (record_key) DO NOTHING",
-                                 table, table_is_durable("$3")),
-                     parameters, deadline);
+        return write(insert_, parameters, deadline);
       case Statement::update:
-        return write(fmt::format("UPDATE {} SET record_value = $1 "
-                                 "WHERE record_key = $2 AND record_value = $3 AND {}",
-                                 table, table_is_durable("$4")),
-                     parameters, deadline);
+        return write(update_, parameters, deadline);
       case Statement::read:
         return connection_->execute(
             fmt::format("SELECT record_value FROM {} WHERE record_key = $1", table), parameters,
@@ -77,20 +72,30 @@ class PostgresqlRecords final : public RecordTable {
     }
   }
 
+  void compose_writes() {
+    insert_ = fmt::format(
+        "INSERT INTO {} (record_value, record_key) SELECT $1, $2 WHERE {} "
+        "ON CONFLICT (record_key) DO NOTHING RETURNING record_value",
+        finder_.table(), table_is_durable());
+    update_ = fmt::format(
+        "UPDATE {} SET record_value = $1 WHERE record_key = $2 AND record_value = $3 AND {} "
+        "RETURNING record_value",
+        finder_.table(), table_is_durable());
+  }
+
   // True or an error (I1). Only ordinary, logged tables are publishable, and asking that costs far
   // less than a query of the catalogue.
-  std::string table_is_durable(std::string_view table) const {
-    if (!connection_->config().require_durable) return fmt::format("{}::text <> ''", table);
+  std::string table_is_durable() const {
+    if (!connection_->config().require_durable) return "true";
     return fmt::format(
         "CASE WHEN pg_relation_is_publishable({}::regclass) THEN true "
         "ELSE current_setting('firn.table_is_not_logged')::boolean END",
-        table);
+        finder_.literal());
   }
 
-  Result<SqlResult> write(const std::string& sql, SqlParameters parameters, Deadline deadline) {
-    parameters.emplace_back(finder_.table());
-    auto written =
-        FIRN_TRY(connection_->execute(sql + " RETURNING record_value", parameters, deadline));
+  Result<SqlResult> write(const std::string& sql, const SqlParameters& parameters,
+                          Deadline deadline) {
+    auto written = FIRN_TRY(connection_->write(sql, parameters, deadline));
     if (!written.rows.empty() && written.rows[0][0] != std::get<std::string_view>(parameters[0])) {
       return passing_failure("a trigger or rule on firn_records changed what firn wrote: drop it");
     }
@@ -99,6 +104,8 @@ class PostgresqlRecords final : public RecordTable {
 
   std::unique_ptr<PostgresqlConnection> connection_;
   TableFinder finder_;
+  std::string insert_;
+  std::string update_;
   Deadline look_due_;
   bool no_table_ = false;
 };

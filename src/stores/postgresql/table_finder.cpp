@@ -23,6 +23,7 @@ struct FoundTable {
   bool logged = false;
   bool permitted = false;
   bool rows_hidden = false;
+  std::string literal;
 };
 
 Result<std::vector<FoundTable>> list_tables(PostgresqlConnection& connection,
@@ -33,7 +34,7 @@ Result<std::vector<FoundTable>> list_tables(PostgresqlConnection& connection,
            CASE $2 WHEN '' THEN pg_table_is_visible(c.oid) ELSE nspname = $2 END,
            relkind = 'r', relpersistence = 'p',
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
-           row_security_active(c.oid)
+           row_security_active(c.oid), quote_literal(quote_ident(nspname) || '.firn_records')
          FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
          WHERE relname = 'firn_records' AND relpersistence <> 't' AND ($1 = '' OR nspname = $1)
          ORDER BY 1)",
@@ -42,7 +43,7 @@ Result<std::vector<FoundTable>> list_tables(PostgresqlConnection& connection,
   tables.reserve(found.rows.size());
   for (const auto& row : found.rows) {
     tables.push_back({row.at(0).value_or(""), row.at(1) == "t", row.at(2) == "t", row.at(3) == "t",
-                      row.at(4) == "t", row.at(5) == "t"});
+                      row.at(4) == "t", row.at(5) == "t", row.at(6).value_or("")});
   }
   return tables;
 }
@@ -140,6 +141,7 @@ Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadli
   }
   FIRN_TRY(check_found_table(*chosen, connection.config()));
   table_ = chosen->name;
+  literal_ = chosen->literal;
   return {};
 }
 

@@ -25,6 +25,8 @@ class TableFinder {
 
   /// Qualified and quoted for a statement; empty if the latest look found none.
   const std::string& table() const { return table_; }
+  /// The same as a string constant.
+  const std::string& literal() const { return literal_; }
   /// Set while the database has another table that nodes with this URL might use.
   const std::optional<std::string>& split() const { return split_; }
 
@@ -34,6 +36,7 @@ class TableFinder {
   /// From JDBC's `currentSchema`: it stands in for the search path.
   std::string home_schema_;
   std::string table_;
+  std::string literal_;
   std::optional<std::string> split_;
 };
 
