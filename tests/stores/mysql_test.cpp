@@ -85,6 +85,33 @@ TEST_F(Mysql, ATransactionThatOutlastsItsServersFitnessIsNotAcknowledged) {
   EXPECT_EQ(connection->last_failure(), SqlFailure::unknown);
 }
 
+TEST_F(Mysql, EveryTransactionIsCheckedWithoutListingTheServersVariables) {
+  const auto listings = [&] {
+    const auto shown =
+        connection->execute("SHOW SESSION STATUS LIKE 'Com_show_variables'", {}, patiently());
+    return shown.value().rows.at(0).at(1);
+  };
+  int made = 0;
+  const auto transact = [&] {
+    return connection->transaction(
+        "t", [&] { return insert(std::to_string(++made)); }, patiently());
+  };
+  // They are still listed once a second.
+  EXPECT_TRUE(eventually([&] {
+    const auto before = listings();
+    return transact() && listings() == before;
+  }));
+
+  for (const auto& [change, cause, cure] :
+       {std::tuple{"SET GLOBAL read_only = 1", "read-only", "SET GLOBAL read_only = 0"},
+        {"ALTER TABLE t ENGINE = MyISAM", "MyISAM", "ALTER TABLE t ENGINE = InnoDB"}}) {
+    server.sql(change);
+    EXPECT_TRUE(failed(transact(), ErrorCode::store_unavailable, cause));
+    server.sql(cure);
+    EXPECT_TRUE(succeeded(transact()));
+  }
+}
+
 TEST_F(Mysql, AReaderWithOnlyInnodbReadOnlyIsPassedOver) {
   MariaDbServer reader;
   reader.restart_with({"--innodb-read-only", "--init-file=/dev/null"});

@@ -1,5 +1,6 @@
 // The SQL stores on a primary and a replica that change roles.
 #include "stores/fixture.hpp"
+#include "stores/mysql/mysql_connection.hpp"
 
 namespace firn::test {
 namespace {
@@ -91,6 +92,32 @@ TEST_F(MysqlReplication, AWriteThatNoReplicaConfirmedIsNotAcknowledged) {
   pair.primary().sql("SET GLOBAL rpl_semi_sync_master_timeout = 1000000000");
   pair.replica().sql("START SLAVE");
   EXPECT_TRUE(eventually([&] { return swap_outcome(*store, key + "2", "1", "2") == "won"; }));
+}
+
+TEST_F(MysqlReplication, ATransactionNoticesAtOnceThatItShouldHaveWaitedForAReplica) {
+  const auto store = open_store(pair.url());
+  ASSERT_EQ(swap_outcome(*store, key, {}, "1"), "won");
+  pair.replica().sql("STOP SLAVE");
+  const auto connection = MysqlConnection::open({pair.primary().url()}).value();
+  const auto write_and_then = [&](const std::string& change) {
+    const auto body = [&]() -> Result<void> {
+      const auto updated = connection->execute(
+          "UPDATE firn_records SET record_value = CONCAT(record_value, '1') WHERE record_key = ?",
+          {key}, patiently());
+      pair.primary().sql(change);
+      return updated ? Result<void>() : updated.error();
+    };
+    return connection->transaction("firn_records", body, patiently());
+  };
+  EXPECT_TRUE(succeeded(write_and_then("SET GLOBAL rpl_semi_sync_master_enabled = 0")));
+  EXPECT_TRUE(failed_for_now(
+      write_and_then(
+          "SET GLOBAL rpl_semi_sync_master_timeout = 1, rpl_semi_sync_master_enabled = 1"),
+      "asynchronous"));
+
+  pair.primary().sql("SET GLOBAL rpl_semi_sync_master_timeout = 1000000000");
+  pair.replica().sql("START SLAVE");
+  EXPECT_TRUE(eventually([&] { return value_of(*store, key) == "111"; }));
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ class MysqlSession final : public MysqlConnection {
     if (outcome) outcome = check(table, deadline);
     in_transaction_ = false;
     if (primary_.link() != nullptr &&
-        !link().command("ROLLBACK AND NO CHAIN NO RELEASE", deadline)) {
+        !link().execute("ROLLBACK AND NO CHAIN NO RELEASE", {}, deadline)) {
       primary_.leave();
     }
     return outcome;
@@ -103,11 +103,14 @@ class MysqlSession final : public MysqlConnection {
   const SqlConfig& config() const { return primary_.config(); }
 
   Result<void> command(std::string_view sql, Deadline deadline) {
-    FIRN_TRY(connect(deadline));
-    return settle(link().command(sql, deadline));
+    FIRN_TRY(execute(sql, {}, deadline));
+    return {};
   }
 
   Result<void> check_link(std::string_view table, Deadline deadline) {
+    const auto fit = primary_.server().is_still_fit(link(), config(), table, deadline);
+    if (!fit) return leave_unless(fit.error());
+    if (*fit) return {};
     FIRN_TRY(leave_unless(primary_.inspect(deadline)));
     return leave_unless(check_engine(link(), config(), table, deadline));
   }
@@ -130,8 +133,7 @@ class MysqlSession final : public MysqlConnection {
     return error;
   }
 
-  template <typename T>
-  Result<T> settle(Result<T> result) {
+  Result<SqlResult> settle(Result<SqlResult> result) {
     error_number_ = result ? 0 : link().error_number();
     failure_ = result ? SqlFailure::none : classify_mysql_error(error_number_);
     // A reply that came as the deadline shut the socket leaves no way to check the server.

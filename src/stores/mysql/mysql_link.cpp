@@ -91,8 +91,8 @@ Result<std::unique_ptr<MysqlLink>> MysqlLink::connect(const SqlConfig& config,
   // The server goes on waiting for a lock after its client has left, so those waits are kept short.
   // Nothing unsafe follows if a proxy forgets these.
   if (*link) {
-    FIRN_TRY((**link)->command(
-        "SET autocommit = 1, innodb_lock_wait_timeout = 5, lock_wait_timeout = 5", deadline));
+    FIRN_TRY((**link)->execute(
+        "SET autocommit = 1, innodb_lock_wait_timeout = 5, lock_wait_timeout = 5", {}, deadline));
   }
   return std::move(*link);
 }
@@ -150,18 +150,10 @@ void MysqlLink::finish(int waiting_for, Deadline deadline, Resume resume) {
   }
 }
 
-Result<void> MysqlLink::command(std::string_view sql, Deadline deadline) {
-  const LibraryCall call;
-  int failed = 0;
-  finish(mysql_real_query_start(&failed, handle_, sql.data(), sql.size()), deadline,
-         [&](int ready) { return mysql_real_query_cont(&failed, handle_, ready); });
-  if (failed != 0) return failure(mysql_errno(handle_), mysql_error(handle_));
-  return {};
-}
-
 Result<SqlResult> MysqlLink::execute(std::string_view sql, const SqlParameters& parameters,
                                      Deadline deadline) {
   const LibraryCall call;
+  if (parameters.empty()) return run_as_text(sql, deadline);
   const auto close = [&](MYSQL_STMT* statement) {
     my_bool failed = 0;
     finish(mysql_stmt_close_start(&failed, statement), deadline,
@@ -170,6 +162,34 @@ Result<SqlResult> MysqlLink::execute(std::string_view sql, const SqlParameters& 
   const std::unique_ptr<MYSQL_STMT, decltype(close)> statement(mysql_stmt_init(handle_), close);
   if (!statement) throw std::bad_alloc();
   return run(statement.get(), sql, parameters, deadline);
+}
+
+// One round trip, where a prepared statement takes two.
+Result<SqlResult> MysqlLink::run_as_text(std::string_view sql, Deadline deadline) {
+  int failed = 0;
+  finish(mysql_real_query_start(&failed, handle_, sql.data(), sql.size()), deadline,
+         [&](int ready) { return mysql_real_query_cont(&failed, handle_, ready); });
+  if (failed != 0) return failure(mysql_errno(handle_), mysql_error(handle_));
+  const unsigned columns = mysql_field_count(handle_);
+  if (columns == 0) {
+    return SqlResult{.affected_rows = mysql_affected_rows(handle_),
+                     .last_insert_id = mysql_insert_id(handle_)};
+  }
+
+  MYSQL_RES* stored = nullptr;
+  finish(mysql_store_result_start(&stored, handle_), deadline,
+         [&](int ready) { return mysql_store_result_cont(&stored, handle_, ready); });
+  if (stored == nullptr) return failure(mysql_errno(handle_), mysql_error(handle_));
+  const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> rows(stored, mysql_free_result);
+  SqlResult result;
+  while (MYSQL_ROW values = mysql_fetch_row(stored)) {
+    const unsigned long* const lengths = mysql_fetch_lengths(stored);
+    auto& row = result.rows.emplace_back(columns);
+    for (unsigned i = 0; i < columns; ++i) {
+      if (values[i] != nullptr) row[i].emplace(values[i], lengths[i]);
+    }
+  }
+  return result;
 }
 
 Result<SqlResult> MysqlLink::run(MYSQL_STMT* statement, std::string_view sql,
@@ -185,7 +205,7 @@ Result<SqlResult> MysqlLink::run(MYSQL_STMT* statement, std::string_view sql,
   std::vector<MYSQL_BIND> binds;
   binds.reserve(parameters.size());
   for (const auto& value : parameters) binds.push_back(bind_value(value));
-  if (!binds.empty() && mysql_stmt_bind_param(statement, binds.data())) return failure(statement);
+  if (mysql_stmt_bind_param(statement, binds.data())) return failure(statement);
   finish(mysql_stmt_execute_start(&failed, statement), deadline,
          [&](int ready) { return mysql_stmt_execute_cont(&failed, statement, ready); });
   if (failed != 0) return failure(statement);

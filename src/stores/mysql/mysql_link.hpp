@@ -22,8 +22,6 @@ class MysqlLink {
 
   Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                             Deadline deadline);
-  /// For statements that give no rows, and that not every server can prepare.
-  Result<void> command(std::string_view sql, Deadline deadline);
 
   /// Of the latest failure.
   unsigned error_number() const { return error_number_; }
@@ -34,6 +32,7 @@ class MysqlLink {
  private:
   Result<void> open(const SqlConfig& config, const Endpoint& endpoint, const std::string& address,
                     TlsMode mode, Deadline deadline);
+  Result<SqlResult> run_as_text(std::string_view sql, Deadline deadline);
   Result<SqlResult> run(MYSQL_STMT* statement, std::string_view sql,
                         const SqlParameters& parameters, Deadline deadline);
   Result<SqlResult> collect(MYSQL_STMT* statement);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <vector>
 
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
@@ -48,7 +49,7 @@ Result<std::string> identify(MysqlLink& link, ServerVariables& variables, Deadli
     // Galera certifies writes on every node, but a statement waits for earlier ones only on
     // request.
     if (variables["wsrep_sync_wait"] != "7") {
-      FIRN_TRY(link.command("SET wsrep_sync_wait = 7", deadline));
+      FIRN_TRY(link.execute("SET wsrep_sync_wait = 7", {}, deadline));
     }
     return status["wsrep_cluster_state_uuid"];
   }
@@ -56,6 +57,25 @@ Result<std::string> identify(MysqlLink& link, ServerVariables& variables, Deadli
   if (!group.empty() && variables["group_replication_single_primary_mode"] == "OFF") return group;
   return fmt::format("{} {} {} {}", variables["hostname"], variables["port"],
                      variables["server_id"], variables["server_uuid"]);
+}
+
+// To name a variable that the server lacks is an error. On MySQL a plugin may yet bring it.
+std::string replicates_as_now(ServerVariables& variables) {
+  std::vector<std::string> conditions;
+  const auto keep = [&](const std::string& name) {
+    if (variables[name].empty()) return false;
+    conditions.push_back(fmt::format("CONCAT(@@{}) {} ('0', 'OFF')", name,
+                                     variables[name] == "OFF" ? "IN" : "NOT IN"));
+    return true;
+  };
+  keep("wsrep_on");
+  const bool has_old_name = keep("rpl_semi_sync_master_enabled");
+  if (!keep("rpl_semi_sync_source_enabled") && !has_old_name) {
+    conditions.emplace_back(
+        "NOT EXISTS (SELECT 1 FROM information_schema.plugins WHERE plugin_name IN "
+        "('rpl_semi_sync_master', 'rpl_semi_sync_source'))");
+  }
+  return fmt::to_string(fmt::join(conditions, " AND "));
 }
 
 std::string other_engine(std::string_view table) {
@@ -91,7 +111,22 @@ Result<MysqlServer> MysqlServer::inspect(MysqlLink& link, const SqlConfig& confi
                             (variables["rpl_semi_sync_master_enabled"] == "ON" ||
                              variables["rpl_semi_sync_source_enabled"] == "ON");
   if (server.semi_synchronous) FIRN_TRY(check_replica_confirms(link, deadline));
+  if (!server.logs_statements && variables["wsrep_on"] != "ON") {
+    server.unchanged = replicates_as_now(variables);
+  }
   return server;
+}
+
+// SHOW VARIABLES reads every variable that the server has, whichever are asked for.
+Result<bool> MysqlServer::is_still_fit(MysqlLink& link, const SqlConfig& config,
+                                       std::string_view table, Deadline deadline) const {
+  if (unchanged.empty()) return false;
+  const auto found = FIRN_TRY(link.execute(
+      fmt::format("SELECT 1 FROM DUAL WHERE {} AND {}", unchanged, mysql_is_fit(config, table)), {},
+      deadline));
+  if (found.rows.empty()) return false;
+  if (semi_synchronous) FIRN_TRY(check_replica_confirms(link, deadline));
+  return true;
 }
 
 // The status comes back on only once a replica has caught up, so "ON" covers every earlier commit.

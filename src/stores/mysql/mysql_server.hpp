@@ -16,9 +16,16 @@ struct MysqlServer {
   bool logs_statements = false;
   /// Its commits are meant to wait for a replica.
   bool semi_synchronous = false;
+  /// A condition: it replicates as it did. Empty where only inspect() can tell that it is fit.
+  std::string unchanged;
 
   /// Refuses a server that is not a durable primary.
   static Result<MysqlServer> inspect(MysqlLink& link, const SqlConfig& config, Deadline deadline);
+
+  /// True only if inspect() and check_engine() would pass now, for a small part of their cost.
+  /// After false they must be asked.
+  Result<bool> is_still_fit(MysqlLink& link, const SqlConfig& config, std::string_view table,
+                            Deadline deadline) const;
 };
 
 /// Refuses a semi-synchronous primary that has given up waiting for its replicas.
