@@ -76,9 +76,10 @@ void Connection::with_store(const std::function<void(Store&)>& work) {
 }
 
 void Connection::enqueue(Job job) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto place = job.request.urgent ? first_ordinary() : queue_.end();
   queue_.insert(place, std::move(job));
+  lock.unlock();  // Or the thread would wake only to wait for it.
   changed_.notify_one();
 }
 

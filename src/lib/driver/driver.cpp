@@ -24,8 +24,8 @@ class Driver::State : public std::enable_shared_from_this<State> {
 
   Lock lock() { return Lock(mutex_); }
 
-  // Needs the lock.
-  void step(std::optional<Reply> reply) {
+  // Gives up the lock before it wakes the waiters, which would else wake only to wait for it.
+  void step(Lock held, std::optional<Reply> reply) {
     if (machine_ == nullptr) return;
     Step step = machine_->step(read_clocks(), std::move(reply));
     if (step.request) {
@@ -37,6 +37,7 @@ class Driver::State : public std::enable_shared_from_this<State> {
     if (events_) {
       for (Event& event : step.events) events_->post(std::move(event));
     }
+    held.unlock();
     stepped_.notify_all();
   }
 
@@ -63,22 +64,21 @@ class Driver::State : public std::enable_shared_from_this<State> {
  private:
   void on_reply(Reply reply) {
     Lock held = lock();
-    step(std::move(reply));
-    if (machine_ == nullptr || !after_reply_) return;
-    in_hook_ = true;
-    held.unlock();
+    const bool hooked = in_hook_ = machine_ != nullptr && after_reply_;
+    step(std::move(held), std::move(reply));
+    if (!hooked) return;
     // A hook that throws must not stop renewals, and there is nobody to tell.
     static_cast<void>(no_throw([&] { return after_reply_(), Result<void>(); }));
-    held.lock();
+    held = lock();
     in_hook_ = false;
     if (machine_ == nullptr) stepped_.notify_all();
   }
 
   void on_timer(BootTime due) {
-    const Lock held = lock();
+    Lock held = lock();
     if (due != timer_due_) return;
     timer_due_ = BootTime::max();
-    step(std::nullopt);
+    step(std::move(held), std::nullopt);
   }
 
   std::mutex mutex_;
@@ -110,9 +110,9 @@ Driver::~Driver() {
 }
 
 void Driver::update(const std::function<void()>& change) {
-  const State::Lock held = state_->lock();
+  State::Lock held = state_->lock();
   change();
-  state_->step(std::nullopt);
+  state_->step(std::move(held), std::nullopt);
 }
 
 void Driver::wake() {
