@@ -147,7 +147,10 @@ TEST(SequenceMachine, OneLargeRangeIsNotTakenForARateInAProcessThatHasRunForLong
 TEST(SequenceMachine, ALoneStrictCallerSeldomReadsAndReadsAgainOnceAnotherWrites) {
   VirtualWorld world({.strict = true});
   VirtualProcess process(world);
-  for (std::uint64_t n = 1; n <= 160; ++n) ASSERT_EQ(process.next(), n);
+  for (std::uint64_t n = 1; n <= 160; ++n) {
+    ASSERT_EQ(process.next(), n);
+    world.pass(std::chrono::milliseconds(1));
+  }
   EXPECT_EQ(world.writes, 160);
   EXPECT_EQ(world.reads, 10);
 
@@ -156,6 +159,16 @@ TEST(SequenceMachine, ALoneStrictCallerSeldomReadsAndReadsAgainOnceAnotherWrites
   EXPECT_EQ(process.next(), 163U);
   process.ask(1);
   EXPECT_EQ(process.request.value().kind, Request::Kind::read);
+}
+
+TEST(SequenceMachine, OnAQuickStoreALoneStrictCallerPausesForOthersEveryTenMilliseconds) {
+  VirtualWorld world({.strict = true});
+  VirtualProcess process(world);
+  for (std::uint64_t n = 1; n <= 500; ++n) {
+    ASSERT_EQ(process.next(), n);
+    world.pass(std::chrono::microseconds(100));
+  }
+  EXPECT_EQ(world.reads, 5);
 }
 
 TEST(SequenceMachine, ABrokenInvariantStopsItForGood) {

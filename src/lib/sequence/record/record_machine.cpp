@@ -8,7 +8,9 @@
 namespace firn {
 namespace {
 
-constexpr int most_writes_without_read = 16;
+/// A lone writer pauses for a read once it has written both this often and for this long.
+constexpr int writes_between_reads = 16;
+constexpr Duration time_between_reads = std::chrono::milliseconds(10);
 /// For this long after another process's write, more are expected.
 constexpr Duration contention_lasts = std::chrono::seconds(1);
 
@@ -45,7 +47,8 @@ std::optional<Request> RecordMachine::next_request(Now now, bool continuing) {
 // process that never read would always be a round trip ahead, and would starve the others.
 bool RecordMachine::may_skip_read(Now now) const {
   return record_.definition.strict && claim_start_ && !unconfirmed_ &&
-         now.boot >= contended_until_ && writes_since_read_ < most_writes_without_read;
+         now.boot >= contended_until_ &&
+         (writes_since_read_ < writes_between_reads || now.boot < read_at_ + time_between_reads);
 }
 
 std::optional<Request> RecordMachine::rest(Now now) {
@@ -58,6 +61,7 @@ std::optional<Request> RecordMachine::rest(Now now) {
 Request RecordMachine::read(Now now) {
   asked_ = Asked::record;
   writes_since_read_ = 0;
+  read_at_ = now.boot;
   watch_.asking(now.boot);
   return {Request::Kind::read, key_};
 }

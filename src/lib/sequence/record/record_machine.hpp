@@ -100,6 +100,7 @@ class RecordMachine final : public SequenceMachine {
   Period allowed_period_{};
 
   int writes_since_read_ = 0;
+  BootTime read_at_ = BootTime::min();
   BootTime contended_until_ = BootTime::min();
   bool must_lift_ = false;
   std::uint64_t lost_swaps_ = 0;
