@@ -48,7 +48,8 @@ TEST_F(SequenceChanges, ARunningProcessFollowsEachChange) {
 
   admin.alter("orders", {.strict = true}).value();
   ASSERT_TRUE(eventually([&] { return orders.status().info.definition.strict; }));
-  const std::uint64_t elsewhere = admin.get("orders")->next().value();
+  // Closed at once, or it could reserve the first block of the sequence that is made below.
+  const std::uint64_t elsewhere = Sequence::open(options, "orders")->next().value();
   EXPECT_EQ(orders.next().value(), elsewhere + 1);
 
   admin.drop("orders").value();
