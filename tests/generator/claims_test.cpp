@@ -60,22 +60,61 @@ TEST(Claims, ACrowdedPoolIsWarnedOf) {
   EXPECT_TRUE(warned());
 }
 
-TEST(Claims, StartersThatRaceAllGetANumber) {
-  Rig rig;
-  std::vector<Node*> nodes(32);
-  for (Node*& node : nodes) node = &rig.start({{"workers", "0-31"}}, {}, Node::Link::hung);
+// Starts that many at once, each on a host of its own, and counts their requests by kind.
+std::map<Request::Kind, std::size_t> race_for_a_full_pool(Rig& rig, std::size_t size) {
+  std::vector<Node*> nodes(size);
+  for (Node*& node : nodes) {
+    node = &rig.start({{"workers", "0-" + std::to_string(size - 1)}}, {}, Node::Link::hung);
+  }
+  std::map<Request::Kind, std::size_t> counts;
   // One reply each in turn, so that all see the same free numbers.
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 200; ++round) {
     for (Node* node : nodes) {
+      if (node->keeper.issuing()) continue;
       std::optional<Reply> reply;
-      if (node->outstanding) reply = rig.answer(*node->outstanding);
+      if (const auto& request = node->outstanding) {
+        ++counts[request->kind];
+        reply = rig.answer(*request);
+        if (request->kind == Request::Kind::hold_node) {
+          rig.records.try_emplace(request->key, request->desired);
+        }
+      }
       node->outstanding =
           node->keeper.step({rig.true_time(), BootTime(rig.elapsed)}, reply).request;
     }
   }
   std::set<std::uint64_t> numbers;
-  for (Node* node : nodes) numbers.insert(parts_of(node->next()).worker);
-  EXPECT_EQ(numbers.size(), 32U);
+  for (Node* node : nodes) {
+    EXPECT_TRUE(succeeded(node->opened()));
+    numbers.insert(parts_of(node->next()).worker);
+  }
+  EXPECT_EQ(numbers.size(), size);
+  return counts;
+}
+
+TEST(Claims, StartersThatRaceAllGetANumber) {
+  Rig rig;
+  race_for_a_full_pool(rig, 32);
+}
+
+TEST(Claims, FewOfACrowdOfStartersListTwice) {
+  Rig rig;
+  const auto counts = race_for_a_full_pool(rig, 512);
+  EXPECT_LT(counts.at(Request::Kind::list), 512 * 5 / 4);
+  EXPECT_LT(counts.at(Request::Kind::swap), 512 * 7);
+}
+
+TEST(Claims, ACrowdOfStartersDoesNotTakeItselfForClassicGenerators) {
+  Rig rig;
+  rig.classic_nodes = true;
+  EXPECT_LT(race_for_a_full_pool(rig, 128).at(Request::Kind::hold_node), 128 * 8);
+}
+
+TEST(Claims, BesideClassicGeneratorsTheLowestFreeNumberIsTaken) {
+  Rig rig;
+  rig.classic_nodes = true;
+  for (int i = 0; i < 20; ++i) rig.records["/snowflake/0/" + std::to_string(i)] = "classic-host";
+  EXPECT_THAT(rig.start().status().workers, ElementsAre(20));
 }
 
 TEST(Claims, AFixedNumberWhoseOwnerRenewsIsRefusedByName) {

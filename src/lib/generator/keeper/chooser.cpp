@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/platform/made_once.hpp"
 #include "lib/registry/pool.hpp"
@@ -101,8 +102,11 @@ Chooser::Choice Chooser::choose_fixed(const std::vector<std::uint64_t>& held, Bo
 }
 
 Chooser::Choice Chooser::choose_free(const std::vector<std::uint64_t>& held, BootTime deadline) {
-  // After a few refusals the listing is too old to be worth going by.
-  if (contested_.size() >= 3) return Wait{};
+  // A listing costs as much as many tries, and more in a larger pool. So a new one is worth having
+  // only when refusals show that nearly all of the pool has gone since the last.
+  if (contested_.size() >= std::clamp<std::uint64_t>(pool().size() / 32, 3, 32)) return Wait{};
+  // A record that has been claimed since the listing shows that its node is another starter's.
+  if (const auto n = std::exchange(in_doubt_, std::nullopt); n && until_free(*n) > 0s) ++refusals_;
   const auto is_free = [&](std::uint64_t n) {
     return until_free(n) <= Duration::zero() && !among(held, n) && !among(contested_, n) &&
            !node_holders_.contains(n);
@@ -118,6 +122,13 @@ Chooser::Choice Chooser::choose_free(const std::vector<std::uint64_t>& held, Boo
   // The lowest first. After a refusal any, or a thousand starters would queue on one record; but a
   // low one while there is room, since records are never deleted and backfill wants unused numbers.
   const std::size_t choices = refusals_ == 0 ? 1 : refusals_ == 1 ? 64 : 4096;
+  if (choices > 1 && choices >= pool().size()) {
+    // Any will do, so a few draws usually spare a look at every record.
+    const auto all = lowest_of(pool(), choices, [](auto) { return true; });
+    for (std::size_t draws = 0; draws < all.size() / 16; ++draws) {
+      if (const auto n = all[context_.settings.random() % all.size()]; is_free(n)) return claim(n);
+    }
+  }
   const std::vector<std::uint64_t> free = lowest_of(pool(), choices, is_free);
   if (!free.empty()) return claim(free[context_.settings.random() % free.size()]);
   if (!contested_.empty()) return Wait{};
@@ -159,36 +170,19 @@ Chooser::Choice Chooser::when_full(const std::vector<std::uint64_t>& held,
                std::min<Duration>(wait, 5min));
 }
 
-std::optional<Error> Chooser::closed_to_clients() const {
-  if (!holder_.remote) return std::nullopt;
-  const auto refusal = [](std::string why) {
-    return Error(ErrorCode::no_free_worker, std::move(why), 5s);
-  };
-  if (needs_nodes()) {
-    return refusal(
-        "a client cannot keep classic generators off its number with an ephemeral node: set "
-        "numbers aside for firn with `firn workers assign`, or use another namespace");
-  }
-  if (!pool().empty()) return std::nullopt;
-  return refusal(fmt::format("the worker numbers {} leave none for clients beside spare_workers",
-                             whole_pool().to_string()));
-}
-
-std::optional<Error> Chooser::fenced() const {
-  const WallTime fence = context_.geometry.time_of(survey_.registered().fence_tick);
-  if (fence <= context_.time) return std::nullopt;
-  return Error(ErrorCode::no_free_worker,
-               fmt::format("the namespace is fenced: no worker number can be claimed before {}",
-                           format_time(to_timestamp(fence))),
-               fence - context_.time);
-}
-
 void Chooser::on_refused(const Claim& claim) {
   if (claim.rival_has_node()) {
     node_holders_[claim.number()] = claim.rival();
-    // Classic generators fill a datacenter from the bottom. Beyond that, or against this very host,
-    // it is a race of starters.
-    if (node_holders_.size() <= 32 && claim.rival() != printable(context_.settings.host)) return;
+    // Classic generators fill a datacenter from the bottom, so the next number up is worth a try.
+    // Beyond that, against this very host, or once a race has shown itself, it is one of starters.
+    if (refusals_ == 0 && node_holders_.size() <= 32 &&
+        claim.rival() != printable(context_.settings.host)) {
+      if (context_.options().worker.mode() == Worker::Mode::automatic && survey_.done()) {
+        in_doubt_ = claim.number();
+        survey_.read_again(claim.number());
+      }
+      return;
+    }
   }
   ++refusals_;
   contested_.push_back(claim.number());
@@ -198,6 +192,7 @@ void Chooser::reset() {
   refusals_ = 0;
   contested_.clear();
   node_holders_.clear();
+  in_doubt_.reset();
   watched_.clear();
   node_wait_ends_.reset();
   obstacle_.reset();
@@ -282,20 +277,6 @@ Claim Chooser::claim(std::uint64_t number) {
   return {context_,         holder_,
           number,           found == survey_.workers().end() ? StoredWorker() : found->second,
           start_of(number), needs_nodes()};
-}
-
-std::string Chooser::describe(std::uint64_t number) const {
-  const WorkerRecord& record = record_of(number);
-  if (record.ceiling == permanent_ceiling) {
-    return fmt::format("{} belongs for good to the host {}", number, printable(record.host));
-  }
-  if (until_free(number) <= Duration::zero() && node_holders_.contains(number)) {
-    return fmt::format("{} is held by {}, through the node {}", number, node_holders_.at(number),
-                       classic_node_path(number));
-  }
-  const Geometry& geometry = context_.geometry;
-  return fmt::format("{} is held by {} until {}", number, describe_holder(record),
-                     format_time(geometry.timestamp_of(geometry.tick_at(record.ceiling))));
 }
 
 }  // namespace firn

@@ -66,6 +66,8 @@ class Chooser {
   std::vector<std::uint64_t> contested_;
   /// Numbers whose ephemeral node somebody else holds, with its data.
   std::map<std::uint64_t, std::string> node_holders_;
+  /// The latest of those, while the survey reads whether a classic generator or firn has it.
+  std::optional<std::uint64_t> in_doubt_;
   /// The ceilings of fixed numbers when they were first found to be held.
   std::map<std::uint64_t, Position> watched_;
   std::optional<BootTime> node_wait_ends_;

@@ -19,6 +19,8 @@ Request Survey::next_request() {
       return {Request::Kind::now};
     case Stage::list_workers:
       return {Request::Kind::list, workers_directory(context_.options().namespace_name)};
+    case Stage::read_worker:
+      return {Request::Kind::read, key_to_read()};
     case Stage::accept_clock: {
       NamespaceRecord accepted = namespace_;
       ++accepted.clock_era;
@@ -55,6 +57,12 @@ Result<void> Survey::advance(const Reply& reply) {
       workers_ = std::move(workers);
       stage_ = Stage::done;
       return context_.counters.claims == 0 ? check_time_last_seen() : Result<void>();
+    }
+    case Stage::read_worker: {
+      auto worker = FIRN_TRY(StoredWorker::decode(key_to_read(), reply.value));
+      if (worker.value) workers_[number_to_read_] = std::move(worker);
+      stage_ = Stage::done;
+      return {};
     }
     default:
       // Won or lost, what counts is the record as it now stands.
