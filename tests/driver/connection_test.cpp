@@ -6,6 +6,7 @@
 
 #include "lib/driver/blocking_store.hpp"
 #include "lib/driver/table_gateway.hpp"
+#include "lib/store/group_commit.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/memory_store.hpp"
@@ -112,6 +113,100 @@ TEST(Connection, EqualReservationsAreNeverMerged) {
   }
   answered.wait();
   EXPECT_THAT(blocks, testing::ElementsAre(Block{1, 11}, Block{11, 21}));
+}
+
+TEST(Connection, OfSwapsThatExpectTheSameValueOneIsSent) {
+  const MemoryStore store;
+  const StoreAddress address = StoreAddress::from(store.options()).value();
+  Connection connection(address.factory(address.config).value());
+  const std::vector<Request> swaps{{Request::Kind::swap, "a/1", {}, "first"},
+                                   {Request::Kind::swap, "a/2", {}, "first"},
+                                   {Request::Kind::swap, "a/1", "first", "next"},
+                                   {Request::Kind::swap, "a/1", {}, "rival"},
+                                   {Request::Kind::swap, "a/2", "other", "stale"},
+                                   {Request::Kind::swap, "a/2", "other", "stale"}};
+  std::string outcomes(swaps.size(), '?');
+  std::latch answered(std::ssize(swaps));
+  {
+    const BusyConnection busy(connection);
+    for (std::size_t i = 0; i < swaps.size(); ++i) {
+      connection.submit(swaps[i], 60s, [&, i](const Reply& reply) {
+        if (!reply.error) outcomes[i] = reply.won ? 'W' : 'l';
+        answered.count_down();
+      });
+    }
+  }
+  answered.wait();
+  EXPECT_EQ(outcomes, "WWWlll");
+  EXPECT_EQ(store.calls(), 4U);
+}
+
+/// A swap wins or loses as its value says, and is refused for any other.
+struct GroupingStore final : Store, GroupCommit {
+  Result<std::optional<std::string>> read(std::string_view, Deadline) override {
+    return IdentityRecord{identity}.encode();
+  }
+  Result<std::vector<Record>> list(std::string_view, Deadline) override {
+    return std::vector<Record>();
+  }
+  Result<std::optional<StoreTime>> now(Deadline) override { return std::nullopt; }
+  // NOLINTNEXTLINE(bugprone-exception-escape): the check takes this for std::swap.
+  Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
+                    std::string_view desired, Deadline deadline) override {
+    const Change change{key, expected, desired};
+    return swap_all({&change, 1}, deadline).value().front();
+  }
+  std::size_t largest_group() const override { return 3; }
+  Result<Outcomes> swap_all(std::span<const Change> changes, Deadline) override {
+    group_sizes.push_back(changes.size());
+    identity = identity_after_a_write;
+    Outcomes outcomes(changes.size(), Error(ErrorCode::store_unavailable, "refused"));
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      if (changes[i].desired == "won") outcomes[i] = Swap::won;
+      if (changes[i].desired == "lost") outcomes[i] = Swap::lost;
+    }
+    return outcomes;
+  }
+
+  std::string identity = std::string(32, 'a');
+  std::string identity_after_a_write = identity;
+  std::vector<std::size_t> group_sizes;
+};
+
+class WaitingSwaps : public testing::Test {
+ protected:
+  std::vector<std::string> outcomes_of(const std::vector<std::string>& values) {
+    std::vector<std::string> outcomes(values.size());
+    std::latch answered(std::ssize(values));
+    {
+      const BusyConnection busy(connection);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        connection.submit({Request::Kind::swap, "a/" + std::to_string(i), {}, values[i]}, 60s,
+                          [&, i](const Reply& reply) {
+                            outcomes[i] = reply.won ? "won" : "lost";
+                            if (reply.error && !reply.won) outcomes[i] = reply.error->message();
+                            answered.count_down();
+                          });
+      }
+    }
+    answered.wait();
+    return outcomes;
+  }
+
+  std::unique_ptr<GroupingStore> made = std::make_unique<GroupingStore>();
+  GroupingStore& store = *made;
+  Connection connection{std::move(made), IdentityWatch({.pinned_id = store.identity})};
+};
+
+TEST_F(WaitingSwaps, ShareCallsAndKeepTheirOwnOutcomes) {
+  const std::vector<std::string> values{"refused", "won", "lost", "lost", "won", "won", "won"};
+  EXPECT_EQ(outcomes_of(values), values);
+  EXPECT_THAT(store.group_sizes, testing::ElementsAre(3, 3, 1));
+}
+
+TEST_F(WaitingSwaps, GrantNothingIfAnotherStoreAnswersAfterwards) {
+  store.identity_after_a_write = std::string(32, 'b');
+  EXPECT_THAT(outcomes_of({"refused", "won"}), testing::Each(testing::HasSubstr("store_id")));
 }
 
 TEST(Connection, ARotatedPasswordMakesNoSecondConnectionAndNoStaleOne) {

@@ -1,8 +1,10 @@
 #include "lib/driver/connection.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
+#include "lib/driver/shared_call.hpp"
 #include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/per_process.hpp"
@@ -25,10 +27,7 @@ OpenConnections& open_connections() {
       [] { return std::make_unique<OpenConnections>(); });
 }
 
-bool only_reads(const Request& request) {
-  return request.kind == Request::Kind::read || request.kind == Request::Kind::list ||
-         request.kind == Request::Kind::now || request.kind == Request::Kind::directories;
-}
+bool has_failed(const Reply& reply) { return reply.error.has_value(); }
 
 }  // namespace
 
@@ -49,7 +48,6 @@ Result<std::shared_ptr<Connection>> Connection::open(const StoreAddress& address
 Connection::Connection(std::unique_ptr<Store> store, std::optional<IdentityWatch> identity)
     : store_(std::move(store)),
       has_nodes_(store_->nodes() != nullptr),
-      group_commit_(dynamic_cast<GroupCommit*>(store_.get())),
       identity_(std::move(identity)),
       thread_(start_thread("firn-store", [this] { run(); })) {}
 
@@ -141,67 +139,57 @@ void Connection::execute(Job job) {
     return;
   }
 
-  // One read answers all that were asked before it began, so a thousand starters list once; and
-  // where the store can do it, one commit serves every swap that is waiting.
-  const bool grouped = job.request.kind == Request::Kind::swap && group_commit_ != nullptr;
-  std::vector<Job> jobs = take_queued([&](const Request& other) {
-    return other.kind == job.request.kind &&
-           (grouped || (only_reads(other) && other.key == job.request.key));
-  });
+  const CallSharing sharing(*store_, job.request);
+  std::vector<Job> jobs = take_queued([&](const Request& other) { return sharing.admits(other); },
+                                      sharing.most_others());
   const Duration timeout = job.timeout;
   jobs.insert(jobs.begin(), std::move(job));
 
   const Deadline start = Deadline::clock::now();
-  std::vector<Swap> outcomes;
-  auto called = no_throw([&] { return call_store(jobs, start + timeout, outcomes); });
-  Reply reply = called ? std::move(*called) : Reply{called.error()};
-  if (reply.error && identity_) identity_->after_failure();
+  auto called = no_throw([&] { return call_store(jobs, start + timeout); });
+  const auto replies = called ? std::move(*called) : std::vector{Reply{called.error()}};
+  if (identity_ && std::ranges::any_of(replies, has_failed)) identity_->after_failure();
   update_alarms();
-  if (reply.error && reply.error->retry_after() && Deadline::clock::now() - start >= timeout / 2) {
-    for (Job& queued : take_queued([](const Request&) { return true; })) {
-      jobs.push_back(std::move(queued));
-    }
+
+  const auto passing = std::ranges::find_if(
+      replies, [](const Reply& reply) { return reply.error && reply.error->retry_after(); });
+  std::vector<Job> given_up;
+  if (passing != replies.end() && Deadline::clock::now() - start >= timeout / 2) {
+    given_up = take_queued([](const Request&) { return true; }, SIZE_MAX);
   }
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (!reply.error && i < outcomes.size()) reply.won = outcomes[i] == Swap::won;
-    jobs[i].done(reply);
-  }
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].done(replies[replies.size() == 1 ? 0 : i]);
+  for (const Job& queued : given_up) queued.done(*passing);
 }
 
+// The first `most` of them, in their order.
 std::vector<Connection::Job> Connection::take_queued(
-    const std::function<bool(const Request&)>& wanted) {
+    const std::function<bool(const Request&)>& wanted, std::size_t most) {
   const std::lock_guard lock(mutex_);
   const auto stays = [&](const Job& job) { return job.work != nullptr || !wanted(job.request); };
-  const auto first = std::stable_partition(queue_.begin(), queue_.end(), stays);
-  std::vector<Job> taken(std::make_move_iterator(first), std::make_move_iterator(queue_.end()));
-  queue_.erase(first, queue_.end());
+  auto end = queue_.begin();
+  for (std::size_t found = 0; found < most; ++found) {
+    const auto next = std::find_if_not(end, queue_.end(), stays);
+    if (next == queue_.end()) break;
+    end = next + 1;
+  }
+  const auto first = std::stable_partition(queue_.begin(), end, stays);
+  std::vector<Job> taken(std::make_move_iterator(first), std::make_move_iterator(end));
+  queue_.erase(first, end);
   return taken;
 }
 
-// `outcomes` gets one for each job if they are swaps that share a commit.
-Result<Reply> Connection::call_store(const std::vector<Job>& jobs, Deadline deadline,
-                                     std::vector<Swap>& outcomes) {
-  const Request& request = jobs.front().request;
-  const bool writes = !only_reads(request);
+Result<std::vector<Reply>> Connection::call_store(const std::vector<Job>& jobs, Deadline deadline) {
+  std::vector<const Request*> requests;
+  requests.reserve(jobs.size());
+  for (const Job& job : jobs) requests.push_back(&job.request);
+  const bool writes = !only_reads(jobs.front().request);
   if (identity_) FIRN_TRY(identity_->before_call(*store_, writes, deadline));
-  Reply reply;
-  if (request.kind == Request::Kind::swap && group_commit_ != nullptr) {
-    outcomes = FIRN_TRY(commit_together(jobs, deadline));
-  } else {
-    reply = perform(*store_, request, deadline);
+  auto replies = FIRN_TRY(perform_shared(*store_, requests, deadline));
+  // I1: if any of them has won, the store that it reached is looked at before it counts.
+  if (identity_ && !std::ranges::all_of(replies, has_failed)) {
+    FIRN_TRY(identity_->after_call(*store_, writes, deadline));
   }
-  if (identity_ && !reply.error) FIRN_TRY(identity_->after_call(*store_, writes, deadline));
-  return reply;
-}
-
-Result<std::vector<Swap>> Connection::commit_together(const std::vector<Job>& jobs,
-                                                      Deadline deadline) {
-  std::vector<GroupCommit::Change> changes;
-  changes.reserve(jobs.size());
-  for (const Job& job : jobs) {
-    changes.push_back({job.request.key, job.request.expected, job.request.desired});
-  }
-  return group_commit_->swap_all(changes, deadline);
+  return replies;
 }
 
 void Connection::update_alarms() {

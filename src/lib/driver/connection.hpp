@@ -17,7 +17,6 @@
 #include "lib/driver/store_address.hpp"
 #include "lib/driver/store_alarms.hpp"
 #include "lib/driver/timers.hpp"
-#include "lib/store/group_commit.hpp"
 
 namespace firn {
 
@@ -62,16 +61,12 @@ class Connection {
   Job take_next();
   void execute(Job job);
   std::deque<Job>::iterator first_ordinary();
-  std::vector<Job> take_queued(const std::function<bool(const Request&)>& wanted);
-  Result<Reply> call_store(const std::vector<Job>& jobs, Deadline deadline,
-                           std::vector<Swap>& outcomes);
-  Result<std::vector<Swap>> commit_together(const std::vector<Job>& jobs, Deadline deadline);
+  std::vector<Job> take_queued(const std::function<bool(const Request&)>& wanted, std::size_t most);
+  Result<std::vector<Reply>> call_store(const std::vector<Job>& jobs, Deadline deadline);
   void update_alarms();
 
   std::unique_ptr<Store> store_;
   bool has_nodes_;
-  /// The store, if it can; else null.
-  GroupCommit* group_commit_;
   std::optional<IdentityWatch> identity_;
   StoreAlarms alarms_;
   std::mutex mutex_;

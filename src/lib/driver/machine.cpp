@@ -17,9 +17,12 @@ Result<void> fill_reply(Store& store, const Request& request, Deadline deadline,
       return assign(reply.records, store.list(request.key, deadline));
     case Request::Kind::now:
       return assign(reply.time, store.now(deadline));
-    case Request::Kind::hold_node:
-      return assign(reply.value, hold_classic_node(*store.nodes(), request.key, request.desired,
-                                                   request.owner, deadline));
+    case Request::Kind::hold_node: {
+      const NodeWish wish{request.key, request.desired, request.owner};
+      auto rivals = FIRN_TRY(hold_classic_nodes(*store.nodes(), {&wish, 1}, deadline));
+      reply.value = std::move(rivals.front());
+      return {};
+    }
     case Request::Kind::drop_node:
       return store.nodes()->drop(request.key, request.owner, deadline);
     case Request::Kind::create_node:

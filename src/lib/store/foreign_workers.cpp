@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "lib/platform/try.hpp"
@@ -10,23 +11,43 @@
 namespace firn {
 namespace {
 
+Result<std::vector<std::string>> names_under(NodeTree& tree, std::string_view path,
+                                             Deadline deadline) {
+  if (auto* bulk = dynamic_cast<BulkNodes*>(&tree)) return bulk->child_names(path, deadline);
+  auto nodes = FIRN_TRY(tree.children(path, deadline));
+  std::vector<std::string> names;
+  names.reserve(nodes.size());
+  for (NodeTree::Node& node : nodes) names.push_back(std::move(node.name));
+  return names;
+}
+
 // A tree that this client may not read is not one that it has been asked to share.
-Result<std::vector<NodeTree::Node>> readable_children(NodeTree& tree, std::string_view path,
-                                                      Deadline deadline) {
-  auto children = tree.children(path, deadline);
-  if (!children && !children.error().retry_after()) return std::vector<NodeTree::Node>();
-  return children;
+Result<std::vector<std::string>> readable_names(NodeTree& tree, std::string_view path,
+                                                Deadline deadline) {
+  auto names = names_under(tree, path, deadline);
+  if (!names && !names.error().retry_after()) return std::vector<std::string>();
+  return names;
 }
 
 Result<void> add_numbered_nodes(NodeTree& tree, const std::string& directory, const char* system,
                                 Deadline deadline, ForeignWorkers& workers) {
-  const auto nodes = FIRN_TRY(readable_children(tree, directory, deadline));
-  for (const NodeTree::Node& node : nodes) {
+  const auto names = FIRN_TRY(readable_names(tree, directory, deadline));
+  for (const std::string& name : names) {
     // Without a dash, the whole name.
-    const auto number = parse_unsigned(node.name.substr(node.name.rfind('-') + 1));
-    if (number) workers[*number] = fmt::format("{} at {}/{}", system, directory, node.name);
+    const auto number = parse_unsigned(name.substr(name.rfind('-') + 1));
+    if (number) workers[*number] = fmt::format("{} at {}/{}", system, directory, name);
   }
   return {};
+}
+
+Result<NodeRivals> hold_each(NodeTree& tree, std::span<const NodeWish> wishes, Deadline deadline) {
+  if (auto* bulk = dynamic_cast<BulkNodes*>(&tree)) return bulk->hold_all(wishes, deadline);
+  NodeRivals rivals;
+  for (const auto& [path, data, owner] : wishes) {
+    auto rival = FIRN_TRY(tree.hold(path, data, owner, deadline));
+    rivals.push_back(std::move(rival));
+  }
+  return rivals;
 }
 
 }  // namespace
@@ -38,26 +59,37 @@ std::string classic_node_path(std::uint64_t number) {
 Result<ForeignWorkers> find_foreign_workers(NodeTree& tree, Deadline deadline) {
   ForeignWorkers workers;
   FIRN_TRY(add_numbered_nodes(tree, "/snowflake-servers", "Snowflake", deadline, workers));
-  const auto names = FIRN_TRY(readable_children(tree, "/snowflake", deadline));
-  for (const NodeTree::Node& name : names) {
-    const bool is_datacenter = parse_unsigned(name.name).value_or(32) < 32;
+  const auto names = FIRN_TRY(readable_names(tree, "/snowflake", deadline));
+  for (const std::string& name : names) {
+    const bool is_datacenter = parse_unsigned(name).value_or(32) < 32;
     if (is_datacenter) continue;
-    const std::string directory = fmt::format("/snowflake/{}/forever", name.name);
+    const std::string directory = fmt::format("/snowflake/{}/forever", name);
     FIRN_TRY(add_numbered_nodes(tree, directory, "Leaf", deadline, workers));
   }
   return workers;
 }
 
-Result<std::optional<std::string>> hold_classic_node(NodeTree& tree, std::string_view path,
-                                                     std::string_view data, std::string_view owner,
-                                                     Deadline deadline) {
+Result<NodeRivals> hold_classic_nodes(NodeTree& tree, std::span<const NodeWish> wishes,
+                                      Deadline deadline) {
   const auto foreign = FIRN_TRY(find_foreign_workers(tree, deadline));
-  for (const auto& [number, holder] : foreign) {
-    if (classic_node_path(number) != path) continue;
-    FIRN_TRY(tree.drop(path, owner, deadline));
-    return std::optional(holder);
+  NodeRivals rivals(wishes.size());
+  std::vector<NodeWish> unopposed;
+  for (std::size_t i = 0; i < wishes.size(); ++i) {
+    const auto holder = std::ranges::find_if(foreign, [&](const auto& worker) {
+      return classic_node_path(worker.first) == wishes[i].path;
+    });
+    if (holder == foreign.end()) {
+      unopposed.push_back(wishes[i]);
+    } else {
+      FIRN_TRY(tree.drop(wishes[i].path, wishes[i].owner, deadline));
+      rivals[i] = holder->second;
+    }
   }
-  return tree.hold(path, data, owner, deadline);
+  auto held = FIRN_TRY(hold_each(tree, unopposed, deadline));
+  for (auto next = held.begin(); auto& rival : rivals) {
+    if (!rival) rival = std::move(*next++);
+  }
+  return rivals;
 }
 
 }  // namespace firn

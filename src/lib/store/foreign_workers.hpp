@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <firn/store.hpp>
+
+#include "lib/store/bulk_nodes.hpp"
 
 namespace firn {
 
@@ -20,9 +22,8 @@ using ForeignWorkers = std::map<std::uint64_t, std::string>;
 /// (/snowflake-servers/7) hold on ZooKeeper. Neither looks at the classic pool's nodes.
 Result<ForeignWorkers> find_foreign_workers(NodeTree& tree, Deadline deadline);
 
-/// NodeTree::hold() for /snowflake/{datacenter}/{worker}, which also gives way to those.
-Result<std::optional<std::string>> hold_classic_node(NodeTree& tree, std::string_view path,
-                                                     std::string_view data, std::string_view owner,
-                                                     Deadline deadline);
+/// NodeTree::hold() for some of /snowflake/{datacenter}/{worker}, which also gives way to those.
+Result<NodeRivals> hold_classic_nodes(NodeTree& tree, std::span<const NodeWish> wishes,
+                                      Deadline deadline);
 
 }  // namespace firn

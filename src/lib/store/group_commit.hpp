@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,9 +20,13 @@ class GroupCommit {
     std::string_view desired;
   };
 
-  /// As Store::swap for each in turn. After an Error, the outcome of every one is unknown.
-  virtual Result<std::vector<Swap>> swap_all(std::span<const Change> changes,
-                                             Deadline deadline) = 0;
+  using Outcomes = std::vector<Result<Swap>>;
+
+  /// The most changes that swap_all() takes.
+  virtual std::size_t largest_group() const = 0;
+  /// As Store::swap for each, at the same time. A change that the store refuses fails alone. After
+  /// an Error for the whole, the outcome of every one is unknown.
+  virtual Result<Outcomes> swap_all(std::span<const Change> changes, Deadline deadline) = 0;
 
  protected:
   ~GroupCommit() = default;

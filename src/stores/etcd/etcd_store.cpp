@@ -1,16 +1,26 @@
+#include <map>
 #include <set>
 
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/store/group_commit.hpp"
 #include "stores/etcd/gateway.hpp"
 #include "stores/net/key_range.hpp"
+#include "stores/net/waiting.hpp"
 
 namespace firn {
 namespace {
 
-class EtcdStore final : public Store {
+// etcd says these before it writes anything, and a smaller transaction may fare better.
+bool is_refused_whole(const Error& error) {
+  return !error.retry_after() && mentions(error.message(), {"etcdserver: permission denied",
+                                                            "etcdserver: too many operations",
+                                                            "etcdserver: request is too large"});
+}
+
+class EtcdStore final : public Store, public GroupCommit {
  public:
   explicit EtcdStore(const NetworkConfig& config)
       : prefix_("/" + (config.url.path.empty() ? "firn" : config.url.path) + "/"),
@@ -43,12 +53,22 @@ class EtcdStore final : public Store {
 
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
-    // Even a lost transaction waits for the disk, and a crowd of starters loses thousands.
-    const auto current = FIRN_TRY(read(key, deadline));
-    if (current != expected) return Swap::lost;
-    const auto reply = FIRN_TRY(
-        gateway_.call(etcd::swap_request(prefix_ + std::string(key), expected, desired), deadline));
-    return reply.succeeded ? Swap::won : Swap::lost;
+    const Change change{key, expected, desired};
+    const auto outcomes = FIRN_TRY(transact({&change, 1}, deadline));
+    return outcomes.front();
+  }
+
+  // Within etcd's default limits, of 128 operations and 1.5 MiB, even with the longest values.
+  std::size_t largest_group() const override { return 64; }
+
+  Result<Outcomes> swap_all(std::span<const Change> changes, Deadline deadline) override {
+    auto together = transact(changes, deadline);
+    if (together || !is_refused_whole(together.error())) return together;
+    Outcomes outcomes;
+    for (const auto& [key, expected, desired] : changes) {
+      outcomes.push_back(swap(key, expected, desired, deadline));
+    }
+    return outcomes;
   }
 
   Result<std::optional<StoreTime>> now(Deadline deadline) override {
@@ -58,6 +78,40 @@ class EtcdStore final : public Store {
   }
 
  private:
+  // Reads first: even a lost transaction waits for the disk, and a crowd of starters loses
+  // thousands. One that fails has written nothing, and the next read finds the change that lost.
+  Result<Outcomes> transact(std::span<const Change> changes, Deadline deadline) {
+    for (;;) {
+      const auto current = FIRN_TRY(values_of(changes, deadline));
+      Outcomes outcomes(changes.size(), Swap::lost);
+      std::vector<Change> chosen;
+      std::set<std::string_view> keys;
+      for (std::size_t i = 0; i < changes.size(); ++i) {
+        const auto found = current.find(changes[i].key);
+        const bool matches =
+            found == current.end() ? !changes[i].expected : changes[i].expected == found->second;
+        // Of two that expect the same value, the second loses to the first (I2).
+        if (!matches || !keys.insert(changes[i].key).second) continue;
+        chosen.push_back(changes[i]);
+        outcomes[i] = Swap::won;
+      }
+      if (chosen.empty()) return outcomes;
+      const auto reply = FIRN_TRY(gateway_.call(etcd::swap_request(prefix_, chosen), deadline));
+      if (reply.succeeded) return outcomes;  // I1
+      if (chosen.size() == 1) return Outcomes(changes.size(), Swap::lost);
+    }
+  }
+
+  using Values = std::map<std::string, std::string, std::less<>>;
+  Result<Values> values_of(std::span<const Change> changes, Deadline deadline) {
+    auto reply = FIRN_TRY(gateway_.call(etcd::read_request(prefix_, changes), deadline));
+    Values values;
+    for (Record& record : reply.records) {
+      values.emplace(std::move(record.key.erase(0, prefix_.size())), std::move(record.value));
+    }
+    return values;
+  }
+
   std::string prefix_;
   etcd::Gateway gateway_;
 };

@@ -30,6 +30,16 @@ std::optional<std::string> from_base64(std::string_view text) {
   return bytes;
 }
 
+bool read_records(const json& range, std::vector<Record>& records) {
+  for (const auto& pair : range.value("kvs", json::array())) {
+    auto key = from_base64(pair.value("key", ""));
+    auto value = from_base64(pair.value("value", ""));
+    if (!key || !value) return false;
+    records.push_back({std::move(*key), std::move(*value)});
+  }
+  return true;
+}
+
 // The gateway leaves out whatever is false, zero or empty.
 std::optional<GatewayReply> read_reply(const json& object) {
   GatewayReply reply{.code = object.value("code", 0),
@@ -38,13 +48,17 @@ std::optional<GatewayReply> read_reply(const json& object) {
                      .token = object.value("token", "")};
   if (reply.code == 0 && !object.contains("header")) return std::nullopt;
   reply.cluster_id = object.value("header", json::object()).value("cluster_id", "");
-  for (const auto& pair : object.value("kvs", json::array())) {
-    auto key = from_base64(pair.value("key", ""));
-    auto value = from_base64(pair.value("value", ""));
-    if (!key || !value) return std::nullopt;
-    reply.records.push_back({std::move(*key), std::move(*value)});
+  if (!read_records(object, reply.records)) return std::nullopt;
+  for (const auto& part : object.value("responses", json::array())) {
+    if (!read_records(part.value("response_range", json::object()), reply.records)) {
+      return std::nullopt;
+    }
   }
   return reply;
+}
+
+std::string encoded_key(std::string_view prefix, const GroupCommit::Change& change) {
+  return to_base64(std::string(prefix).append(change.key));
 }
 
 }  // namespace
@@ -67,19 +81,32 @@ GatewayRequest keys_request(std::string_view key, std::string_view end) {
   return {"/v3/kv/range", body.dump()};
 }
 
-GatewayRequest swap_request(std::string_view key, const std::optional<std::string>& expected,
-                            std::string_view desired) {
-  json condition{{"key", to_base64(key)}, {"result", "EQUAL"}};
-  if (expected) {
-    condition["target"] = "VALUE";
-    condition["value"] = to_base64(*expected);
-  } else {
-    condition["target"] = "CREATE";
-    condition["create_revision"] = "0";
+GatewayRequest read_request(std::string_view prefix, std::span<const GroupCommit::Change> changes) {
+  if (changes.size() == 1) return range_request(std::string(prefix).append(changes.front().key));
+  // A transaction that only reads is as fresh as a range, and does not go to the disk.
+  json body;
+  for (const auto& change : changes) {
+    body["success"].emplace_back()["request_range"]["key"] = encoded_key(prefix, change);
   }
-  json write;
-  write["request_put"] = {{"key", to_base64(key)}, {"value", to_base64(desired)}};
-  const json body{{"compare", json::array({condition})}, {"success", json::array({write})}};
+  return {"/v3/kv/txn", body.dump()};
+}
+
+GatewayRequest swap_request(std::string_view prefix, std::span<const GroupCommit::Change> changes) {
+  json body;
+  for (const auto& change : changes) {
+    const std::string key = encoded_key(prefix, change);
+    json condition{{"key", key}, {"result", "EQUAL"}};
+    if (change.expected) {
+      condition["target"] = "VALUE";
+      condition["value"] = to_base64(*change.expected);
+    } else {
+      condition["target"] = "CREATE";
+      condition["create_revision"] = "0";
+    }
+    body["compare"].push_back(std::move(condition));
+    body["success"].emplace_back()["request_put"] = {{"key", key},
+                                                     {"value", to_base64(change.desired)}};
+  }
   return {.path = "/v3/kv/txn", .body = body.dump(), .repeatable = false};
 }
 

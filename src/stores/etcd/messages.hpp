@@ -2,11 +2,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <firn/store.hpp>
+
+#include "lib/store/group_commit.hpp"
 
 namespace firn::etcd {
 
@@ -24,8 +27,10 @@ GatewayRequest status_request();
 GatewayRequest range_request(std::string_view key, std::string_view end = {});
 /// The keys in [key, end), without their values.
 GatewayRequest keys_request(std::string_view key, std::string_view end);
-GatewayRequest swap_request(std::string_view key, const std::optional<std::string>& expected,
-                            std::string_view desired);
+/// Those of the changes' records that exist, as of one moment.
+GatewayRequest read_request(std::string_view prefix, std::span<const GroupCommit::Change> changes);
+/// Makes all the changes or, if one expects another value, none. Their keys must differ.
+GatewayRequest swap_request(std::string_view prefix, std::span<const GroupCommit::Change> changes);
 
 /// What firn uses of any reply.
 struct GatewayReply {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 
 #include <firn/options.hpp>
 #include <firn/stores.hpp>
@@ -66,8 +67,10 @@ class SqliteStore final : public Store, public GroupCommit {
     return outcomes.front();
   }
 
-  Result<std::vector<Swap>> swap_all(std::span<const Change> changes, Deadline deadline) override {
-    std::vector<Swap> outcomes(changes.size(), Swap::lost);
+  std::size_t largest_group() const override { return std::numeric_limits<std::size_t>::max(); }
+
+  Result<Outcomes> swap_all(std::span<const Change> changes, Deadline deadline) override {
+    Outcomes outcomes(changes.size(), Swap::lost);
     const bool makes_records = std::ranges::any_of(
         changes, [](const Change& change) { return !change.expected.has_value(); });
     const auto there = FIRN_TRY(exists());

@@ -150,6 +150,28 @@ Result<NodeReply> Client::get(std::string_view path, Deadline deadline) {
               [&](const std::string& node) { return session_->get(node); });
 }
 
+// The first one's sync serves them all.
+Result<std::vector<NodeReply>> Client::get_all(std::span<const std::string> paths,
+                                               Deadline deadline) {
+  auto first = FIRN_TRY(get(paths.front(), deadline));
+  auto replies = FIRN_TRY(get_synced(paths.subspan(1), deadline));
+  replies.insert(replies.begin(), std::move(first));
+  return replies;
+}
+
+Result<std::vector<NodeReply>> Client::get_synced(std::span<const std::string> paths,
+                                                  Deadline deadline) {
+  std::vector<Pending> gets;
+  gets.reserve(paths.size());
+  for (const auto& path : paths) gets.push_back(session_->get(full(path)));
+  std::vector<NodeReply> replies;
+  for (std::size_t i = 0; i < gets.size(); ++i) {
+    auto reply = FIRN_TRY(await(std::move(gets[i]), paths[i], deadline, {ZNONODE, ZNOAUTH}));
+    replies.push_back(std::move(reply));
+  }
+  return replies;
+}
+
 Result<std::vector<std::string>> Client::child_names(std::string_view path, Deadline deadline) {
   auto listing = FIRN_TRY(read(path, deadline, {ZNONODE},
                                [&](const std::string& node) { return session_->children(node); }));
@@ -159,13 +181,13 @@ Result<std::vector<std::string>> Client::child_names(std::string_view path, Dead
 Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadline deadline) {
   const auto names = FIRN_TRY(child_names(path, deadline));
   const std::string directory = path == "/" ? "/" : std::string(path) + '/';
-  std::vector<Pending> gets;
-  gets.reserve(names.size());
-  for (const auto& name : names) gets.push_back(session_->get(full(directory + name)));
+  std::vector<std::string> paths;
+  paths.reserve(names.size());
+  for (const auto& name : names) paths.push_back(directory + name);
+  auto replies = FIRN_TRY(get_synced(paths, deadline));
   std::vector<Child> found;
-  for (std::size_t i = 0; i < gets.size(); ++i) {
-    auto reply = FIRN_TRY(await(std::move(gets[i]), path, deadline, {ZNONODE, ZNOAUTH}));
-    if (reply.code != ZNONODE) found.push_back({names[i], std::move(reply)});
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    if (replies[i].code != ZNONODE) found.push_back({names[i], std::move(replies[i])});
   }
   return found;
 }
@@ -173,15 +195,46 @@ Result<std::vector<Client::Child>> Client::children(std::string_view path, Deadl
 Result<NodeReply> Client::create(std::string_view path, std::string_view data, int mode,
                                  Deadline deadline) {
   FIRN_TRY(connect(deadline));
-  const Access access = is_among_records(path) ? Access::owner_only : Access::others_read;
-  const auto send = [&] { return session_->create(full(path), data, mode, access); };
-  auto reply = await(send(), path, deadline, {ZNODEEXISTS, ZNONODE});
-  if (reply && reply->code == ZNONODE) {
-    FIRN_TRY(create_parents(path, deadline));
-    reply = await(send(), path, deadline, {ZNODEEXISTS});
-  }
+  const Write write{.path = std::string(path), .data = data, .mode = mode};
+  auto reply = std::move(write_all({&write, 1}, deadline).front());
   if (reply) reply->text.erase(0, root_.size());
   return reply;
+}
+
+Pending Client::send_write(const Write& write) {
+  if (write.version) return session_->set(full(write.path), write.data, *write.version);
+  const Access access = is_among_records(write.path) ? Access::owner_only : Access::others_read;
+  return session_->create(full(write.path), write.data, write.mode, access);
+}
+
+// I2: it does not connect, since to a new session's server a version may mean another value.
+std::vector<Result<NodeReply>> Client::write_all(std::span<const Write> writes, Deadline deadline) {
+  std::vector<Pending> sent;
+  sent.reserve(writes.size());
+  for (const Write& write : writes) sent.push_back(send_write(write));
+
+  std::vector<Result<NodeReply>> replies;
+  std::set<std::string_view> parents_made;
+  std::vector<std::size_t> sent_again;
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    const std::string_view path = writes[i].path;
+    auto& reply = replies.emplace_back(
+        await(std::move(sent[i]), path, deadline, {ZNODEEXISTS, ZNONODE, ZBADVERSION}));
+    if (writes[i].version || !reply || reply->code != ZNONODE) continue;
+    const std::string_view parent = path.substr(0, path.rfind('/'));
+    if (auto made = parents_made.contains(parent) ? Result<void>() : create_parents(path, deadline);
+        !made) {
+      reply = made.error();
+      continue;
+    }
+    parents_made.insert(parent);
+    sent[i] = send_write(writes[i]);
+    sent_again.push_back(i);
+  }
+  for (const std::size_t i : sent_again) {
+    replies[i] = await(std::move(sent[i]), writes[i].path, deadline, {ZNODEEXISTS});
+  }
+  return replies;
 }
 
 // Other generators make nodes under the parents that are not firn's own.
@@ -202,16 +255,10 @@ Result<void> Client::create_parents(std::string_view path, Deadline deadline) {
   return {};
 }
 
-// I2: it does not connect, since to a new session's server the version may mean another value.
-Result<NodeReply> Client::set(std::string_view path, std::string_view data, int version,
-                              Deadline deadline) {
-  return await(session_->set(full(path), data, version), path, deadline, {ZNONODE, ZBADVERSION});
-}
-
 Result<NodeReply> Client::touch(std::string_view path, Deadline deadline) {
   constexpr int any_version = -1;
   FIRN_TRY(connect(deadline));
-  return set(path, "", any_version, deadline);
+  return await(session_->set(full(path), "", any_version), path, deadline, {ZNONODE});
 }
 
 Result<NodeReply> Client::remove(std::string_view path, int version, Deadline deadline) {

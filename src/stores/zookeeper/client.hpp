@@ -2,7 +2,9 @@
 
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,10 +25,20 @@ class Client {
     NodeReply reply;  ///< ZNOAUTH if its data is not for this user.
   };
 
+  /// Sets the node if it has `version`, and without one makes it in `mode`.
+  struct Write {
+    std::string path;
+    std::string_view data;
+    std::optional<int> version;
+    int mode = ZOO_PERSISTENT;
+  };
+
   Client(NetworkConfig config, std::chrono::milliseconds session_timeout);
 
   /// ZNONODE, ZNOAUTH
   Result<NodeReply> get(std::string_view path, Deadline deadline);
+  /// The same for one or more, all from one session.
+  Result<std::vector<NodeReply>> get_all(std::span<const std::string> paths, Deadline deadline);
   /// None if the node is missing.
   Result<std::vector<std::string>> child_names(std::string_view path, Deadline deadline);
   /// The same, with their data.
@@ -34,9 +46,9 @@ class Client {
   /// ZNODEEXISTS. Makes missing parents; the reply's text is the new node's path.
   Result<NodeReply> create(std::string_view path, std::string_view data, int mode,
                            Deadline deadline);
-  /// ZNONODE, ZBADVERSION. The version is one that get() has just given.
-  Result<NodeReply> set(std::string_view path, std::string_view data, int version,
-                        Deadline deadline);
+  /// ZNODEEXISTS, or for a set ZNONODE and ZBADVERSION. It follows a get, which has given the
+  /// versions. All are sent before the first reply is awaited, so they can share a write to disk.
+  std::vector<Result<NodeReply>> write_all(std::span<const Write> writes, Deadline deadline);
   /// ZNONODE. Empties the node, whatever its version.
   Result<NodeReply> touch(std::string_view path, Deadline deadline);
   /// ZNONODE, ZBADVERSION
@@ -58,6 +70,8 @@ class Client {
                          std::initializer_list<int> expected, Send send);
   Result<NodeReply> await(Pending pending, std::string_view path, Deadline deadline,
                           std::initializer_list<int> expected);
+  Result<std::vector<NodeReply>> get_synced(std::span<const std::string> paths, Deadline deadline);
+  Pending send_write(const Write& write);
   Result<void> create_parents(std::string_view path, Deadline deadline);
   std::string full(std::string_view path) const;
   Error blame(const Error& error) const;

@@ -1,5 +1,8 @@
 #include "stores/zookeeper/node_tree.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "lib/platform/try.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -21,24 +24,66 @@ Result<void> SharedNodes::remove_version(std::string_view path, const NodeReply&
 
 Result<std::optional<std::string>> SharedNodes::hold(std::string_view path, std::string_view data,
                                                      std::string_view owner, Deadline deadline) {
-  do {
-    auto node = FIRN_TRY(client_.get(path, deadline));
-    if (node.code != ZNONODE) {
-      if (!may_use(path, owner, node)) return std::move(node.text);
-      if (client_.is_live_session(node.stat.ephemeralOwner) && node.text == data) {
-        owners_[std::string(path)] = owner;
-        return std::nullopt;
-      }
-      FIRN_TRY(remove_version(path, node, deadline));
+  const NodeWish wish{path, data, owner};
+  auto rivals = FIRN_TRY(hold_all({&wish, 1}, deadline));
+  return std::move(rivals.front());
+}
+
+Result<NodeRivals> SharedNodes::hold_all(std::span<const NodeWish> wishes, Deadline deadline) {
+  NodeRivals rivals(wishes.size());
+  std::vector<std::size_t> open(wishes.size());
+  std::iota(open.begin(), open.end(), 0);
+  while (!open.empty()) {
+    auto left = FIRN_TRY(try_to_hold(wishes, open, rivals, deadline));
+    if (!left.empty() && has_passed(deadline)) {
+      return client_.failure(ZOPERATIONTIMEOUT, wishes[left.front()].path);
     }
-    owners_.erase(std::string(path));
-    const auto made = FIRN_TRY(client_.create(path, data, ZOO_EPHEMERAL, deadline));
-    if (made.code == ZOK) {
-      owners_.emplace(path, owner);
-      return std::nullopt;
+    open = std::move(left);
+  }
+  return rivals;
+}
+
+// Gives those of the `open` wishes that need another look, since their node was made meanwhile.
+Result<std::vector<std::size_t>> SharedNodes::try_to_hold(std::span<const NodeWish> wishes,
+                                                          const std::vector<std::size_t>& open,
+                                                          NodeRivals& rivals, Deadline deadline) {
+  std::vector<std::string> paths;
+  paths.reserve(open.size());
+  for (const std::size_t i : open) paths.emplace_back(wishes[i].path);
+  auto nodes = FIRN_TRY(client_.get_all(paths, deadline));
+
+  std::vector<std::size_t> left;
+  std::vector<std::size_t> makers;
+  std::vector<Client::Write> writes;
+  for (std::size_t n = 0; n < open.size(); ++n) {
+    const NodeWish& wish = wishes[open[n]];
+    NodeReply& node = nodes[n];
+    const bool exists = node.code != ZNONODE;
+    if (std::ranges::find(writes, paths[n], &Client::Write::path) != writes.end()) {
+      left.push_back(open[n]);
+    } else if (exists && !may_use(wish.path, wish.owner, node)) {
+      rivals[open[n]] = std::move(node.text);
+    } else if (exists && client_.is_live_session(node.stat.ephemeralOwner) &&
+               node.text == wish.data) {
+      owners_[paths[n]] = wish.owner;
+    } else {
+      if (exists) FIRN_TRY(remove_version(wish.path, node, deadline));
+      owners_.erase(paths[n]);
+      writes.push_back({.path = paths[n], .data = wish.data, .mode = ZOO_EPHEMERAL});
+      makers.push_back(open[n]);
     }
-  } while (!has_passed(deadline));
-  return client_.failure(ZOPERATIONTIMEOUT, path);
+  }
+
+  const auto made = client_.write_all(writes, deadline);
+  for (std::size_t n = 0; n < made.size(); ++n) {
+    if (!made[n]) return made[n].error();
+    if (made[n]->code == ZOK) {
+      owners_.emplace(writes[n].path, wishes[makers[n]].owner);
+    } else {
+      left.push_back(makers[n]);
+    }
+  }
+  return left;
 }
 
 Result<void> SharedNodes::drop(std::string_view path, std::string_view owner, Deadline deadline) {

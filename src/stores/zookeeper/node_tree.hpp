@@ -3,11 +3,12 @@
 #include <map>
 #include <string>
 
+#include "lib/store/bulk_nodes.hpp"
 #include "stores/zookeeper/client.hpp"
 
 namespace firn::zookeeper {
 
-class SharedNodes final : public NodeTree {
+class SharedNodes final : public NodeTree, public BulkNodes {
  public:
   explicit SharedNodes(Client& client) : client_(client) {}
 
@@ -20,7 +21,15 @@ class SharedNodes final : public NodeTree {
                                         Deadline deadline) override;
   Result<void> remove(std::string_view path, std::string_view data, Deadline deadline) override;
 
+  Result<std::vector<std::string>> child_names(std::string_view path, Deadline deadline) override {
+    return client_.child_names(path, deadline);
+  }
+  Result<NodeRivals> hold_all(std::span<const NodeWish> wishes, Deadline deadline) override;
+
  private:
+  Result<std::vector<std::size_t>> try_to_hold(std::span<const NodeWish> wishes,
+                                               const std::vector<std::size_t>& open,
+                                               NodeRivals& rivals, Deadline deadline);
   bool may_use(std::string_view path, std::string_view owner, const NodeReply& node) const;
   Result<void> remove_version(std::string_view path, const NodeReply& node, Deadline deadline);
 

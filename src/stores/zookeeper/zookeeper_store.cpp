@@ -5,6 +5,7 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/store/group_commit.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/zookeeper/client.hpp"
 #include "stores/zookeeper/node_tree.hpp"
@@ -14,13 +15,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class ZooKeeperStore final : public Store {
+class ZooKeeperStore final : public Store, public GroupCommit {
  public:
   ZooKeeperStore(NetworkConfig config, std::chrono::milliseconds session_timeout)
       : client_(std::move(config), session_timeout) {}
 
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline) override {
-    auto node = FIRN_TRY(get(key, deadline));
+    auto node = FIRN_TRY(client_.get(path_of(key), deadline));
+    if (node.code == ZNOAUTH) return client_.failure(ZNOAUTH, path_of(key));
     if (node.text.empty()) return std::nullopt;
     return std::move(node.text);
   }
@@ -41,16 +43,40 @@ class ZooKeeperStore final : public Store {
     return client_.child_names(zookeeper::records_directory, deadline);
   }
 
-  // A version alone would not do: it starts again when a store is wiped or restored (I2).
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
-    const auto node = FIRN_TRY(get(key, deadline));
-    // Even a create that fails waits for the disk, and a crowd of starters loses thousands.
-    if (!expected && node.code == ZNONODE) {
-      return outcome(client_.create(path_of(key), desired, ZOO_PERSISTENT, deadline));
+    const Change change{key, expected, desired};
+    const auto outcomes = FIRN_TRY(swap_all({&change, 1}, deadline));
+    return outcomes.front();
+  }
+
+  std::size_t largest_group() const override { return 64; }
+
+  // A version alone would not do: it starts again when a store is wiped or restored (I2). And even
+  // a write that fails waits for the disk, while a crowd of starters loses thousands.
+  Result<Outcomes> swap_all(std::span<const Change> changes, Deadline deadline) override {
+    std::vector<std::string> paths;
+    paths.reserve(changes.size());
+    for (const Change& change : changes) paths.push_back(path_of(change.key));
+    const auto nodes = FIRN_TRY(client_.get_all(paths, deadline));
+
+    Outcomes outcomes(changes.size(), Swap::lost);
+    std::vector<zookeeper::Client::Write> writes;
+    std::vector<std::size_t> writers;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const zookeeper::NodeReply& node = nodes[i];
+      const bool exists = node.code == ZOK;
+      if (node.code == ZNOAUTH) {
+        outcomes[i] = client_.failure(ZNOAUTH, paths[i]);
+      } else if (exists ? changes[i].expected == node.text : !changes[i].expected) {
+        writes.push_back({paths[i], changes[i].desired});
+        if (exists) writes.back().version = node.stat.version;
+        writers.push_back(i);
+      }
     }
-    if (node.code != ZOK || node.text != expected) return Swap::lost;
-    return outcome(client_.set(path_of(key), desired, node.stat.version, deadline));
+    const auto written = client_.write_all(writes, deadline);
+    for (std::size_t i = 0; i < written.size(); ++i) outcomes[writers[i]] = outcome(written[i]);
+    return outcomes;
   }
 
   // The server's clock shows only in the time that it stamps on a write.
@@ -76,12 +102,6 @@ class ZooKeeperStore final : public Store {
   static Result<Swap> outcome(const Result<zookeeper::NodeReply>& written) {
     if (!written) return written.error();
     return written->code == ZOK ? Swap::won : Swap::lost;
-  }
-
-  Result<zookeeper::NodeReply> get(std::string_view key, Deadline deadline) {
-    auto node = client_.get(path_of(key), deadline);
-    if (node && node->code == ZNOAUTH) return client_.failure(ZNOAUTH, path_of(key));
-    return node;
   }
 
   zookeeper::Client client_;

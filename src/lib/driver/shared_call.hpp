@@ -1,0 +1,37 @@
+// One call to a store that answers several requests. All of them were made before it begins, so
+// each gets an answer that a call of its own could have given.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <firn/store.hpp>
+
+#include "lib/driver/machine.hpp"
+
+namespace firn {
+
+bool only_reads(const Request& request);
+
+/// Which other requests the call for `first` can answer. `first` must outlive it.
+class CallSharing {
+ public:
+  CallSharing(Store& store, const Request& first);
+
+  bool admits(const Request& other) const;
+  std::size_t most_others() const { return largest_group_ ? *largest_group_ - 1 : SIZE_MAX; }
+
+ private:
+  const Request& first_;
+  /// Empty unless the store takes such requests in groups.
+  std::optional<std::size_t> largest_group_;
+};
+
+/// Gives a reply for each request, or a single one that is for them all.
+Result<std::vector<Reply>> perform_shared(Store& store, std::span<const Request* const> requests,
+                                          Deadline deadline);
+
+}  // namespace firn
