@@ -8,4 +8,4 @@ set_target_properties(firn_bench PROPERTIES UNITY_BUILD OFF)
 target_include_directories(firn_bench PRIVATE ${firn_SOURCE_DIR}/tests)
 target_link_libraries(firn_bench PRIVATE
   firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
-add_dependencies(firn_bench firn_command firn_python)
+add_dependencies(firn_bench firn_command firn_python firn_shared)

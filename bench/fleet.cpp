@@ -1,11 +1,17 @@
-// A full pool in one process, with default settings: how long it takes to open, and what it writes.
+// A full pool with default settings: how long it takes to open beside release 0.1, and what it
+// writes afterwards.
 #include "stores/fleet.hpp"
 
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <list>
 #include <set>
 
 #include "harness.hpp"
+#include "lib/text/strings.hpp"
 #include "servers/servers.hpp"
-#include "timing.hpp"
 
 namespace firn::bench {
 namespace {
@@ -13,57 +19,136 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t pool_size = 1024;
+// With a full pool of processes on a small machine, release 0.1 hardly finishes on ZooKeeper.
+constexpr std::size_t process_count = 256;
 // By then the reserve has grown so far that renewals come every 10 s.
 constexpr auto settling_time = 12s;
 constexpr auto measuring_time = 20s;
 
+/// A store that nothing has used, and what keeps it there.
+struct NewStore {
+  std::string url;
+  std::shared_ptr<void> keeper;
+};
+
+NewStore new_file() {
+  const auto directory = std::make_shared<test::TempDir>();
+  return {"sqlite:" + *directory / "firn.db", directory};
+}
+
+template <typename Server>
+NewStore new_server() {
+  const auto server = std::make_shared<Server>();
+  return {server->url(), server};
+}
+
+struct StoreKind {
+  const char* name;
+  NewStore (*make)();
+  /// The most time that opening should take, over the release's.
+  std::optional<double> target;
+};
+
+constexpr std::array store_kinds{StoreKind{"SQLite", new_file},
+                                 StoreKind{"ZooKeeper", new_server<test::ZooKeeperServer>, 0.33},
+                                 StoreKind{"etcd", new_server<test::EtcdServer>, 0.33},
+                                 StoreKind{"MariaDB", new_server<test::MariaDbServer>},
+                                 StoreKind{"PostgreSQL", new_server<test::PostgresServer>}};
+
+/// fleet/opener.cpp, built with one version's headers and shared library.
+class Opener {
+ public:
+  Opener(const std::string& include, const std::string& lib) {
+    test::output_of({"c++", "-std=c++20", "-O1", test::source_path("bench/fleet/opener.cpp"),
+                     "-I" + include, "-L" + lib, "-Wl,-rpath," + lib, "-lfirn", "-o", program_});
+  }
+
+  /// `members` is "threads" or "processes".
+  double seconds(const StoreKind& kind, const std::string& members, std::size_t count) const {
+    const NewStore store = kind.make();
+    const test::Outcome outcome =
+        test::Process({program_, store.url, members, std::to_string(count)}).wait(10min);
+    const std::vector<std::string> lines = test::lines_of(outcome.out);
+    if (outcome.status != 0 || lines.size() != count + 1) throw std::runtime_error(outcome.err);
+    std::set<std::string_view> numbers;
+    std::set<std::string_view> ids;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto words = split(lines[i], ' ');
+      numbers.insert(words.at(0));
+      ids.insert(words.at(1));
+    }
+    if (numbers.size() != count) throw std::runtime_error("two generators share a number");
+    if (ids.size() != count) throw std::runtime_error("an id was issued twice");
+    return std::stod(lines.back());
+  }
+
+ private:
+  test::TempDir directory_;
+  std::string program_ = directory_ / "opener";
+};
+
+void measure_opening(Report& report) {
+  const char* named = std::getenv("RELEASE_TREE");
+  if (named == nullptr) throw std::runtime_error("fleet needs release 0.1: use scripts/bench");
+  const auto tree = std::filesystem::absolute(named);
+  const auto build = std::filesystem::path(test::firn_path()).parent_path().parent_path();
+  const Opener today(test::source_path("include"), build / "lib");
+  const Opener release(tree / "include", tree / "build/release/lib");
+
+  const auto compare = [&](const StoreKind& kind, const std::string& members, std::size_t count,
+                           std::optional<double> target) {
+    report.compare(
+        {fmt::format("{} {} open at once on {}", with_commas(count), members, kind.name),
+         "release 0.1", "s", Row::Goal::at_most, target},
+        [&] { return today.seconds(kind, members, count); },
+        [&] { return release.seconds(kind, members, count); });
+  };
+  for (const StoreKind& kind : store_kinds) {
+    compare(kind, "threads", pool_size, kind.target);
+    if (kind.target) compare(kind, "processes", process_count, {});
+  }
+}
+
 double renewals(const test::Fleet& fleet) {
   std::uint64_t sum = 0;
-  std::set<std::uint64_t> numbers;
-  for (const auto& generator : fleet.generators) {
-    const Status status = generator.value().status();
-    sum += status.counters.renewals;
-    numbers.insert(status.workers.at(0));
-  }
-  if (numbers.size() != pool_size) throw std::runtime_error("two generators share a number");
+  for (const auto& generator : fleet.generators)
+    sum += generator.value().status().counters.renewals;
   return static_cast<double>(sum);
 }
 
-void measure_fleet(Report& report, const std::string& name, const std::string& url) {
-  const Options options{.store = url};
-  Generator::open(options).value().close().value();
-  const Stopwatch watch;
-  Generator::open(options).value().close().value();
-  const double alone = watch.seconds();
+// The clock sets these rates, so the stores can all be watched at the same time.
+void measure_writes(Report& report) {
+  struct Running {
+    explicit Running(const StoreKind& kind) : name(kind.name), store(kind.make()) {}
 
-  const test::Fleet fleet(options, pool_size);
-  report.add({"1,024 generators opened at once on " + name,
-              "one, opened and closed",
-              "s",
-              {},
-              {},
-              {fleet.time_to_open.count()},
-              {alone}});
+    std::string name;
+    NewStore store;
+    test::Fleet fleet{{.store = store.url}, pool_size};
+    double renewals_before = 0;
+  };
+  // SQLite last, since its frequent writes would slow the opening of the others.
+  std::list<Running> all;
+  for (auto kind = store_kinds.rbegin(); kind != store_kinds.rend(); ++kind)
+    all.emplace_front(*kind);
   std::this_thread::sleep_for(settling_time);
-  const double before = renewals(fleet);
+  for (Running& each : all) each.renewals_before = renewals(each.fleet);
   std::this_thread::sleep_for(measuring_time);
-  report.add({"their steady writes on " + name,
-              "generators",
-              "a second",
-              {},
-              {},
-              {(renewals(fleet) - before) / measuring_time.count()},
-              {pool_size}});
+  for (const Running& each : all) {
+    report.add({"steady writes of a full pool on " + each.name,
+                "generators",
+                "a second",
+                {},
+                {},
+                {(renewals(each.fleet) - each.renewals_before) / measuring_time.count()},
+                {pool_size}});
+  }
 }
 
 }  // namespace
 
 void fleet(Report& report) {
-  measure_fleet(report, "SQLite", "sqlite:" + test::TempDir() / "firn.db");
-  measure_fleet(report, "ZooKeeper", test::ZooKeeperServer().url());
-  measure_fleet(report, "etcd", test::EtcdServer().url());
-  measure_fleet(report, "MariaDB", test::MariaDbServer().url());
-  measure_fleet(report, "PostgreSQL", test::PostgresServer().url());
+  measure_opening(report);
+  measure_writes(report);
 }
 
 }  // namespace firn::bench

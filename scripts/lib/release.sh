@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets root.
+# Release 0.1, for the scripts that run it beside today's code. Source common.sh first.
+
+release_commit=eabdf77
+# Its sources, with their build in build/release. RELEASE_TREE names a copy that is built already.
+release_tree=${RELEASE_TREE:-$root/build/$release_commit}
+
+release_is_in_git() { git -C "$root" cat-file -e "$release_commit" 2>/dev/null; }
+
+# build_release TARGET FILE: builds the target from the git history, unless its file is there.
+build_release() {
+  [[ ! -e $release_tree/build/release/$2 ]] || return 0
+  if [[ -n ${RELEASE_TREE:-} ]]; then
+    echo "RELEASE_TREE is $RELEASE_TREE, which has no build/release/$2" >&2
+    return 1
+  elif ! release_is_in_git; then
+    echo "release 0.1 needs commit $release_commit in git, or a built copy in RELEASE_TREE" >&2
+    return 1
+  fi
+  install_packages build release
+  mkdir -p "$release_tree"
+  git -C "$root" archive "$release_commit" | tar -x -C "$release_tree"
+  root=$release_tree build release "$1"
+}
