@@ -6,6 +6,7 @@ add_executable(firn_bench ${sources})
 firn_target_defaults(firn_bench)
 set_target_properties(firn_bench PROPERTIES UNITY_BUILD OFF)
 target_include_directories(firn_bench PRIVATE ${firn_SOURCE_DIR}/tests)
+# The library comes first, or it would run the fixtures' unoptimised copies of inline functions.
 target_link_libraries(firn_bench PRIVATE
-  firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
+  firn::firn firn_test_http firn_test_servers PkgConfig::hiredis PostgreSQL::PostgreSQL)
 add_dependencies(firn_bench firn_command firn_python firn_shared)

@@ -1,20 +1,24 @@
 #include "lib/store/record_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "lib/text/strings.hpp"
 
 namespace firn {
 
-FieldWriter::FieldWriter(std::uint64_t format) : text_(fmt::format("firn={}", format)) {}
+// A strict sequence writes a record for each number, so this appends in place.
+FieldWriter::FieldWriter(std::uint64_t format) {
+  text_.reserve(256);
+  text_.append("firn=").append(fmt::format_int(format).c_str());
+}
 
 FieldWriter& FieldWriter::add(std::string_view name, std::string_view value) {
-  text_ += fmt::format(" {}={}", name, percent_encode(value));
+  text_.append(" ").append(name).append("=").append(percent_encode(value));
   return *this;
 }
 
 FieldWriter& FieldWriter::add(std::string_view name, std::uint64_t value) {
-  text_ += fmt::format(" {}={}", name, value);
+  text_.append(" ").append(name).append("=").append(fmt::format_int(value).c_str());
   return *this;
 }
 

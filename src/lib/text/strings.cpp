@@ -92,6 +92,7 @@ std::string quote(std::string_view text) {
 
 std::string percent_encode(std::string_view text) {
   std::string out;
+  out.reserve(text.size());
   for (char c : text) {
     if (is_digit(c) || is_letter(c) || std::string_view("_.:,-").find(c) != std::string::npos) {
       out += c;
