@@ -2,9 +2,9 @@
 #include <csignal>
 #include <list>
 
-#include "recovery/manual_page.hpp"
 #include "server/serve_process.hpp"
 #include "support/check.hpp"
+#include "support/manual.hpp"
 
 namespace firn::test {
 namespace {

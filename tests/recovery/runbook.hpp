@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "recovery/manual_page.hpp"
 #include "servers/servers.hpp"
+#include "support/manual.hpp"
 
 namespace firn::test {
 

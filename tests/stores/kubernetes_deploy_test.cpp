@@ -2,11 +2,10 @@
 #include <map>
 #include <set>
 
-#include "recovery/manual_page.hpp"
 #include "server/serve_process.hpp"
 #include "servers/kubernetes.hpp"
-#include "servers/manual.hpp"
 #include "stores/fixture.hpp"
+#include "support/manual.hpp"
 
 namespace firn::test {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 class KubernetesManual : public testing::Test {
  protected:
   /// Runs the page's block that starts with this comment. kubectl's warnings count as failures.
-  std::string follow(const std::string& step, const std::string& page = "docs/kubernetes.md") {
+  std::string follow(const std::string& step, const std::string& page = "kubernetes.md") {
     const std::string script = "export PATH=" + KubernetesServer::programs() + ":$PATH; cd " +
                                source_path("") + "; exec 2>&1\n" +
                                manual_block(page, "# " + step + "\n");
@@ -112,18 +111,18 @@ TEST_F(KubernetesManual, InstallsBacksUpAndRestores) {
   server.await_access("firn", false);
   follow("Restore");
   EXPECT_EQ(value_of(*open_store(variables["RESTORED"]), "default/workers/0"), "(none)");
-  follow("Recover", "docs/restoring.md");
+  follow("Recover", "restoring.md");
   follow("Let the nodes in");
   server.await_access("firn", true);
 
   const ServeProcess newcomer({}, pod);
   for (const ServeProcess* node : {&newcomer, &first, &second, &newcomer}) take_from(*node);
-  EXPECT_THAT(follow("Check", "docs/restoring.md"), testing::HasSubstr("orders"));
+  EXPECT_THAT(follow("Check", "restoring.md"), testing::HasSubstr("orders"));
 }
 
 TEST(KubernetesScraping, PrometheusTakesTheConfiguration) {
   const TempDir files;
-  write_file(files / "prometheus.yml", manual_block("docs/kubernetes.md", "scrape_configs"));
+  write_file(files / "prometheus.yml", manual_block("kubernetes.md", "scrape_configs"));
   write_file(files / "firn-token", "token");
   EXPECT_THAT(output_of({"promtool", "check", "config", files / "prometheus.yml"}),
               testing::HasSubstr("SUCCESS"));

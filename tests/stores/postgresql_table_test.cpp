@@ -5,8 +5,8 @@
 
 #include <firn/generator.hpp>
 
-#include "servers/manual.hpp"
 #include "stores/fixture.hpp"
+#include "support/manual.hpp"
 
 namespace firn::test {
 namespace {
@@ -48,7 +48,7 @@ TEST_F(PostgresqlTable, ASecondRoleSharesTheFirstsTableOnceItHasTheManualsGrants
   const auto billing = open_as("billing");
   EXPECT_TRUE(failed_for_good(billing->swap("a/key", {}, "2", patiently()), "orders.firn_records"));
 
-  server.sql(manual_block("docs/sql-stores.md", "GRANT USAGE"));
+  server.sql(manual_block("sql-stores.md", "GRANT USAGE"));
   EXPECT_EQ(swap_outcome(*billing, "a/key", {}, "2"), "lost");
   EXPECT_EQ(swap_outcome(*billing, "a/key", "1", "2"), "won");
   EXPECT_EQ(value_of(*open_as("billing", "?options=-csearch_path%3Dpublic"), "a/key"), "2");
@@ -117,7 +117,7 @@ TEST_F(PostgresqlTable, ASplitRaisesTheAlarmUntilTheTablesAreMergedAsTheManualSa
   const Id forgotten = billing.next().value();
   ASSERT_TRUE(succeeded(billing.close()));
   server.sql("DROP TABLE billing.firn_records");
-  server.sql(manual_block("docs/sql-stores.md", "GRANT USAGE"));
+  server.sql(manual_block("sql-stores.md", "GRANT USAGE"));
   const Outcome recovered = run_firn(
       {"recover", "--store", options_of("orders").store, "--reserve", "1s", "--max-skew", "2s"});
   ASSERT_EQ(recovered.status, 0) << recovered.err;
