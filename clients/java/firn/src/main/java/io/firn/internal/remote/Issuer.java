@@ -27,20 +27,23 @@ final class Issuer {
     this.tickEnteredAt = clocks.steady();
   }
 
-  /** As {@code Backend.tryNext}. */
-  long tryNext() {
+  /** As {@code Backend.tryNext}, given a reading of the wall clock from this call. */
+  long tryNext(long wall) {
     Claim claim = keeper.claim();
-    if (claim != null) {
+    // Most calls go on in the current tick.
+    if (claim != null && timeLine.trusts(wall)) {
       Geometry geometry = claim.geometry;
-      long tick = geometry.tickAt(timeLine.now());
+      long tick = geometry.tickAt(wall);
       long position = claim.position.get();
-      // Most calls go on in the current tick.
       if (position != Claim.STOPPED
           && geometry.tickOf(position) == tick
           && claim.usedTick(position) == tick
-          && position < claim.end // I1
-          && claim.position.compareAndSet(position, position + 1)) {
-        return geometry.idOf(position, claim.grant.workerBits());
+          && position < claim.end) { // I1
+        long id = geometry.idOf(position, claim.grant.workerBits());
+        if (claim.position.compareAndSet(position, position + 1)) {
+          return id;
+        }
+        giveWay();
       }
     }
     return issue(null, 0);

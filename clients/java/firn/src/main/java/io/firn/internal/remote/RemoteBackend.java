@@ -13,6 +13,7 @@ import java.util.Optional;
 
 /** Issues ids in this process, from windows that firn servers grant. */
 public final class RemoteBackend implements Backend {
+  private final Clocks clocks;
   private final Duration timeout;
   private final Reporter reporter;
   private final Servers servers;
@@ -21,6 +22,7 @@ public final class RemoteBackend implements Backend {
   private final Layout layout;
 
   private RemoteBackend(RemoteSettings settings, Reporter reporter, Clocks clocks) {
+    this.clocks = clocks;
     this.timeout = settings.timeout;
     this.reporter = reporter;
     this.servers = new Servers(settings);
@@ -37,7 +39,8 @@ public final class RemoteBackend implements Backend {
 
   @Override
   public long tryNext() {
-    return issuer.tryNext();
+    // The clock comes first: reading it waits for every load before it, and overlaps those after.
+    return issuer.tryNext(clocks.wall());
   }
 
   @Override

@@ -38,7 +38,12 @@ final class TimeLine {
   /** Gives the time that ids may carry, or throws if the clock is too far back. */
   long now() {
     long wall = clocks.wall();
-    return wall == trusted ? wall : judge();
+    return trusts(wall) ? wall : judge();
+  }
+
+  /** Whether ids may carry this reading of the wall clock with no further check. */
+  boolean trusts(long wall) {
+    return wall == trusted;
   }
 
   /** Raises or clears the alarms, and gives the time whatever it is. */
