@@ -82,7 +82,7 @@ public class NextId {
 
   /** The work that is measured. */
   @Benchmark
-  public long next() {
+  public long next(Pinned thread) {
     return ids.getAsLong();
   }
 

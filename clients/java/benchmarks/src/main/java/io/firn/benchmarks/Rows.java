@@ -85,7 +85,7 @@ public final class Rows {
                 .forks(1)
                 .jvmArgsAppend("-Dfirn.server=" + server)
                 .warmupIterations(3)
-                .warmupTime(TimeValue.milliseconds(400))
+                .warmupTime(TimeValue.milliseconds(250))
                 .measurementIterations(2)
                 .measurementTime(TimeValue.milliseconds(400))
                 .timeUnit(TimeUnit.SECONDS)
