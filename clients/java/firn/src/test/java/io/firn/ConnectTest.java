@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import java.io.BufferedReader;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,6 +89,35 @@ class ConnectTest {
         allocated = threads.getCurrentThreadAllocatedBytes() - before;
       }
       assertThat(allocated).isLessThan(1000);
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void closedGeneratorKeepsNoClassLoaderAlive() throws InterruptedException {
+    WeakReference<ClassLoader> loader = new WeakReference<>(WebApplication.startAndStop());
+    while (loader.get() != null) {
+      System.gc();
+      Thread.sleep(50);
+    }
+  }
+
+  /** Like the real thing, it holds its generator, and threads started under it inherit it. */
+  private static final class WebApplication extends ClassLoader {
+    private Firn firn;
+
+    static WebApplication startAndStop() {
+      WebApplication application = new WebApplication();
+      Thread thread = Thread.currentThread();
+      ClassLoader usual = thread.getContextClassLoader();
+      thread.setContextClassLoader(application);
+      try {
+        application.firn = Firn.connect(List.of(url), settings().build());
+      } finally {
+        thread.setContextClassLoader(usual);
+      }
+      application.firn.close();
+      return application;
     }
   }
 

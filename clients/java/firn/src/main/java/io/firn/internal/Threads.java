@@ -1,6 +1,11 @@
 package io.firn.internal;
 
-/** Makes the library's threads. */
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Makes the library's threads, and waits for them. */
 public final class Threads {
   private Threads() {}
 
@@ -9,5 +14,27 @@ public final class Threads {
     Thread thread = new Thread(null, task, name, 0, false);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /**
+   * As {@code future.orTimeout(…).join()}, which would start a timer thread that never ends and so
+   * keeps its first caller's class loader alive. An interrupt is kept for the caller.
+   */
+  public static <T> T join(CompletableFuture<T> future, long nanos) {
+    long deadline = System.nanoTime() + nanos;
+    boolean interrupted = false;
+    while (!future.isDone()) {
+      try {
+        future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      } catch (ExecutionException | TimeoutException e) {
+        future.completeExceptionally(e);
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return future.join();
   }
 }

@@ -52,7 +52,7 @@ final class Keeper {
   Layout open() {
     thread.start();
     try {
-      return opened.orTimeout(settings.openTimeout.toNanos(), TimeUnit.NANOSECONDS).join();
+      return Threads.join(opened, settings.openTimeout.toNanos());
     } catch (CompletionException e) {
       FirnException failure =
           e.getCause() instanceof Servers.Failure lasting ? lasting.toException(false) : noWindow();
@@ -114,6 +114,7 @@ final class Keeper {
     if (held != null) {
       release(held, unused);
     }
+    servers.close();
   }
 
   private void renewNow() {

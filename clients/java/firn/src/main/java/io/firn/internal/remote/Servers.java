@@ -3,11 +3,13 @@ package io.firn.internal.remote;
 import io.firn.FirnException;
 import io.firn.internal.Json;
 import io.firn.internal.Texts;
+import io.firn.internal.Threads;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -47,17 +49,23 @@ final class Servers {
   }
 
   private final RemoteSettings settings;
-  private final HttpClient http;
   private volatile int preferred;
+
+  /** Null after {@link #close}. */
+  private volatile HttpClient http;
 
   Servers(RemoteSettings settings) {
     this.settings = settings;
-    this.http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(settings.requestTimeout)
-            .build();
+    this.http = newClient();
     this.preferred = ThreadLocalRandom.current().nextInt(count());
+  }
+
+  /**
+   * Lets go of the HTTP client, whose thread and connections end once it is collected. That thread
+   * would otherwise keep alive a class loader whose static field holds the closed generator.
+   */
+  void close() {
+    http = null;
   }
 
   int count() {
@@ -106,12 +114,14 @@ final class Servers {
     } catch (FirnException e) {
       throw new Failure(401, e.code(), e.getMessage());
     }
+    // A grant that arrives after closing is still given back.
+    HttpClient client = Objects.requireNonNullElseGet(http, this::newClient);
     // The request's own timeout would not cover the body.
     CompletableFuture<HttpResponse<String>> exchange =
-        http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
+        client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
     try {
       long nanos = Math.min(limit, settings.requestTimeout.toNanos());
-      return exchange.copy().orTimeout(nanos, TimeUnit.NANOSECONDS).join();
+      return Threads.join(exchange.copy(), nanos);
     } catch (CompletionException e) {
       exchange.cancel(true);
       throw unavailable(
@@ -120,6 +130,13 @@ final class Servers {
               ? "did not answer in time"
               : "cannot be reached: " + e.getCause());
     }
+  }
+
+  private HttpClient newClient() {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .connectTimeout(settings.requestTimeout)
+        .build();
   }
 
   private static Failure refusal(URI base, HttpResponse<String> reply) {
