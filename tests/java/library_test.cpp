@@ -14,6 +14,7 @@ namespace firn::test {
 namespace {
 
 using testing::ContainsRegex;
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr const char* tests_ran = "Tests run: [1-9][0-9]*, Failures: 0, Errors: 0, Skipped: 0";
@@ -48,6 +49,11 @@ void test_frameworks(const std::string& profile, const std::string& jdbc_url) {
   EXPECT_THAT(output, testing::Not(HasSubstr("w%2Brd")));
 }
 
+std::string native_class_path() {
+  return fmt::format("{}:{}:{}", pure_java_class_path(), java_output("firn-native/*"),
+                     java_output("firn-native/test-classes"));
+}
+
 TEST(Java, PassesItsOwnTests) {
   EXPECT_THAT(maven(source_path("clients/java"),
                     {"test", "-pl", "firn,firn-native", "-Dfirn.build=" FIRN_BUILD_DIR}),
@@ -79,13 +85,35 @@ TEST(Java, TheJarAloneReachesEveryStore) {
       "INSTALL SONAME 'auth_ed25519'; ALTER USER firn IDENTIFIED VIA ed25519 USING PASSWORD('{}')",
       SqlServer::password));
 
-  const std::string class_path =
-      fmt::format("{}:{}:{}", pure_java_class_path(), java_output("firn-native/*"),
-                  java_output("firn-native/test-classes"));
-  const std::string output = output_of(java_command(
-      {"-cp", class_path, "io.firn.embedded.Programs", "stores", "sqlite:" + directory / "firn.db",
-       zookeeper.url(), etcd.url(), postgres.url(), mariadb.url()}));
+  const std::string output =
+      output_of(java_command({"-cp", native_class_path(), "io.firn.embedded.Programs", "stores",
+                              "sqlite:" + directory / "firn.db", zookeeper.url(), etcd.url(),
+                              postgres.url(), mariadb.url()}));
   EXPECT_EQ(lines_of(output), std::vector<std::string>(5, "worker 0, number 1"));
+}
+
+TEST(Java, AnOutageStopsOpenUntilItEndsButNotAHostWorker) {
+  const TempDir directory;
+  const ZooKeeperServer zookeeper;
+  Proxy proxy(zookeeper.port());
+  Process program(
+      java_command({"-cp", native_class_path(), "io.firn.embedded.Outage",
+                    zookeeper.url_via({proxy.port()}), directory / "state", directory / "cut"}));
+  const auto await_lines = [&](std::size_t count) {
+    wait_for("the program's next line",
+             [&] { return lines_of(program.out()).size() >= count || !program.running(); });
+  };
+
+  await_lines(1);
+  proxy.set_mode(Proxy::Mode::cut);
+  write_file(directory / "cut", "");
+  await_lines(3);
+  proxy.set_mode(Proxy::Mode::pass);
+
+  const Outcome outcome = program.wait();
+  EXPECT_THAT(lines_of(outcome.out), ElementsAre("open", "has a retry time: true",
+                                                 "the host goes on: true", "recovered: true"))
+      << outcome.err;
 }
 
 TEST(Java, FrameworksUnderBoot4OnPostgres) {
