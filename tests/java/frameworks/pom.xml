@@ -43,7 +43,7 @@
         <dependency>
           <groupId>org.mybatis</groupId>
           <artifactId>mybatis-spring</artifactId>
-          <version>3.0.6</version>
+          <version>4.1.0</version>
         </dependency>
       </dependencies>
     </profile>

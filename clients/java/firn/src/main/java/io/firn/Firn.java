@@ -60,7 +60,12 @@ public final class Firn implements AutoCloseable {
 
   /** For unit tests: a generator with no store, whose ids are unique only within this JVM. */
   public static Firn inMemory() {
-    return new Firn(MemoryBackend.shared());
+    return inMemory(Layout.parse("twitter"));
+  }
+
+  /** As {@link #inMemory()}, for ids of another layout than the default. */
+  public static Firn inMemory(Layout layout) {
+    return new Firn(MemoryBackend.shared(layout));
   }
 
   /** For unit tests: a generator with no store, whose ids depend only on the clock. */

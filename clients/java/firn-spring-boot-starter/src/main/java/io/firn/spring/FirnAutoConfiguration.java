@@ -3,6 +3,7 @@ package io.firn.spring;
 import com.baomidou.mybatisplus.core.incrementer.IdentifierGenerator;
 import io.firn.Firn;
 import io.firn.FirnException;
+import io.firn.Layout;
 import io.firn.PublicIds;
 import io.firn.Settings;
 import io.firn.mybatisplus.FirnIdentifierGenerator;
@@ -44,7 +45,9 @@ public final class FirnAutoConfiguration {
           .log(
               System.Logger.Level.WARNING,
               "firn.in-memory is for tests: other JVMs repeat its ids");
-      return Firn.inMemory();
+      return ObjectUtils.isEmpty(properties.layout())
+          ? Firn.inMemory()
+          : Firn.inMemory(Layout.parse(properties.layout()));
     }
     Settings.Builder settings = properties.settings();
     if (!ObjectUtils.isEmpty(properties.servers())) {

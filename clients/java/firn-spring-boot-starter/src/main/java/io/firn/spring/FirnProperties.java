@@ -53,6 +53,8 @@ import org.springframework.util.ReflectionUtils;
  * @param token With servers: the bearer token that they ask for.
  * @param tokenFile With servers: a file that holds that token.
  * @param requestTimeout With servers: the deadline of one request to one of them; 2s by default.
+ * @param clockPrecision How long after its end a tick may still be given to ids, so that a cheaper
+ *     clock can serve; 0 by default.
  */
 @ConfigurationProperties(prefix = "firn", ignoreUnknownFields = false)
 public record FirnProperties(
@@ -91,7 +93,8 @@ public record FirnProperties(
     Long sequenceMaxBlock,
     String token,
     String tokenFile,
-    Duration requestTimeout) {
+    Duration requestTimeout,
+    Duration clockPrecision) {
 
   private static final Set<String> FOR_THE_STARTER = Set.of("servers", "inMemory", "publicKeyFile");
 

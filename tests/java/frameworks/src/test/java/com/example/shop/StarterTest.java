@@ -82,6 +82,14 @@ class StarterTest {
   }
 
   @Test
+  void inMemoryIdsHaveTheApplicationsLayout() {
+    try (ConfigurableApplicationContext app =
+        start(Map.of(), "--firn.in-memory=true", "--firn.layout=js53")) {
+      assertThat(app.getBean(Firn.class).nextId()).isBetween(1L, 1L << 53);
+    }
+  }
+
+  @Test
   void healthGoesDownWithTheCause() throws ReflectiveOperationException {
     try (ConfigurableApplicationContext app = start(Map.of(), "--firn.in-memory=true")) {
       app.getBean(Firn.class).close();

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Ids for unit tests. It is worker 0, and runs ahead of the clock rather than wait for it. */
 public final class MemoryBackend implements Backend {
   /** Tests often share a database between generators, so these must not repeat each other. */
-  private static final AtomicLong SHARED_POSITION = new AtomicLong();
+  private static final Map<Geometry, AtomicLong> SHARED_POSITIONS = new ConcurrentHashMap<>();
 
   private final Layout layout;
   private final Geometry geometry;
@@ -34,9 +34,11 @@ public final class MemoryBackend implements Backend {
     this.lastPosition = lastPosition;
   }
 
-  /** Returns one whose ids differ from those of every other such in this JVM. */
-  public static MemoryBackend shared() {
-    return new MemoryBackend(Layout.parse("twitter"), Clock.systemUTC(), SHARED_POSITION);
+  /** Returns one whose ids differ from those of every other such of its layout in this JVM. */
+  public static MemoryBackend shared(Layout layout) {
+    AtomicLong position =
+        SHARED_POSITIONS.computeIfAbsent(new Geometry(layout), unused -> new AtomicLong());
+    return new MemoryBackend(layout, Clock.systemUTC(), position);
   }
 
   /** Returns one whose ids depend only on its arguments. */
