@@ -23,7 +23,7 @@ import org.openjdk.jmh.annotations.TearDown;
 public class NextId {
   private static final long EPOCH = 1_735_689_600_000L;
 
-  @Param({"open", "lanes", "connect", "synchronized", "CosId", "tsid-creator"})
+  @Param({"open", "lanes", "coarse-lanes", "connect", "synchronized", "CosId", "tsid-creator"})
   public String generator;
 
   /** No generator here can use up 18 bits in a millisecond. The standard layout has 12. */
@@ -64,7 +64,9 @@ public class NextId {
                       "time=41,worker=%d,sequence=%d,epoch=%d"
                           .formatted(workerBits, sequenceBits, EPOCH),
                       "lanes",
-                      generator.equals("lanes") ? 8 : 1)));
+                      generator.endsWith("lanes") ? 8 : 1,
+                      "clock_precision",
+                      generator.startsWith("coarse") ? "10ms" : "0")));
     }
   }
 

@@ -45,7 +45,11 @@ public final class Rows {
     }
     // tsid-creator is left out: at the cap it does not wait, but dates its ids in the future.
     rows.compare(
-        12, 1, PEERS.subList(0, 2), new Goal("lanes", "Java open, 8 lanes, standard layout", 5));
+        12,
+        1,
+        PEERS.subList(0, 2),
+        new Goal("lanes", "Java open, 8 lanes, standard layout", 5),
+        new Goal("coarse-lanes", "the same with `clock_precision = 10ms`", 5));
   }
 
   private void compare(int sequenceBits, int threads, List<String> peers, Goal... goals)
