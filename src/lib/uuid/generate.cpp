@@ -23,8 +23,10 @@ constinit UuidStamps uuid_stamps;
 
 /// Writes the version and the variant over those bits of the two halves.
 Uuid assemble_uuid(std::uint64_t version, std::uint64_t high, std::uint64_t low) {
-  const std::array<std::uint64_t, 2> halves = {htobe64((high & ~0xf000ULL) | version << 12),
-                                               htobe64((low & ~0ULL >> 2) | 1ULL << 63)};
+  // A vector is stored in one piece, so the caller can load it without a stall.
+  using Halves [[gnu::vector_size(16)]] = std::uint64_t;
+  const Halves halves = {htobe64((high & ~0xf000ULL) | version << 12),
+                         htobe64((low & ~0ULL >> 2) | 1ULL << 63)};
   return Uuid(std::bit_cast<Uuid::Bytes>(halves));
 }
 

@@ -118,7 +118,7 @@ class Issuer final : public Outlet {
   Issued issue(std::uint64_t wanted, std::uint64_t counter) noexcept {
     for (;; counter = clock_.counter()) {
       // The gate is looked at first, so that `last` is at least the id that opened it.
-      const bool current = gate_is_open(counter);
+      const bool current = gate_is_open(counter) || in_last_step(counter);
       std::uint64_t last = last_.load(std::memory_order_acquire);
       if (last == 0) [[unlikely]]
         return refuse(Refusal::stopped);
@@ -158,12 +158,24 @@ class Issuer final : public Outlet {
            gate_span_.load(std::memory_order_relaxed);
   }
 
+  // A coarse counter's last step in a tick ends after the tick does, so it opens no gate. One look
+  // at the wall clock then does instead.
+  bool in_last_step(std::uint64_t counter) const {
+    return clock_.resolution() > Duration::zero() &&
+           counter == last_step_.load(std::memory_order_acquire) &&
+           clock_.wall().time_since_epoch().count() < usable_until_.load(std::memory_order_acquire);
+  }
+
   // `counter` was read before `now`, so the gate shuts within the precision of the tick's end.
   void open_gate(std::uint64_t counter, Moment now) {
-    const Duration usable = geometry_.time_of(now.tick + 1) + precision_ - now.time;
+    const WallTime until = geometry_.time_of(now.tick + 1) + precision_;
     // The wall clock is read at least this often, so that its steps are seen.
     const Duration longest = std::max<Duration>(std::chrono::milliseconds(1), clock_.resolution());
-    const std::uint64_t span = clock_.counts_in(std::min(usable, longest));
+    const std::uint64_t span = clock_.counts_in(std::min(until - now.time, longest));
+    if (span == 0) {
+      usable_until_.store(until.time_since_epoch().count(), std::memory_order_release);
+      last_step_.store(counter, std::memory_order_release);
+    }
     gate_span_.store(span, std::memory_order_relaxed);
     gate_end_.store(counter + span, std::memory_order_release);
   }
@@ -282,6 +294,8 @@ class Issuer final : public Outlet {
 
   Atomic<std::uint64_t> gate_end_{0};
   Atomic<std::uint64_t> gate_span_{0};
+  Atomic<std::uint64_t> last_step_{0};
+  Atomic<std::int64_t> usable_until_{0};
   Atomic<std::int64_t> offset_{0};
   Atomic<std::int64_t> high_water_{0};
   Atomic<std::int64_t> next_turn_{0};
