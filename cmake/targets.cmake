@@ -66,6 +66,20 @@ function(firn_link_shared_object target exports)
   endif()
 endfunction()
 
+# firn_store_needs(WHAT CONDITION…) ends this folder's store if its client library was not found.
+macro(firn_store_needs what)
+  if(NOT (${ARGN}))
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME store)
+    string(TOUPPER FIRN_STORE_${store} option)
+    if(NOT FIRN_SKIP_MISSING_STORES)
+      message(FATAL_ERROR "The ${store} store needs ${what}. Install that, or set -D${option}=OFF.")
+    endif()
+    message(NOTICE "LEFT OUT: the ${store} store, which needs ${what}. "
+                   "To add it, install that and run `cmake ${CMAKE_BINARY_DIR}`.")
+    return()
+  endif()
+endmacro()
+
 # The store in this folder: firn::store_NAME, and a module for libfirn.so and the command.
 #   firn_add_store(NAME [LINKED_IN] SOURCES … [LINK …])
 # LINKED_IN makes it a part of those two instead. See firn_add_objects for the rest.

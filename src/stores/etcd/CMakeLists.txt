@@ -3,7 +3,8 @@ if(NOT FIRN_STORE_ETCD)
   return()
 endif()
 
-pkg_check_modules(etcd_client REQUIRED libcurl>=7.80 libcrypto)
+pkg_check_modules(etcd_client libcurl>=7.80 libcrypto)
+firn_store_needs("libcurl 7.80 or later" etcd_client_FOUND)
 find_package(nlohmann_json REQUIRED)
 firn_add_store(etcd
   SOURCES etcd_store.cpp gateway.cpp messages.cpp

@@ -4,7 +4,8 @@ if(NOT FIRN_STORE_KUBERNETES)
   return()
 endif()
 
-pkg_check_modules(kubernetes_client REQUIRED libcurl>=7.80 libcrypto)
+pkg_check_modules(kubernetes_client libcurl>=7.80 libcrypto)
+firn_store_needs("libcurl 7.80 or later" kubernetes_client_FOUND)
 find_package(nlohmann_json REQUIRED)
 firn_add_store(kubernetes
   SOURCES api_server.cpp cluster_config.cpp kubernetes_store.cpp leases.cpp roster.cpp

@@ -3,7 +3,8 @@ if(NOT FIRN_STORE_MYSQL)
   return()
 endif()
 
-pkg_check_modules(mariadb REQUIRED libmariadb libcrypto)
+pkg_check_modules(mariadb libmariadb libcrypto)
+firn_store_needs("MariaDB's client library" mariadb_FOUND)
 firn_add_store(mysql
   SOURCES
     mysql_connection.cpp mysql_errors.cpp mysql_link.cpp mysql_server.cpp mysql_store.cpp

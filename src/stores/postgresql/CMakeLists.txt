@@ -3,7 +3,8 @@ if(NOT FIRN_STORE_POSTGRESQL)
   return()
 endif()
 
-pkg_check_modules(pq REQUIRED libpq>=14)
+pkg_check_modules(pq libpq>=14)
+firn_store_needs("libpq 14 or later" pq_FOUND)
 firn_add_store(postgresql
   SOURCES
     postgresql_connection.cpp postgresql_guards.cpp postgresql_link.cpp postgresql_store.cpp

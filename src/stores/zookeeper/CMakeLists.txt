@@ -3,8 +3,9 @@ if(NOT FIRN_STORE_ZOOKEEPER)
   return()
 endif()
 
-find_library(FIRN_ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
-find_path(FIRN_ZOOKEEPER_INCLUDE_DIR zookeeper/zookeeper.h REQUIRED)
+find_library(FIRN_ZOOKEEPER_LIBRARY zookeeper_mt)
+find_path(FIRN_ZOOKEEPER_INCLUDE_DIR zookeeper/zookeeper.h)
+firn_store_needs("ZooKeeper's C client" FIRN_ZOOKEEPER_LIBRARY AND FIRN_ZOOKEEPER_INCLUDE_DIR)
 firn_add_store(zookeeper
   SOURCES client.cpp node_tree.cpp session.cpp zookeeper_store.cpp
   LINK ${FIRN_ZOOKEEPER_LIBRARY})
