@@ -40,4 +40,15 @@ function(firn_test_defaults target)
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
-firn_add_subdirectories()
+if(FIRN_COMMAND)
+  firn_add_subdirectories()
+  return()
+endif()
+
+# The library's own tests, which need no server. Their few cases that run the command need one to be
+# put in its usual place, or else must be left out, as scripts/test-arm64 does.
+add_executable(firn_command IMPORTED)
+set_target_properties(firn_command PROPERTIES IMPORTED_LOCATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/firn)
+foreach(directory support capi claims driver generator public_id sequence uuid values)
+  add_subdirectory(${directory})
+endforeach()
