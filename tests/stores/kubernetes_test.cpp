@@ -78,6 +78,24 @@ TEST_F(KubernetesStore, OutsideAPodTheSettingsGiveAll) {
   EXPECT_THAT(value_of(*open_store(url), "default/workers/0"), HasSubstr("released=1"));
 }
 
+TEST_F(KubernetesStore, InAPodTheBareUrlIsEnough) {
+  // In a private mount, the account's files lie where a pod has them, as the kubelet's links.
+  const std::string script = R"(
+    mount -t tmpfs tmpfs /var/run
+    echo mounted
+    pod=/var/run/secrets/kubernetes.io/serviceaccount
+    mkdir -p $pod && cp -r "$1" $pod/..data && ln -s ..data/ca.crt ..data/namespace ..data/token $pod
+    exec "$0" next --store kubernetes:// --store-timeout 20s)";
+  const Outcome outcome =
+      Process({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, firn_path(), account},
+              {{"KUBERNETES_SERVICE_HOST", "127.0.0.1"},
+               {"KUBERNETES_SERVICE_PORT", std::to_string(server.port())}})
+          .wait();
+  if (!outcome.out.starts_with("mounted")) GTEST_SKIP() << "no private mount: " << outcome.err;
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(value_of(*open_store(url), "default/workers/0"), HasSubstr("released=1"));
+}
+
 TEST_F(KubernetesStore, TheTokenIsReadAgainOnAnOpenConnection) {
   const auto store = open_store(url);
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "old"), "won");
