@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <list>
+#include <ranges>
 #include <set>
 
 #include "harness.hpp"
@@ -128,8 +129,7 @@ void measure_writes(Report& report) {
   };
   // SQLite last, since its frequent writes would slow the opening of the others.
   std::list<Running> all;
-  for (auto kind = store_kinds.rbegin(); kind != store_kinds.rend(); ++kind)
-    all.emplace_front(*kind);
+  for (const StoreKind& kind : std::views::reverse(store_kinds)) all.emplace_front(kind);
   std::this_thread::sleep_for(settling_time);
   for (Running& each : all) each.renewals_before = renewals(each.fleet);
   std::this_thread::sleep_for(measuring_time);

@@ -150,7 +150,6 @@ struct GroupingStore final : Store, GroupCommit {
     return std::vector<Record>();
   }
   Result<std::optional<StoreTime>> now(Deadline) override { return std::nullopt; }
-  // NOLINTNEXTLINE(bugprone-exception-escape): the check takes this for std::swap.
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     const Change change{key, expected, desired};

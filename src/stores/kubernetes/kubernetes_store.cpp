@@ -58,7 +58,6 @@ class KubernetesStore final : public Store, public DeletionGuard {
     return std::vector(names.begin(), names.end());
   }
 
-  // NOLINTNEXTLINE(bugprone-exception-escape): the check takes this for std::swap.
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     const Swap outcome = FIRN_TRY(expected ? replace(key, *expected, desired, deadline)

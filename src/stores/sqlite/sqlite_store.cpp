@@ -59,7 +59,6 @@ class SqliteStore final : public Store, public GroupCommit {
     return names;
   }
 
-  // NOLINTNEXTLINE(bugprone-exception-escape): the check takes this for std::swap.
   Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
                     std::string_view desired, Deadline deadline) override {
     const Change change{key, expected, desired};

@@ -168,6 +168,7 @@ int run_taker(const char* report_file, const char* address) {
 }  // namespace
 }  // namespace firn::test
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a crash fails the test, as it should.
 int main(int count, char** arguments) {
   return count < 2 ? 2 : firn::test::run_taker(arguments[1], arguments[2]);
 }

@@ -84,7 +84,9 @@ void Keeper::reopen() {
   born_ = claim_deadline_ = std::nullopt;
   store_failures_ = 0;
   store_retry_at_ = claim_retry_at_ = {};
-  store_error_ = claim_error_ = open_failure_ = std::nullopt;
+  store_error_.reset();
+  claim_error_.reset();
+  open_failure_.reset();
 }
 
 void Keeper::forget_claims() {
