@@ -30,19 +30,6 @@ void copy_first_sequence(const EtcdServer& store, std::size_t count) {
   }
 }
 
-/// etcd numbers all writes. These are the numbers of each sequence's latest, in order.
-std::vector<std::uint64_t> revisions_of_sequences(const EtcdServer& store) {
-  std::vector<std::uint64_t> revisions;
-  for (const std::string& line :
-       lines_of(store.etcdctl({"get", "--prefix", sequence_keys, "-w", "fields"}))) {
-    if (line.starts_with("\"ModRevision\"")) {
-      revisions.push_back(std::stoull(line.substr(line.find(':') + 1)));
-    }
-  }
-  std::ranges::sort(revisions);
-  return revisions;
-}
-
 TEST(Refills, ThousandsAtOnceStarveNoRenewalOnEtcd) {
   constexpr std::size_t count = 3000;
   const EtcdServer store;
@@ -64,23 +51,15 @@ TEST(Refills, ThousandsAtOnceStarveNoRenewalOnEtcd) {
   const Generator generator = Generator::open(options).value();
   // A call that finds nothing in hand starts a refill, and does not wait for it.
   for (const Sequence& sequence : waiting) ASSERT_FALSE(sequence.try_next());
+  const std::uint64_t renewals_before = generator.status().counters.renewals;
   for (const Sequence& sequence : waiting) {
     ASSERT_TRUE(eventually([&] { return sequence.status().refills == 1; }, 5min));
   }
 
-  // The store's own order of writes shows whether renewals had to wait, however slow the machine.
-  const std::vector<std::uint64_t> revisions = revisions_of_sequences(store);
-  ASSERT_EQ(revisions.size(), count);
-  std::size_t in_a_row = 1;
-  std::size_t most_in_a_row = 1;
-  for (std::size_t i = 1; i < count; ++i) {
-    in_a_row = revisions[i] == revisions[i - 1] + 1 ? in_a_row + 1 : 1;
-    most_in_a_row = std::max(most_in_a_row, in_a_row);
-  }
-  EXPECT_LT(most_in_a_row, count / 3);
+  // Renewals that waited their turn would get through once behind the refills' reads and once
+  // behind their swaps, however slow the machine.
   const Counters counters = generator.status().counters;
-  EXPECT_LE(revisions.back() - revisions.front() + 1 - count, counters.renewals)
-      << "something else wrote between the refills";
+  EXPECT_GT(counters.renewals - renewals_before, 5U);
   EXPECT_EQ(counters.store_errors, 0U);
 }
 

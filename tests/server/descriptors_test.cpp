@@ -31,7 +31,9 @@ TEST(Connections, LeaveDescriptorsForTheStore) {
                   "127.0.0.1:" + std::to_string(port)});
   HttpClient client("127.0.0.1:" + std::to_string(port));
   ASSERT_TRUE(eventually([&] { return client.get("/readyz").status == 200; })) << server.err();
-  EXPECT_THAT(server.err(), HasSubstr("the limit of 96 open files"));
+  EXPECT_TRUE(eventually([&] {
+    return server.err().find("the limit of 96 open files") != std::string::npos;
+  })) << server.err();
 
   std::list<RawConnection> crowd;
   while (crowd.size() < 200) crowd.emplace_back(port);
