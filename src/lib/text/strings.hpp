@@ -12,12 +12,15 @@ namespace firn {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 
 /// Without white space at either end; no-break and zero-width spaces count as white space.
 std::string_view trim(std::string_view text);
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string to_lower(std::string_view text);
+/// Use this and not Beast's iequals, which in Boost 1.74 reads a byte past both texts.
+bool equals_in_any_case(std::string_view text, std::string_view lower_case);
 
 /// Digits only; empty for anything else and on overflow.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);

@@ -1,18 +1,14 @@
 #include "server/http/request.hpp"
 
-#include <boost/beast/core/string.hpp>
-
 #include "lib/text/strings.hpp"
 
 namespace firn::server {
 namespace {
 
-using boost::beast::iequals;
-
 bool has_zero_quality(std::string_view parameters) {
   while (!parameters.empty()) {
     std::string_view value = take_until(parameters, ';');
-    if (iequals(trim(take_until(value, '=')), "q")) {
+    if (equals_in_any_case(trim(take_until(value, '=')), "q")) {
       return trim(value).find_first_not_of("0.") == std::string_view::npos;
     }
   }
@@ -33,20 +29,20 @@ void Acceptance::add(std::string_view header_value) {
     if (range == "*/*") {
       text_.consider(1, accepts);
       json_.consider(1, accepts);
-    } else if (iequals(range, "text/*")) {
+    } else if (equals_in_any_case(range, "text/*")) {
       text_.consider(2, accepts);
-    } else if (iequals(range, "application/*")) {
+    } else if (equals_in_any_case(range, "application/*")) {
       json_.consider(2, accepts);
-    } else if (iequals(range, "text/plain")) {
+    } else if (equals_in_any_case(range, "text/plain")) {
       text_.consider(3, accepts);
-    } else if (iequals(range, "application/json")) {
+    } else if (equals_in_any_case(range, "application/json")) {
       json_.consider(3, accepts);
     }
   }
 }
 
 std::string_view bearer_token(std::string_view authorization) {
-  return iequals(take_until(authorization, ' '), "bearer") ? trim(authorization) : "";
+  return equals_in_any_case(take_until(authorization, ' '), "bearer") ? trim(authorization) : "";
 }
 
 }  // namespace firn::server

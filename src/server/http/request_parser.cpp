@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "lib/text/strings.hpp"
 #include "server/limits.hpp"
 
 namespace firn::server {
@@ -54,7 +55,7 @@ class RequestParser::Message final : public http::basic_parser<true> {
     } else if (field == http::field::authorization) {
       request_.authorization = value;
     } else if (field == http::field::expect) {
-      expects_continue = !request_.http_1_0 && boost::beast::iequals(value, "100-continue");
+      expects_continue = !request_.http_1_0 && equals_in_any_case(value, "100-continue");
     } else if (field == http::field::transfer_encoding) {
       has_transfer_encoding_ = true;
     }

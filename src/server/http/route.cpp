@@ -120,7 +120,7 @@ constexpr auto query_parameters = std::to_array<Parameter>({
 
 /// Whether they differ at most by case and one letter added, dropped, changed or swapped.
 bool one_slip_apart(std::string_view typed, std::string_view lower_case) {
-  const auto same = [](char a, char b) { return (is_letter(a) ? a | 0x20 : a) == b; };
+  const auto same = [](char a, char b) { return to_lower(a) == b; };
   while (!typed.empty() && !lower_case.empty() && same(typed.front(), lower_case.front())) {
     typed.remove_prefix(1);
     lower_case.remove_prefix(1);
