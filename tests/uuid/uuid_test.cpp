@@ -163,12 +163,16 @@ TEST(Uuid, AForkedChildRepeatsNoneOfItsParents) {
 }
 
 TEST(Uuid, AfterReopeningASnapshotsBitsAreNotReplayed) {
+  RandomBits bits;
+  const auto next = [&] {
+    bits.make_current();
+    return bits.take();
+  };
+  next();
+  RandomBits snapshot = bits;
+  ASSERT_EQ(next(), snapshot.take());
   reopen_uuids();
-  RandomBits::of_this_thread().take();
-  RandomBits snapshot = RandomBits::of_this_thread();
-  ASSERT_EQ(RandomBits::of_this_thread().take(), snapshot.take());
-  reopen_uuids();
-  EXPECT_NE(RandomBits::of_this_thread().take(), snapshot.take());
+  EXPECT_NE(next(), snapshot.take());
 }
 
 TEST(UuidCommand, PrintsEitherVersion) {

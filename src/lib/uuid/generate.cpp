@@ -21,6 +21,21 @@ constexpr std::size_t uuids_per_clock_read = 4096;
 // A forked child counts on from its parent; their random bits keep them apart.
 constinit UuidStamps uuid_stamps;
 
+struct UuidThread {
+  MillisecondGate gate;
+  RandomBits random;
+};
+
+UuidThread& this_uuid_thread() {
+  // It has no destructor, so other destructors may still make UUIDs as the thread ends.
+  constinit thread_local UuidThread own;
+  UuidThread* thread = &own;
+  // Hides where the address came from, or g++ asks the dynamic loader for it at every use.
+  asm("" : "+r"(thread));
+  thread->random.make_current();
+  return *thread;
+}
+
 /// Writes the version and the variant over those bits of the two halves.
 Uuid assemble_uuid(std::uint64_t version, std::uint64_t high, std::uint64_t low) {
   // A vector is stored in one piece, so the caller can load it without a stall.
@@ -37,18 +52,17 @@ Uuid make_v7(std::uint64_t stamp, RandomBits& random) {
 }
 
 Uuid make_v4(RandomBits& random) {
-  const std::uint64_t high = random.take();
-  return assemble_uuid(4, high, random.take());
+  const auto [high, low] = random.take<2>();
+  return assemble_uuid(4, high, low);
 }
 
 struct UuidClock : SystemClock {
   UuidClock() : SystemClock(cheapest_counter(std::chrono::milliseconds(1), {}, true)) {}
 };
 
-std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
-  constinit thread_local MillisecondGate gate;
+std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
   const SystemClock& clock = made_once<UuidClock>();
-  return uuid_stamps.take(gate.now(clock), count, [&] { return random.take(); });
+  return uuid_stamps.take(thread.gate.now(clock), count, [&] { return thread.random.take(); });
 }
 
 }  // namespace
@@ -57,18 +71,18 @@ std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
 
 [[gnu::flatten]] Result<Uuid> uuid_v7() noexcept {
   return no_throw([]() -> Result<Uuid> {
-    RandomBits& random = RandomBits::of_this_thread();
-    return make_v7(take_stamps(1, random), random);
+    UuidThread& thread = this_uuid_thread();
+    return make_v7(take_stamps(1, thread), thread.random);
   });
 }
 
 [[gnu::flatten]] Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
-    RandomBits& random = RandomBits::of_this_thread();
+    UuidThread& thread = this_uuid_thread();
     while (!uuids.empty()) {
       const std::size_t count = std::min(uuids.size(), uuids_per_clock_read);
-      std::uint64_t stamp = take_stamps(count, random);
-      for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, random);
+      std::uint64_t stamp = take_stamps(count, thread);
+      for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, thread.random);
       uuids = uuids.subspan(count);
     }
     return {};
@@ -76,12 +90,12 @@ std::uint64_t take_stamps(std::uint64_t count, RandomBits& random) {
 }
 
 [[gnu::flatten]] Result<Uuid> uuid_v4() noexcept {
-  return no_throw([]() -> Result<Uuid> { return make_v4(RandomBits::of_this_thread()); });
+  return no_throw([]() -> Result<Uuid> { return make_v4(this_uuid_thread().random); });
 }
 
 [[gnu::flatten]] Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
-    RandomBits& random = RandomBits::of_this_thread();
+    RandomBits& random = this_uuid_thread().random;
     for (Uuid& uuid : uuids) uuid = make_v4(random);
     return {};
   });

@@ -1,32 +1,34 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace firn {
 
 /// One thread's buffer of bits from OpenSSL's generator.
 class RandomBits {
  public:
-  /// This thread's, wiped and reseeded if there has been a fork() or a reopen_all() since its last
-  /// use. It and take() throw if the system has no randomness to give.
-  static RandomBits& of_this_thread() {
-    // It has no destructor, so other destructors may still make UUIDs as the thread ends.
-    constinit thread_local RandomBits bits;
-    if (!bits.is_current()) [[unlikely]]
-      bits.reseed();
-    return bits;
+  /// Call it before take(). It wipes and reseeds if there has been a fork() or a reopen_all() since
+  /// the last call. Both throw if the system has no randomness to give.
+  void make_current() {
+    if (!is_current()) [[unlikely]]
+      reseed();
   }
   static void reopen_all() noexcept { ++reopenings; }
 
-  std::uint64_t take() {
-    if (left_ == 0) [[unlikely]]
+  template <std::size_t count>
+  std::array<std::uint64_t, count> take() {
+    if (left_ < count) [[unlikely]]
       refill();
-    return std::exchange(words_[--left_], 0);
+    left_ -= count;
+    std::array<std::uint64_t, count> taken{};
+    std::swap_ranges(taken.begin(), taken.end(), words_.begin() + left_);
+    return taken;
   }
+  std::uint64_t take() { return take<1>()[0]; }
 
  private:
   bool is_current() const {
