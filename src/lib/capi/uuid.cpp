@@ -4,6 +4,7 @@
 #include <firn/uuid.hpp>
 
 #include "lib/capi/errors.hpp"
+#include "lib/uuid/generate.hpp"
 
 namespace firn::capi {
 namespace {
@@ -21,12 +22,18 @@ extern "C" {
 
 FIRN_API int firn_uuid_v7(firn_uuid* uuids, size_t count) {
   if (uuids == nullptr && count > 0) return null_argument();
-  return code_of(fill_uuid_v7(as_uuids(uuids, count)));
+  return guarded([&] {
+    write_uuids_v7(as_uuids(uuids, count));
+    return FIRN_OK;
+  });
 }
 
 FIRN_API int firn_uuid_v4(firn_uuid* uuids, size_t count) {
   if (uuids == nullptr && count > 0) return null_argument();
-  return code_of(fill_uuid_v4(as_uuids(uuids, count)));
+  return guarded([&] {
+    write_uuids_v4(as_uuids(uuids, count));
+    return FIRN_OK;
+  });
 }
 
 FIRN_API int firn_uuid_to_text(const firn_uuid* uuid, char* text, size_t size) {

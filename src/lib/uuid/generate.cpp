@@ -1,9 +1,9 @@
+#include "lib/uuid/generate.hpp"
+
 #include <endian.h>
 
 #include <algorithm>
 #include <bit>
-
-#include <firn/uuid.hpp>
 
 #include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
@@ -76,15 +76,19 @@ std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
   });
 }
 
-[[gnu::flatten]] Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
+[[gnu::flatten]] void write_uuids_v7(std::span<Uuid> uuids) {
+  UuidThread& thread = this_uuid_thread();
+  while (!uuids.empty()) {
+    const std::size_t count = std::min(uuids.size(), uuids_per_clock_read);
+    std::uint64_t stamp = take_stamps(count, thread);
+    for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, thread.random);
+    uuids = uuids.subspan(count);
+  }
+}
+
+Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
-    UuidThread& thread = this_uuid_thread();
-    while (!uuids.empty()) {
-      const std::size_t count = std::min(uuids.size(), uuids_per_clock_read);
-      std::uint64_t stamp = take_stamps(count, thread);
-      for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, thread.random);
-      uuids = uuids.subspan(count);
-    }
+    write_uuids_v7(uuids);
     return {};
   });
 }
@@ -93,10 +97,14 @@ std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
   return no_throw([]() -> Result<Uuid> { return make_v4(this_uuid_thread().random); });
 }
 
-[[gnu::flatten]] Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
+[[gnu::flatten]] void write_uuids_v4(std::span<Uuid> uuids) {
+  RandomBits& random = this_uuid_thread().random;
+  for (Uuid& uuid : uuids) uuid = make_v4(random);
+}
+
+Result<void> fill_uuid_v4(std::span<Uuid> uuids) noexcept {
   return no_throw([&]() -> Result<void> {
-    RandomBits& random = this_uuid_thread().random;
-    for (Uuid& uuid : uuids) uuid = make_v4(random);
+    write_uuids_v4(uuids);
     return {};
   });
 }
