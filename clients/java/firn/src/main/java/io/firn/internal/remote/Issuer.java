@@ -31,16 +31,11 @@ final class Issuer {
   long tryNext(long wall) {
     Claim claim = keeper.claim();
     // Most calls go on in the current tick.
-    if (claim != null && timeLine.trusts(wall)) {
-      Geometry geometry = claim.geometry;
-      long tick = geometry.tickAt(wall);
-      long position = claim.position.get();
-      if (position != Claim.STOPPED
-          && geometry.tickOf(position) == tick
-          && claim.usedTick(position) == tick
-          && position < claim.end) { // I1
-        long id = geometry.idOf(position, claim.grant.workerBits());
-        if (claim.position.compareAndSet(position, position + 1)) {
+    if (claim != null && wall == claim.reachedTime && timeLine.trusts(wall)) {
+      long position = claim.position();
+      if (position != Claim.STOPPED && position < claim.runEnd) { // I1
+        long id = claim.geometry.idOf(position, claim.grant.workerBits());
+        if (claim.advance(position, position + 1)) {
           return id;
         }
         giveWay();
@@ -53,7 +48,7 @@ final class Issuer {
   long issue(long[] ids, int from) {
     while (true) {
       Claim claim = heldClaim();
-      long unused = claim.position.get();
+      long unused = claim.position();
       // The clock is read after the position, so that a pause cannot look like a rollback.
       long time = timeLine.now();
       long first = firstAllowed(claim, unused, time);
@@ -72,13 +67,15 @@ final class Issuer {
         first += ThreadLocalRandom.current().nextLong(spread(limit - first));
       }
       long count = ids == null ? 1 : Math.min((long) ids.length - from, limit - first);
-      if (!claim.position.compareAndSet(unused, first + count)) {
+      if (!claim.advance(unused, first + count)) {
         giveWay();
         continue;
       }
       if (newTick) {
         tickEnteredAt = clocks.steady();
       }
+      claim.runEnd = limit;
+      claim.reachedTime = time;
       if (ids == null) {
         return geometry.idOf(first, claim.grant.workerBits());
       }
@@ -92,7 +89,7 @@ final class Issuer {
   /** Throws what a call for an id would throw now. */
   void check() {
     Claim claim = heldClaim();
-    firstAllowed(claim, claim.position.get(), timeLine.now());
+    firstAllowed(claim, claim.position(), timeLine.now());
   }
 
   private Claim heldClaim() {
