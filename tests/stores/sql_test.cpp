@@ -63,22 +63,26 @@ TEST_P(Sql, ARotatedPasswordIsReadAtTheNextConnection) {
 }
 
 TEST_P(Sql, RivalsMakeTheTableAtOnce) {
-  std::vector<std::string> outcomes(8);
-  std::latch connected(std::ssize(outcomes));
-  {
-    std::vector<std::jthread> rivals;
-    rivals.reserve(outcomes.size());
-    for (auto& outcome : outcomes) {
-      rivals.emplace_back([&] {
-        const auto own = open_store(server.url());
-        value_of(*own, "a/key");
-        connected.arrive_and_wait();
-        outcome = swap_outcome(*own, "a/key", {}, "mine");
-      });
+  // In only some rounds is the table made in the middle of a rival's checks.
+  for (int round = 0; round < 30; ++round) {
+    server.sql("DROP TABLE IF EXISTS firn_records");
+    std::vector<std::string> outcomes(8);
+    std::latch connected(std::ssize(outcomes));
+    {
+      std::vector<std::jthread> rivals;
+      rivals.reserve(outcomes.size());
+      for (auto& outcome : outcomes) {
+        rivals.emplace_back([&] {
+          const auto own = open_store(server.url());
+          value_of(*own, "a/key");
+          connected.arrive_and_wait();
+          outcome = swap_outcome(*own, "a/key", {}, "mine");
+        });
+      }
     }
+    ASSERT_THAT(outcomes, testing::Contains("won").Times(1));
+    ASSERT_THAT(outcomes, testing::Contains("lost").Times(7));
   }
-  EXPECT_THAT(outcomes, testing::Contains("won").Times(1));
-  EXPECT_THAT(outcomes, testing::Contains("lost").Times(7));
 }
 
 TEST_P(Sql, AUserWhoMayNotMakeTablesWorksOnceAnAdministratorHas) {
@@ -130,9 +134,17 @@ TEST_P(Sql, ACopyOfTheTableWithoutItsKeyOrAViewIsRefused) {
       "CREATE TABLE firn_records AS SELECT * FROM original; GRANT ALL ON firn_records TO firn");
   EXPECT_TRUE(
       failed_for_good(store->swap("a/key", {}, "2", patiently()), mysql ? "key" : "unique"));
+  server.sql(mysql ? "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value(9))"
+                   : "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value)");
+  EXPECT_TRUE(
+      failed_for_good(store->swap("a/key", {}, "2", patiently()), mysql ? "key" : "unique"));
+  server.sql("ALTER TABLE firn_records ADD PRIMARY KEY (record_key)");
+  EXPECT_EQ(swap_outcome(*store, "a/key", {}, "2"), "lost");
+  EXPECT_EQ(swap_outcome(*store, "b/key", {}, "2"), "won");
   server.sql(
       "DROP TABLE firn_records; CREATE VIEW firn_records AS SELECT * FROM original; "
       "GRANT ALL ON firn_records TO firn");
+  EXPECT_TRUE(failed_for_good(store->swap("c/key", {}, "2", patiently()), "view"));
   EXPECT_TRUE(failed_for_good(store->swap("a/key", "1", "2", patiently()), "view"));
   server.sql("DROP VIEW firn_records; DROP TABLE original");
 }

@@ -1,7 +1,12 @@
+#include <map>
+#include <string>
+#include <vector>
+
 #include <firn/stores.hpp>
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/text/strings.hpp"
 #include "stores/mysql/mysql_connection.hpp"
 #include "stores/mysql/schema.hpp"
 #include "stores/net/waiting.hpp"
@@ -60,15 +65,25 @@ class MysqlRecords final : public RecordTable {
   static constexpr std::string_view table = "firn_records";
 
   // A copy made by CREATE TABLE … SELECT has no key, and rival inserts would both win (I2).
+  // SHOW INDEX opens the table; a join of catalogues could see a new table without its key.
   Result<void> check_key(Deadline deadline) {
-    const auto keyless = FIRN_TRY(connection_->execute(
+    constexpr std::size_t index_name = 2;
+    constexpr std::size_t column_name = 4;
+    const auto parts = FIRN_TRY(
+        connection_->execute("SHOW INDEX FROM firn_records WHERE Non_unique = 0", {}, deadline));
+    std::map<std::string, std::vector<std::string>> indexes;
+    for (const auto& part : parts.rows) {
+      indexes[part.at(index_name).value_or("")].push_back(part.at(column_name).value_or(""));
+    }
+    for (const auto& [name, columns] : indexes) {
+      if (columns.size() == 1 && to_lower(columns[0]) == "record_key") return {};
+    }
+    // A view has no index of its own. The write refuses it, unless durability is waived.
+    const auto view = FIRN_TRY(connection_->execute(
         "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND "
-        "table_name = 'firn_records' AND engine IS NOT NULL AND NOT EXISTS ("
-        "SELECT 1 FROM information_schema.statistics WHERE table_schema = DATABASE() AND "
-        "table_name = 'firn_records' AND non_unique = 0 GROUP BY index_name "
-        "HAVING GROUP_CONCAT(column_name) = 'record_key')",
+        "table_name = 'firn_records' AND engine IS NULL",
         {}, deadline));
-    if (keyless.rows.empty()) return {};
+    if (!view.rows.empty()) return {};
     return lasting_failure(
         "the table firn_records has lost its key, so two nodes could claim one number; run ALTER "
         "TABLE firn_records ADD PRIMARY KEY (record_key)");
