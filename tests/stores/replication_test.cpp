@@ -117,7 +117,8 @@ TEST_F(MysqlReplication, ATransactionNoticesAtOnceThatItShouldHaveWaitedForARepl
 
   pair.primary().sql("SET GLOBAL rpl_semi_sync_master_timeout = 1000000000");
   pair.replica().sql("START SLAVE");
-  EXPECT_TRUE(eventually([&] { return value_of(*store, key) == "111"; }));
+  // A new connection is refused until the replica has caught up, which the next test needs.
+  EXPECT_TRUE(eventually([&] { return value_of(*open_store(pair.url()), key) == "111"; }));
 }
 
 }  // namespace
