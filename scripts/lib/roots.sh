@@ -35,6 +35,7 @@ in_root() {
     mount --bind "$1" "$1"
     mount -t proc proc "$1/proc"
     mount -t tmpfs tmpfs "$1/dev/shm"
+    mount -t devpts devpts "$1/dev/pts"
     mount --bind -o ro "$2" "$1/src"
     mount --bind "$1/build" "$1/src/build"
     cd "$1" && mkdir -p .old && pivot_root . .old && umount --lazy /.old

@@ -45,8 +45,15 @@ async function visit(browser, url, use) {
   assert.deepEqual(errors, []);
 }
 
-const shows = (page, selector, text) => page.waitForFunction(
-  (where, what) => document.querySelector(where)?.textContent.includes(what), { polling: 100 }, selector, text);
+// Not waitForFunction, which compiles text in the page: the dashboard's content policy forbids that.
+const shows = (page, selector, text) => page.evaluate((where, what, patience) => new Promise((resolve, reject) => {
+  const look = () => {
+    if (document.querySelector(where)?.textContent.includes(what)) resolve();
+  };
+  new MutationObserver(look).observe(document, { subtree: true, childList: true, characterData: true });
+  setTimeout(() => reject(new Error(`${where} does not show "${what}"`)), patience);
+  look();
+}), selector, text, PATIENCE_MS);
 
 test('Firefox', async (t) => {
   const browser = await launchFirefox(t);

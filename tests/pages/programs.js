@@ -70,7 +70,8 @@ export async function listen(t, handle) {
 export async function startZooKeeper(t) {
   const placeholder = await listen(t);
   const { port } = placeholder.address();
-  await once(placeholder.close(), 'close');
+  placeholder.close();
+  await once(placeholder, 'close');
   const directory = tempDir(t);
   writeFileSync(join(directory, 'zoo.cfg'), [`dataDir=${directory}`, 'clientPortAddress=127.0.0.1',
     `clientPort=${port}`, 'admin.enableServer=false', 'preAllocSize=1024'].join('\n'));
