@@ -306,7 +306,7 @@ TEST(Lanes, FillEachTickInRisingOrderAndAreAllReleased) {
   EXPECT_EQ(parts_of(ids.back()).time, to_timestamp(rig.true_time()));
 
   rig.pass(1ms);
-  const std::uint64_t tick = twitter_geometry.tick_of(node.issuer.issue(4096).first);
+  const std::uint64_t tick = twitter_geometry.tick_of(node.issue(4096).first);
   node.next();
   node.close();
   EXPECT_EQ(rig.worker(0).ceiling, twitter_geometry.start_of(tick + 1));

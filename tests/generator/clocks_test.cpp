@@ -17,10 +17,10 @@ TEST(Clocks, AUsedUpTickSaysHowLongToWaitAndAStalledClockGivesNoMore) {
   Node& node = rig.start({{"spread", "false"}});
   rig.pass(250us);
   EXPECT_EQ(node.drain().size(), 4096U);
-  EXPECT_EQ(node.issuer.issue(1).wait, 750us);
+  EXPECT_EQ(node.issue(1).wait, 750us);
   rig.pass(1s);
   node.clock.error = -1s;
-  EXPECT_EQ(node.issuer.issue(1).refusal, Refusal::tick_used_up);
+  EXPECT_EQ(node.issue(1).refusal, Refusal::tick_used_up);
 }
 
 TEST(Clocks, BurstLeadLetsIdsRunThatFarAheadAndNoFurther) {
@@ -61,8 +61,8 @@ TEST(Clocks, ALargeStepBackIsRefusedUntilTheClockCatchesUpAndMovesNothingBack) {
   const std::uint64_t before = node.next();
   node.clock.error = -5s;
   rig.pass(1s);
-  EXPECT_EQ(node.issuer.issue(1).refusal, Refusal::clock_behind);
-  EXPECT_EQ(node.issuer.issue(1).wait, 2s);
+  EXPECT_EQ(node.issue(1).refusal, Refusal::clock_behind);
+  EXPECT_EQ(node.issue(1).wait, 2s);
   rig.pass(2500ms);
   EXPECT_EQ(node.next(), before + 1);
   EXPECT_THAT(node.alarms(), ElementsAre("+clock_moved_backwards", "-clock_moved_backwards"));

@@ -41,7 +41,7 @@ void Node::settle() {
 
 std::vector<std::uint64_t> Node::drain() {
   std::vector<std::uint64_t> ids;
-  for (Issued run; (run = issuer.issue(UINT32_MAX)).count > 0;) {
+  for (Issued run; (run = issue(UINT32_MAX)).count > 0;) {
     for (std::uint64_t i = 0; i < run.count; ++i)
       ids.push_back(run.first + i * issuer.geometry().step());
   }

@@ -69,7 +69,8 @@ class Node {
   /// Steps the keeper, and answers it, until it has nothing to ask.
   void settle();
   /// One id, or 0.
-  std::uint64_t next() { return issuer.next(); }
+  std::uint64_t next() { return issuer.next(stash); }
+  Issued issue(std::uint64_t wanted) { return issuer.issue(stash, wanted); }
   /// All the ids that it gives without time passing.
   std::vector<std::uint64_t> drain();
   void close();
@@ -82,6 +83,7 @@ class Node {
 
   HandClock clock;
   Issuer<HandClock, PausableAtomic> issuer;
+  Stash stash;
   Keeper keeper;
   Link link = Link::up;
   bool paused = false;

@@ -1,4 +1,7 @@
+#include <pthread.h>
+
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 #include "generator/embedded.hpp"
@@ -80,6 +83,66 @@ TEST(Threads, IdsRiseAcrossThreadsLanesRenewalsAndReopens) {
   }
   EXPECT_TRUE(succeeded(generator.close()));
   EXPECT_GT(callers.finish().size(), 20'000U);
+}
+
+Options roomy_ticks(const MemoryStore& store) {
+  Options options = store.options();
+  options.layout = Layout::parse("time=34,worker=4,sequence=24,tick=1s,epoch=0").value();
+  return options;
+}
+
+TEST(Threads, IdsRiseAcrossThreadsThatEachHaveLongStreaks) {
+  const MemoryStore store;
+  Generator generator = Generator::open(roomy_ticks(store)).value();
+  std::atomic<Id> returned;
+  std::atomic<int> fell_behind = 0;
+  std::vector<std::vector<Id>> taken(3);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(taken.size());
+    for (std::vector<Id>& mine : taken) {
+      threads.emplace_back([&] {
+        for (int i = 1; i <= 200'000; ++i) {
+          const Id floor = returned.load();
+          mine.push_back(generator.next().value());
+          if (mine.back() <= floor) ++fell_behind;
+          returned = mine.back();
+          if (i % 1000 == 0) std::this_thread::yield();
+        }
+      });
+    }
+  }
+  EXPECT_EQ(fell_behind, 0);
+  std::vector<Id> all;
+  for (const std::vector<Id>& ids : taken) all.insert(all.end(), ids.begin(), ids.end());
+  EXPECT_TRUE(all_different(all));
+}
+
+TEST(Threads, ASignalHandlerThatTakesAnIdDuringACallRepeatsNothing) {
+  const MemoryStore store;
+  Generator generator = Generator::open(roomy_ticks(store)).value();
+  static Generator* shared;
+  static std::atomic<Id> from_handler;
+  shared = &generator;
+  const auto before = std::signal(SIGUSR1, [](int) { from_handler = shared->try_next().value(); });
+  std::vector<Id> ids;
+  {
+    const std::jthread sender([caller = pthread_self()](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        if (from_handler.load() == Id()) pthread_kill(caller, SIGUSR1);
+        std::this_thread::sleep_for(20us);  // Lets a streak grow.
+      }
+    });
+    for (int handled = 0; handled < 20 || ids.size() < 2'000'000;) {
+      ids.push_back(generator.next().value());
+      if (from_handler.load() == Id()) continue;
+      ids.push_back(from_handler.exchange(Id()));
+      ++handled;
+    }
+  }
+  std::signal(SIGUSR1, SIG_IGN);  // Drops one that is pending.
+  std::signal(SIGUSR1, before);
+  EXPECT_TRUE(all_different(ids));
 }
 
 TEST(Threads, CloseAmongCallersLeavesTheCeilingAboveEveryId) {

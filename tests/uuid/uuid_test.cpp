@@ -99,23 +99,41 @@ TEST(Uuid, TheWallClockIsReadAgainWhenTheMillisecondEndsOrTheCounterGoesBack) {
 
 TEST(Uuid, AFullCounterCarriesIntoTheTimeAndNeverWraps) {
   UuidStamps stamps;
+  Stash stash;
   const auto highest = [] { return UINT64_MAX; };
   std::vector<std::uint64_t> taken;
   taken.reserve(1000);
-  for (int i = 0; i < 1000; ++i) taken.push_back(stamps.take(5000, 4096, highest));
+  for (int i = 0; i < 1000; ++i) taken.push_back(stamps.take(stash, 5000, 4096, highest));
   EXPECT_TRUE(strictly_rising(taken));
   EXPECT_EQ(taken.front() >> UuidStamps::counter_bits, 5000U);
   EXPECT_EQ(taken.back() >> UuidStamps::counter_bits, 5004U);
-  EXPECT_EQ(stamps.take(6000, 1, highest) >> UuidStamps::counter_bits, 6000U);
+  EXPECT_EQ(stamps.take(stash, 6000, 1, highest) >> UuidStamps::counter_bits, 6000U);
 }
 
 TEST(Uuid, StampsRiseThroughARollback) {
   UuidStamps stamps;
+  Stash stash;
   std::vector<std::uint64_t> taken;
   for (const std::int64_t time : {9000, 9001, 2000, -5, 9001, 9002}) {
-    taken.push_back(stamps.take(time, 1, [] { return std::uint64_t{0}; }));
+    taken.push_back(stamps.take(stash, time, 1, [] { return std::uint64_t{0}; }));
   }
   EXPECT_TRUE(strictly_rising(taken));
+}
+
+TEST(Uuid, StampsRiseAcrossThreadsWithLongStreaksAndKeepUpWithTheClock) {
+  UuidStamps stamps;
+  std::array<Stash, 2> threads;
+  std::vector<std::uint64_t> taken;
+  for (std::uint64_t call = 0; call < 20'000; ++call) {
+    const std::uint64_t time = 5000 + call / 3001;
+    const std::uint64_t count = call % 7 == 0 ? 5 : 1;
+    const std::uint64_t first =
+        stamps.take(threads[call / 700 % 2], std::int64_t(time), count, [] { return UINT64_MAX; });
+    ASSERT_EQ(first >> UuidStamps::counter_bits, time);
+    for (std::uint64_t i = 0; i < count; ++i) taken.push_back(first + i);
+  }
+  EXPECT_TRUE(strictly_rising(taken));
+  EXPECT_GT(taken.back() - taken[taken.size() - 2000], 1999U) << "no stash was ever left unused";
 }
 
 TEST(Uuid, Version4FixesSixBitsAndVariesTheRest) {

@@ -92,7 +92,7 @@ void Engine::note_time() {
 Result<std::size_t> Engine::fill(std::span<Id> ids, Patience patience) {
   std::size_t filled = 0;
   while (filled < ids.size()) {
-    Issued run = issuer_.issue(ids.size() - filled);
+    Issued run = issuer_.issue(this_threads_stash(), ids.size() - filled);
     if (run.count == 0) [[unlikely]] {
       if (patience == Patience::none) {
         if (filled > 0) break;
@@ -110,7 +110,7 @@ Result<std::size_t> Engine::fill(std::span<Id> ids, Patience patience) {
 Result<Issued> Engine::issue_patiently(std::uint64_t wanted) {
   const Deadline deadline = Deadline::clock::now() + options_.timeout;
   for (;;) {
-    const Issued run = issuer_.issue(wanted);
+    const Issued run = issuer_.issue(this_threads_stash(), wanted);
     if (run.count > 0) return run;
     if (run.refusal == Refusal::tick_used_up) {
       // The tick that is due is always waited for, even at a rollback's pace.

@@ -13,6 +13,7 @@
 #include "lib/generator/host/time_last_seen.hpp"
 #include "lib/generator/issue/issuer.hpp"
 #include "lib/generator/keeper/keeper.hpp"
+#include "lib/platform/hide_origin.hpp"
 #include "lib/platform/system_clock.hpp"
 
 namespace firn {
@@ -33,7 +34,7 @@ class Engine final : private Machine {
                         std::shared_ptr<Connection> connection, HostIdentity identity);
 
   /// An id if there is one without waiting, else 0.
-  std::uint64_t next_at_once() noexcept { return issuer_.next(); }
+  std::uint64_t next_at_once() noexcept { return issuer_.next(this_threads_stash()); }
   /// Without patience it gives what it can at once, and fails only if that is nothing.
   Result<std::size_t> fill(std::span<Id> ids, Patience patience);
 
@@ -46,6 +47,11 @@ class Engine final : private Machine {
   std::uint64_t last_id() const noexcept { return issuer_.last(); }
 
  private:
+  static Stash& this_threads_stash() noexcept {
+    constinit thread_local Stash stash;
+    return hide_origin(stash);
+  }
+
   Step step(Now now, std::optional<Reply> reply) override;
   Result<Issued> issue_patiently(std::uint64_t wanted);
   bool await_window(Deadline deadline);

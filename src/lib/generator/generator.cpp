@@ -33,7 +33,9 @@ class Generator::Impl {
 
   std::uint64_t next_at_once() noexcept {
     Engine* const engine = engine_.find();
-    return engine != nullptr ? engine->next_at_once() : 0;
+    if (engine == nullptr) [[unlikely]]
+      return 0;
+    return engine->next_at_once();
   }
 
   [[gnu::noinline]] Result<Id> next_slowly(Engine::Patience patience) noexcept {
@@ -142,13 +144,13 @@ Generator::~Generator() {
   if (impl_) static_cast<void>(impl_->close());
 }
 
-Result<Id> Generator::next() noexcept {
+[[gnu::flatten]] Result<Id> Generator::next() noexcept {
   if (const std::uint64_t id = impl_->next_at_once()) [[likely]]
     return Id(id);
   return impl_->next_slowly(Engine::Patience::to_deadline);
 }
 
-Result<Id> Generator::try_next() noexcept {
+[[gnu::flatten]] Result<Id> Generator::try_next() noexcept {
   if (const std::uint64_t id = impl_->next_at_once()) [[likely]]
     return Id(id);
   return impl_->next_slowly(Engine::Patience::none);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/platform/hide_origin.hpp"
 #include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system_clock.hpp"
@@ -23,17 +24,16 @@ constinit UuidStamps uuid_stamps;
 
 struct UuidThread {
   MillisecondGate gate;
+  Stash stamps;
   RandomBits random;
 };
 
 UuidThread& this_uuid_thread() {
   // It has no destructor, so other destructors may still make UUIDs as the thread ends.
   constinit thread_local UuidThread own;
-  UuidThread* thread = &own;
-  // Hides where the address came from, or g++ asks the dynamic loader for it at every use.
-  asm("" : "+r"(thread));
-  thread->random.make_current();
-  return *thread;
+  UuidThread& thread = hide_origin(own);
+  thread.random.make_current();
+  return thread;
 }
 
 /// Writes the version and the variant over those bits of the two halves.
@@ -62,7 +62,8 @@ struct UuidClock : SystemClock {
 
 std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
   const SystemClock& clock = made_once<UuidClock>();
-  return uuid_stamps.take(thread.gate.now(clock), count, [&] { return thread.random.take(); });
+  return uuid_stamps.take(thread.stamps, thread.gate.now(clock), count,
+                          [&] { return thread.random.take(); });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-// The hot path. One atomic holds the last id issued, and every id comes from a compare-and-swap
-// that raises it (I5). It is a template so that tests can pause it at any access or clock read.
+// The hot path. One atomic holds the last id handed out, and every id comes from a compare-and-swap
+// that raises it (I5), at once or by way of the thread's Stash. It is a template so that tests can
+// pause it at any access or clock read.
 //
 // A *run* is the ids that share a tick and a worker number. Windows end where ticks do, so once an
 // id has come from a window, the rest of its run lies in that window too (I1). Within a run, then,
@@ -17,6 +18,7 @@
 #include "lib/generator/issue/spread.hpp"
 #include "lib/generator/issue/window.hpp"
 #include "lib/id/geometry.hpp"
+#include "lib/id/stash.hpp"
 
 namespace firn {
 
@@ -55,15 +57,20 @@ class Issuer final : public Outlet {
         precision_(options.clock_precision),
         windows_(options.lanes) {}
 
-  /// One id, or 0 if issue() would refuse.
-  std::uint64_t next() noexcept {
+  /// One id, or 0 if issue() would refuse. `stash` is the calling thread's own.
+  std::uint64_t next(Stash& stash) noexcept {
     const std::uint64_t counter = clock_.counter();
-    const std::uint64_t id = next_in_run(counter);
-    return id != 0 ? id : next_in_new_run(counter);
+    if (gate_is_open(counter)) [[likely]] {
+      if (const std::uint64_t id = next_in_run(stash)) [[likely]]
+        return id;
+    }
+    return next_by_clock(stash, counter);
   }
 
   /// From 1 to `wanted` ids of one run. A refusal moves nothing (I5).
-  Issued issue(std::uint64_t wanted) noexcept { return issue(wanted, clock_.counter()); }
+  Issued issue(Stash& stash, std::uint64_t wanted) noexcept {
+    return issue(stash, wanted, clock_.counter());
+  }
 
   /// What issue() would refuse with now. Issues nothing.
   Issued probe() const noexcept {
@@ -94,39 +101,57 @@ class Issuer final : public Outlet {
     WallTime high_water;
   };
 
-  // 0 if it takes more than the gate.
-  std::uint64_t next_in_run(std::uint64_t counter) noexcept {
-    if (!gate_is_open(counter)) [[unlikely]]
+  // For a caller that knows the tick to be current. 0 if it takes more than that.
+  std::uint64_t next_in_run(Stash& stash) noexcept {
+    if (stash.busy) [[unlikely]]
       return 0;
-    for (;; give_way()) {
-      // Relaxed: the swap alone decides, and the id publishes nothing else.
+    for (const BusyStash busy(stash);; give_way()) {
+      // Relaxed: the id publishes nothing else.
       std::uint64_t last = last_.load(std::memory_order_relaxed);
-      if (last == 0 || (last & sequence_mask_) == sequence_mask_) [[unlikely]]
+      std::uint64_t streak_start = last;
+      if (stash.is_current(name_, last)) [[likely]] {
+        if (stash.used != last) [[likely]]
+          return stash.used += step_;
+        streak_start = stash.streak_start;
+      }
+      const std::uint64_t run_end = last | sequence_mask_;
+      if (last == 0 || last == run_end) [[unlikely]]
         return 0;
-      if (last_.compare_exchange_strong(last, last + step_, std::memory_order_relaxed)) [[likely]] {
-        return last + step_;
+      const std::uint64_t id = last + step_;
+      // I1: a stash ends with its run.
+      const std::uint64_t top =
+          std::min(id + (Stash::spare(last - streak_start) & -step_), run_end);
+      if (last_.compare_exchange_strong(last, top, std::memory_order_relaxed)) [[likely]] {
+        stash.fill(name_, streak_start, id, top);
+        return id;
       }
     }
   }
 
   // It runs once a tick, so it runs cold, and its cost is the tail of the latency: one straight
   // piece of code misses fewer branches than a chain of calls.
-  [[gnu::noinline, gnu::flatten]] std::uint64_t next_in_new_run(std::uint64_t counter) noexcept {
-    return issue(1, counter).first;
+  [[gnu::noinline, gnu::flatten]] std::uint64_t next_by_clock(Stash& stash,
+                                                              std::uint64_t counter) noexcept {
+    const std::uint64_t id = in_last_step(counter) ? next_in_run(stash) : 0;
+    return id != 0 ? id : issue(stash, 1, counter).first;
   }
 
-  Issued issue(std::uint64_t wanted, std::uint64_t counter) noexcept {
+  Issued issue(Stash& own, std::uint64_t wanted, std::uint64_t counter) noexcept {
+    Stash borrowed;
+    Stash& stash = own.busy ? borrowed : own;
+    const BusyStash busy(stash);
     for (;; counter = clock_.counter()) {
-      // The gate is looked at first, so that `last` is at least the id that opened it.
+      // The gate is looked at first, so that `last` is in the run that opened it or a later one.
       const bool current = gate_is_open(counter) || in_last_step(counter);
-      std::uint64_t last = last_.load(std::memory_order_acquire);
+      stash.follow(name_, last_.load(std::memory_order_acquire));
+      const std::uint64_t last = stash.used;
       if (last == 0) [[unlikely]]
         return refuse(Refusal::stopped);
 
       const std::uint64_t left = geometry_.max_sequence() - geometry_.sequence_of(last);
       if (current && left > 0) {
         const Issued ids{last + step_, std::min(wanted, left)};
-        if (commit(last, ids)) return ids;
+        if (commit(stash, ids)) return ids;
         continue;
       }
 
@@ -134,7 +159,7 @@ class Issuer final : public Outlet {
       const Issued ids = plan(last, now, wanted, [&] { return take_paced_turn(); });
       if (ids.count == 0) [[unlikely]]
         return ids;
-      if (!commit(last, ids)) [[unlikely]]
+      if (!commit(stash, ids)) [[unlikely]]
         continue;
       open_gate(counter, now);
       return ids;
@@ -180,9 +205,14 @@ class Issuer final : public Outlet {
     gate_end_.store(counter + span, std::memory_order_release);
   }
 
-  bool commit(std::uint64_t last, Issued ids) {
-    return last_.compare_exchange_strong(last, ids.first + (ids.count - 1) * step_,
-                                         std::memory_order_acq_rel);
+  // Makes `ids`, which lie above stash.used, this call's. False if another call got in first.
+  bool commit(Stash& stash, Issued ids) {
+    const std::uint64_t used = ids.first + (ids.count - 1) * step_;
+    const std::uint64_t top = std::max(used, stash.top);
+    std::uint64_t expected = stash.top;
+    if (!last_.compare_exchange_strong(expected, top, std::memory_order_acq_rel)) return false;
+    stash.fill(name_, ids.first == stash.used + step_ ? stash.streak_start : ids.first, used, top);
+    return true;
   }
 
   // The clock is read after all that it is compared with, so a pause cannot look like a rollback.
@@ -282,7 +312,11 @@ class Issuer final : public Outlet {
     return spread_.first_sequence(tick, was_full, wanted);
   }
 
+  static inline std::atomic<std::uint64_t> issuers_made{0};
+
   Clock& clock_;
+  // Not the address, which a later issuer may have too.
+  const std::uint64_t name_ = ++issuers_made;
   const Geometry geometry_;
   const std::uint64_t sequence_mask_;
   const std::uint64_t step_;
@@ -302,7 +336,7 @@ class Issuer final : public Outlet {
   std::atomic<std::uint64_t> seed_{0};
   SharedWindows<Atomic> windows_;
 
-  // On a cache line of its own: it is the only word that every call writes. 0 means stopped.
+  // On a cache line of its own: it is the only word that calls keep writing. 0 means stopped.
   alignas(128) Atomic<std::uint64_t> last_{0};
 };
 

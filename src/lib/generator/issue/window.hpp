@@ -39,7 +39,7 @@ class Outlet {
   virtual void start(std::uint64_t seed) = 0;
   /// Gives the last id, or 0 if already stopped. No thread issues once this has returned (I3).
   virtual std::uint64_t stop() = 0;
-  /// The last id, or 0 if stopped.
+  /// The last id handed out, which may still lie in a thread's stash; or 0 if stopped.
   virtual std::uint64_t last() const = 0;
 
  protected:

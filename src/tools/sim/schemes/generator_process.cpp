@@ -78,8 +78,10 @@ class GeneratorProcess final : public MachineProcess, private Pauser {
 
   Issued issue(std::uint64_t wanted) {
     const Scope scope(this);
-    if (const std::uint64_t id = wanted == 1 ? issuer_.next() : 0) return {id, 1};
-    return issuer_.issue(wanted);
+    // One thread makes most of the calls, so that it has streaks for the other to break.
+    Stash& stash = world().random.percent(80) ? main_stash_ : other_stash_;
+    if (const std::uint64_t id = wanted == 1 ? issuer_.next(stash) : 0) return {id, 1};
+    return issuer_.issue(stash, wanted);
   }
 
   void on_refusal(const Job& job, const Issued& refused) {
@@ -193,6 +195,8 @@ class GeneratorProcess final : public MachineProcess, private Pauser {
   PausableClock clock_{*this};
   Issuer<PausableClock, PausableAtomic> issuer_;
   Keeper keeper_;
+  Stash main_stash_;
+  Stash other_stash_;
 
   bool opened_ = false;
   std::vector<Job> waiting_;
