@@ -128,7 +128,8 @@ class GeneratorProcess final : public MachineProcess, private Pauser {
     std::erase_if(waiting_, [&](const Job& job) {
       const bool too_late = time_left_for(job) < 0s;
       if (too_late) refuse("store_unavailable");
-      if (news && !too_late) later({}, [this, job] { serve(job); });
+      // Waking takes time, or a keeper with news at every step would hold the world still.
+      if (news && !too_late) later(1us, [this, job] { serve(job); });
       return news || too_late;
     });
   }
