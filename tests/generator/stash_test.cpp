@@ -54,6 +54,18 @@ TEST(Stash, AnotherThreadsCallEndsItAndSkipsUnderOnePercent) {
   }
 }
 
+TEST(Stash, TheManualsExampleHolds) {
+  Rig rig;
+  Node& node = rig.start({{"spread", "false"}});
+  rig.pass(1ms);
+  for (std::uint64_t sequence = 0; sequence <= 257; ++sequence) {
+    ASSERT_EQ(parts_of(node.next()).sequence, sequence);
+  }
+  Stash other;
+  EXPECT_EQ(parts_of(node.issuer.next(other)).sequence, 260U);
+  EXPECT_EQ(parts_of(node.next()).sequence, 261U);
+}
+
 TEST(Stash, ItEndsWithItsTick) {
   Rig rig;
   Node& node = rig.start();
