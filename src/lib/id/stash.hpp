@@ -18,7 +18,8 @@ struct Stash {
   }
   /// Starts afresh at `loaded`, unless the stash is current.
   void follow(std::uint64_t name, std::uint64_t loaded) {
-    if (!is_current(name, loaded)) fill(name, loaded, loaded, loaded);
+    if (!is_current(name, loaded)) [[unlikely]]
+      fill(name, loaded, loaded, loaded);
   }
   void fill(std::uint64_t name, std::uint64_t start, std::uint64_t last_used, std::uint64_t end) {
     word = name;

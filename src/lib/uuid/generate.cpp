@@ -66,18 +66,9 @@ std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
                           [&] { return thread.random.take(); });
 }
 
-}  // namespace
+// Flattened, here and below, since a UUID costs little more than a few calls would.
 
-// Flattened, since a UUID costs little more than a few calls would.
-
-[[gnu::flatten]] Result<Uuid> uuid_v7() noexcept {
-  return no_throw([]() -> Result<Uuid> {
-    UuidThread& thread = this_uuid_thread();
-    return make_v7(take_stamps(1, thread), thread.random);
-  });
-}
-
-[[gnu::flatten]] void write_uuids_v7(std::span<Uuid> uuids) {
+[[gnu::noinline, gnu::flatten]] void write_batch_v7(std::span<Uuid> uuids) {
   UuidThread& thread = this_uuid_thread();
   while (!uuids.empty()) {
     const std::size_t count = std::min(uuids.size(), uuids_per_clock_read);
@@ -85,6 +76,24 @@ std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
     for (Uuid& uuid : uuids.first(count)) uuid = make_v7(stamp++, thread.random);
     uuids = uuids.subspan(count);
   }
+}
+
+Uuid next_v7() {
+  UuidThread& thread = this_uuid_thread();
+  return make_v7(take_stamps(1, thread), thread.random);
+}
+
+}  // namespace
+
+[[gnu::flatten]] Result<Uuid> uuid_v7() noexcept {
+  return no_throw([]() -> Result<Uuid> { return next_v7(); });
+}
+
+// The C API asks for a single UUID as a batch of one.
+[[gnu::flatten]] void write_uuids_v7(std::span<Uuid> uuids) {
+  if (uuids.size() != 1) [[unlikely]]
+    return write_batch_v7(uuids);
+  uuids[0] = next_v7();
 }
 
 Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {

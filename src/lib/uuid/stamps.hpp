@@ -29,7 +29,7 @@ class UuidStamps {
         stash.streak_start = stash.used = start;
       }
       const std::uint64_t first = stash.used + 1;
-      if (stash.used + count > last) {
+      if (stash.used + count > last) [[unlikely]] {
         const std::uint64_t top =
             stash.used + count + Stash::spare(stash.used - stash.streak_start);
         if (!last_.compare_exchange_strong(last, top, std::memory_order_relaxed)) continue;
