@@ -1,6 +1,5 @@
 // The cost of a call, below the layout's cap.
 #include <algorithm>
-#include <atomic>
 #include <thread>
 
 #include <firn/firn.h>
@@ -18,11 +17,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// What any generator must do for ids that rise across threads and carry the true time.
+// What any generator must do for ids that carry the true time.
 double least_work_a_second() {
   const SystemClock clock(SystemClock::cheapest_counter(1ms, {}, true));
-  std::atomic<std::uint64_t> last{0};
+  std::uint64_t last = 0;
   return pinned_calls_a_second(1, [&] { return clock.counter() != 0 ? ++last : 0; });
+}
+
+// A thread that takes two generators in turn has no streak on either, so each call makes a swap.
+double rate_in_turn(Generator& one, Generator& other) {
+  bool first = false;
+  return pinned_calls_a_second(1, [&] {
+    first = !first;
+    return (first ? one : other).next().value().bits();
+  });
 }
 
 double fill_nanoseconds(Generator& generator) {
@@ -169,12 +177,16 @@ void in_process(Report& report) {
 
   beside_classic("`next()`", rate_of(exact, 1), 1, 2.5);
   beside_classic("`next()`, two threads", rate_of(exact, 2), 2, 4.0);
+  // Another epoch keeps its ids apart from those of `exact`.
+  Generator other = open("other.db", {{"layout", "time=41,sequence=22,tick=1ms,epoch=2021-01-01"}});
+  beside_classic(
+      "`next()`, with no stash", [&] { return rate_in_turn(exact, other); }, 1, std::nullopt);
   beside_classic("`next()`, no CPU counter", rate_of(no_counter, 1), 1, std::nullopt);
   beside_classic(
       "`next()`, no CPU counter, a tick of 10 ms",
       [&] { return (rate_of(long_tick, 1)() + rate_of(shifted_tick, 1)()) / 2; }, 1, 3.0);
   beside_classic("`next()`, no CPU counter, `clock_precision = 10ms`", rate_of(coarse, 1), 1, 3.0);
-  report.compare({"`next()`", "a bare counter read and `fetch_add`", "ids/s"}, rate_of(exact, 1),
+  report.compare({"`next()`", "a bare counter read", "ids/s"}, rate_of(exact, 1),
                  least_work_a_second);
   beside_ferroid("`next()`", exact, 1);
   beside_ferroid("`next()`, two threads", exact, 2);
@@ -183,7 +195,7 @@ void in_process(Report& report) {
       {"`fill`, 4,000 at a time", "ferroid", "ids/s", Row::Goal::at_least, 1.0},
       [&] { return 1e9 / fill_time(); }, [] { return rust_calls_a_second("ferroid", 1); });
   c_api(report, directory, rate_of(exact, 1));
-  for (Generator* generator : {&exact, &coarse, &long_tick, &shifted_tick, &no_counter})
+  for (Generator* generator : {&exact, &other, &coarse, &long_tick, &shifted_tick, &no_counter})
     generator->close().value();
   latency(report, directory);
 }
