@@ -21,12 +21,16 @@ enum class Alarm {
   store_changed,          ///< The store's address leads to another store than it did before.
   store_split,            ///< Others who use the same address may be reaching a second store.
   invariant_broken,       ///< firn found its own state impossible, and has stopped issuing.
+  store_in_doubt,  ///< The store may have forgotten writes, and sequences wait or need an operator.
+  store_filling,   ///< The store is near its quota, beyond which it refuses writes.
+  pool_filling,    ///< Few worker numbers are free. Only a server raises it.
 };
 
 inline constexpr std::array all_alarms = {
     Alarm::clock_moved_backwards, Alarm::clock_jumped_forward, Alarm::clock_skewed,
     Alarm::worker_lost,           Alarm::store_regressed,      Alarm::renewal_overdue,
-    Alarm::store_changed,         Alarm::store_split,          Alarm::invariant_broken};
+    Alarm::store_changed,         Alarm::store_split,          Alarm::invariant_broken,
+    Alarm::store_in_doubt,        Alarm::store_filling,        Alarm::pool_filling};
 
 enum class Severity { debug, info, warning, error };
 

@@ -36,6 +36,12 @@ struct ServerOptions {
   /// How many free worker numbers remote clients must leave for the servers. Unset: a sixteenth of
   /// the pool, and at least one.
   std::optional<std::uint64_t> spare_workers;
+  /// Lets a namespace that has no token be served beyond loopback.
+  bool allow_anonymous = false;
+  /// The public names under which a namespace that has no token is served.
+  std::vector<std::string> allowed_hosts;
+  /// False lets one caller take the whole pool, and a sequence be drawn at any rate.
+  bool caller_limits = true;
 };
 
 }  // namespace firn

@@ -90,6 +90,9 @@ class FIRN_API Store {
   /// Why others who use the same address may be reaching other records, as far as the calls so far
   /// have shown: the message of the alarm `store_split`. Does no I/O.
   virtual std::optional<std::string> split() const { return std::nullopt; }
+  /// Why the store may soon refuse writes, as far as the calls so far have shown: the message of
+  /// the alarm `store_filling`. Does no I/O.
+  virtual std::optional<std::string> filling() const { return std::nullopt; }
 };
 
 struct StoreConfig {

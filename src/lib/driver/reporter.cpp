@@ -25,6 +25,12 @@ std::string_view to_string(Alarm alarm) noexcept {
       return "store_split";
     case Alarm::invariant_broken:
       return "invariant_broken";
+    case Alarm::store_in_doubt:
+      return "store_in_doubt";
+    case Alarm::store_filling:
+      return "store_filling";
+    case Alarm::pool_filling:
+      return "pool_filling";
     case Alarm::renewal_overdue:
       break;
   }

@@ -34,7 +34,10 @@ public record Status(
           "renewal_overdue",
           "store_changed",
           "store_split",
-          "invariant_broken");
+          "invariant_broken",
+          "store_in_doubt",
+          "store_filling",
+          "pool_filling");
 
   /** Copies the collections. */
   public Status {
