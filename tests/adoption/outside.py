@@ -22,6 +22,8 @@ def clean_environment(**added):
 
 
 def attempt(*command, cwd=None, **environment):
+    if cwd:  # Or a store's relative path would stand for that of an earlier test.
+        environment.setdefault("XDG_STATE_HOME", Path(cwd).resolve() / ".state")
     return subprocess.run([str(word) for word in command], cwd=cwd, timeout=500, text=True,
                           env=clean_environment(**environment), stdin=subprocess.DEVNULL,
                           capture_output=True)

@@ -15,8 +15,8 @@ from manual import PAGES, commands_in, page_name, shell_lines
 from outside import FIRN, run, serving, setting_names
 
 SERVER = "127.0.0.1:8080"
-HARMLESS = {"firn", "curl", "cat", "cut", "echo", "grep", "head", "paste", "printf", "seq", "sort",
-            "tail", "tee", "uniq", "wc"}
+HARMLESS = {"firn", "curl", "cat", "cp", "cut", "echo", "grep", "head", "paste", "printf", "seq",
+            "sort", "tail", "tee", "uniq", "wc"}
 
 
 @functools.cache
@@ -54,7 +54,7 @@ def run_page(lines, directory):
     with contextlib.ExitStack() as servers:
         address = None
         for line in lines:
-            if not re.search(r"\b(firn|curl) |^(printf|tail) .* > \w", line):
+            if not re.search(r"\b(firn|curl) |^cp |^(printf|tail) .* > \w", line):
                 continue
             commands = commands_in(line)
             own = [words for words in commands if words[0] == "firn"]

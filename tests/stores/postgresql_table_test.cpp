@@ -134,13 +134,26 @@ TEST_F(PostgresqlTable, ASplitRaisesTheAlarmUntilTheTablesAreMergedAsTheManualSa
 
 TEST_F(PostgresqlTable, NamedSchemasAreStoresOfTheirOwn) {
   for (const char* role : {"orders", "billing"}) {
-    const auto store = open_as(role, std::string("?schema=") + role);
+    const auto store = open_as(role, std::string("?separate_store=true&schema=") + role);
     EXPECT_EQ(swap_outcome(*store, "a/key", {}, role), "won");
     EXPECT_EQ(store->split(), std::nullopt);
   }
-  EXPECT_EQ(swap_outcome(*open_store(server.url() + "?schema=Made-Anew"), "a/key", {}, "1"), "won");
+  EXPECT_EQ(swap_outcome(*open_store(server.url() + "?schema=Made-Anew&separate_store=true"),
+                         "a/key", {}, "1"),
+            "won");
   EXPECT_EQ(tables(), "Made-Anew\nbilling\norders");
   server.sql(R"(DROP SCHEMA "Made-Anew" CASCADE)");
+}
+
+TEST_F(PostgresqlTable, TheSchemaInAPrismaUrlStartsNoSecondStore) {
+  const auto early = open_as("billing", "?schema=billing");
+  EXPECT_EQ(value_of(*early, "a/key"), "(none)");
+  ASSERT_EQ(swap_outcome(*open_as("orders", "?schema=orders"), "a/key", {}, "1"), "won");
+  EXPECT_TRUE(failed_for_good(early->swap("a/key", {}, "2", patiently()), "separate_store=true"));
+  EXPECT_EQ(tables(), "orders");
+
+  make_released_table("billing", "of billing");
+  EXPECT_EQ(value_of(*open_as("billing", "?schema=billing"), "a/key"), "of billing");
 }
 
 TEST_F(PostgresqlTable, AnAdministratorMakesItInTheSchemaThatTheUrlNames) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "lib/options/slips.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/built_in_stores.hpp"
@@ -12,10 +13,12 @@ namespace firn {
 
 Result<StoreAddress> StoreAddress::from(const Options& options) {
   if (options.store.empty()) {
+    if (const auto doubt = doubt_default_store()) return *doubt;
     return invalid(
         "no store is set, and ids are unique only among the generators that share one: set store, "
         "for example to sqlite:/var/lib/firn/firn.db");
   }
+  FIRN_TRY(check_relative_store(options));
   if (options.store_timeout.count() <= 0) return invalid("store_timeout must be more than 0");
   StoreAddress address{options.store_factory,
                        {options.store,
@@ -31,6 +34,10 @@ Result<StoreAddress> StoreAddress::from(const Options& options) {
     auto pinned = parse_store_id(options.store_id);
     if (!pinned) return pinned.error().with_context("store_id");
     address.pinned_id = std::move(*pinned);
+  }
+  if (!options.store_key.empty()) {
+    const auto found = check_secret_path(options.store_key);
+    if (!found) return found.error().with_context("store_key");
   }
   if (!options.store_password_file.empty()) {
     auto password = read_secret_file(options.store_password_file);

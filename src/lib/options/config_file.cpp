@@ -54,11 +54,12 @@ Result<SettingValues::value_type> read_setting(std::string_view name, const toml
   }
   const Setting* setting = FIRN_TRY(find_setting(name));
   const auto texts = scalar_texts(node);
-  if (!texts || (node.is_array() && name != "workers")) {
+  if (!texts || (node.is_array() && name != "workers" && name != "allowed_hosts")) {
     return invalid(fmt::format("{} takes a string, a whole number, true or false", name));
   }
   std::string joined;
   for (const std::string& text : *texts) joined += (joined.empty() ? "" : ",") + text;
+  if (const auto fit = check_value(*setting, joined); !fit) return fit.error().with_context(name);
   return SettingValues::value_type(setting->name, resolve_value(*setting, joined, directory));
 }
 

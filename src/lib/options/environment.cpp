@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <firn/options.hpp>
@@ -6,11 +5,12 @@
 #include "lib/options/config_file.hpp"
 #include "lib/options/namespaces.hpp"
 #include "lib/options/settings.hpp"
+#include "lib/options/slips.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/built_in_stores.hpp"
-#include "lib/text/strings.hpp"
+#include "lib/store/store_url.hpp"
 
 namespace firn {
 namespace {
@@ -22,34 +22,11 @@ std::string choose_config_file(const std::string& given) {
   return access(system_file, F_OK) == 0 ? system_file : "";
 }
 
-// Kubernetes sets NAME_PORT, NAME_PORT_80_TCP, NAME_SERVICE_HOST and more for each service.
-bool describes_a_service(std::string_view name) {
-  const std::string words = fmt::format("_{}_", name);
-  return words.find("_port_") != std::string::npos || words.ends_with("_service_host_");
-}
-
-// Other programs use the prefix too, so an unknown variable is an error only if it is a slip away
-// from a setting.
-bool is_meant_as_setting(std::string_view name) {
-  if (name.size() > 64 || describes_a_service(name)) return false;
-  for (const Setting& setting : all_settings()) {
-    if (edit_distance(name, setting.name) <= 2) return true;
-  }
-  return false;
-}
-
-Result<void> apply_variables(Options& options) {
-  constexpr std::string_view prefix = "FIRN_";
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (!text.starts_with(prefix) || equals == std::string_view::npos) continue;
-    const std::string name = to_lower(text.substr(prefix.size(), equals - prefix.size()));
-    const std::string_view value = trim(text.substr(equals + 1));
-    if (value.empty() || !is_meant_as_setting(name)) continue;
-    if (auto applied = options.set(name, value); !applied) {
-      return applied.error().with_context(printable(text.substr(0, equals)));
-    }
+Result<void> apply_variables(Options& options, const std::vector<Variable>& variables) {
+  for (const auto& [full_name, name, value] : variables) {
+    if (value.empty() || !find_setting(name)) continue;
+    if (auto applied = options.set(name, value); !applied)
+      return applied.error().with_context(full_name);
   }
   return {};
 }
@@ -69,15 +46,21 @@ std::string default_state_dir() {
 }
 
 Result<Options> fleet_options(const SettingValues& overrides, const std::string& config_file) {
+  const std::vector<Variable> variables = firn_variables();
+  SettingValues given = overrides;
+  if (!config_file.empty()) given.emplace_back("config", config_file);
+  FIRN_TRY(check_variables(variables, given));
+
   Options options;
   if (const std::string path = choose_config_file(config_file); !path.empty()) {
+    if (holds_password(path)) return misplaced_password().with_context("the config file");
     options = FIRN_TRY(read_config_file(path));
   }
-  FIRN_TRY(apply_variables(options));
+  FIRN_TRY(apply_variables(options, variables));
   FIRN_TRY(apply_overrides(options, overrides));
 
   if (options.state_dir.empty()) options.state_dir = default_state_dir();
-  if (options.store.empty() && !options.state_dir.empty()) {
+  if (options.store.empty() && !options.state_dir.empty() && !doubt_default_store()) {
     options.store = embedded_url(options.state_dir + "/firn.db");
   }
   return options;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "lib/options/settings.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
@@ -29,8 +32,10 @@ Result<void> check_namespace_setting(std::string_view name, std::string_view val
   const Setting* setting = FIRN_TRY(find_setting(name));
   const bool shared =
       setting->group == SettingGroup::store || setting->group == SettingGroup::server;
-  if (shared && name != "create" && name != "token" && name != "token_file" &&
-      name != "spare_workers") {
+  constexpr auto own =
+      std::to_array<std::string_view>({"create", "token", "token_file", "allow_anonymous",
+                                       "allowed_hosts", "caller_limits", "spare_workers"});
+  if (shared && std::ranges::find(own, name) == own.end()) {
     return invalid(fmt::format(
         "{} is the same for all namespaces: move it above the first [namespaces.NAME]", name));
   }

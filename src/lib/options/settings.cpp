@@ -11,6 +11,7 @@
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/built_in_stores.hpp"
+#include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -105,6 +106,20 @@ Result<void> set_token_file(Options& options, std::string_view path) {
   return {};
 }
 
+Result<void> set_allowed_hosts(Options& options, std::string_view list) {
+  std::vector<std::string> names;
+  for (const std::string_view item : split(list, ',')) {
+    if (trim(item).empty()) continue;
+    const auto named = Endpoint::parse(item);
+    if (!named || named->port != 0) {
+      return invalid(quote(trim(item)) + " is not a host's name alone, such as ids.example.com");
+    }
+    names.push_back(to_lower(named->host));
+  }
+  options.server.allowed_hosts = std::move(names);
+  return {};
+}
+
 template <auto Member>
 constexpr auto set_server = set_member<&Options::server, Member>;
 
@@ -187,6 +202,14 @@ constexpr auto setting_table = std::to_array<Setting>({
     {"token", Group::server, "TOKEN", "The bearer token that clients must send", set_token},
     {"token_file", Group::server, "FILE", "A file that holds the bearer tokens, one a line",
      set_token_file, whole_path},
+    {"allow_anonymous", Group::server, "", "Serve other hosts without a token",
+     set_server<&ServerOptions::allow_anonymous>},
+    {"allowed_hosts", Group::server, "NAMES",
+     "The public names of a server that has no token, and of sites that may call it",
+     set_allowed_hosts},
+    {"caller_limits", Group::server, "",
+     "Keep one caller from using up the pool or a sequence (true)",
+     set_server<&ServerOptions::caller_limits>},
     {"alarm_webhook", Group::server, "URL", "Where to POST each alarm",
      set_server<&ServerOptions::alarm_webhook>},
     {"shutdown_delay", Group::server, "DURATION",
@@ -242,6 +265,16 @@ Result<const Setting*> find_setting(std::string_view name) {
       fmt::format("there is no setting {}; did you mean {}?", quote(name), nearest(wanted, names)));
 }
 
+bool may_hold_password(std::string_view value_name) {
+  return value_name == "URL" || value_name == "SERVER" || value_name == "TOKEN";
+}
+
+Result<void> check_value(const Setting& setting, std::string_view value) {
+  if (value.find('\0') != std::string_view::npos) return invalid("it holds a NUL byte");
+  if (!may_hold_password(setting.value_name) && holds_password(value)) return misplaced_password();
+  return {};
+}
+
 Result<void> check_namespace_name(std::string_view name) {
   const auto alphanumeric = [](char c) { return is_letter(c) || is_digit(c); };
   const auto allowed = [&](char c) { return alphanumeric(c) || c == '_' || c == '.' || c == '-'; };
@@ -256,9 +289,8 @@ Result<void> check_namespace_name(std::string_view name) {
 
 Result<void> Options::set(std::string_view name, std::string_view value) {
   const auto setting = FIRN_TRY(find_setting(name));
-  const bool has_nul = value.find('\0') != std::string_view::npos;
-  auto applied = has_nul ? invalid("it holds a NUL byte")
-                         : setting->apply(*this, resolve_value(*setting, value));
+  auto applied = check_value(*setting, value);
+  if (applied) applied = setting->apply(*this, resolve_value(*setting, value));
   if (!applied) return applied.error().with_context(setting->name);
   return {};
 }

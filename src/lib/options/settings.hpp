@@ -36,6 +36,12 @@ std::string resolve_path(std::string_view path, const std::string& directory);
 std::string resolve_value(const Setting& setting, std::string_view value,
                           const std::string& directory = {});
 
+/// Whether a flag or setting with this kind of value keeps it out of its errors.
+bool may_hold_password(std::string_view value_name);
+
+/// Refuses what no setting of this kind takes. Call it before the value is resolved.
+Result<void> check_value(const Setting& setting, std::string_view value);
+
 /// The rule for a namespace's name: 1 to 64 of [A-Za-z0-9_.-], starting with a letter or digit.
 Result<void> check_namespace_name(std::string_view name);
 

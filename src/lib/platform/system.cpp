@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include "lib/platform/descriptor.hpp"
@@ -77,7 +78,21 @@ Result<std::string> read_text_file(const std::string& path, std::size_t max_size
   }
 }
 
+Result<void> check_secret_path(const std::string& path) {
+  if (::access(path.c_str(), F_OK) == 0) return {};
+  const std::string why = describe_errno(errno);
+  std::error_code unknown;
+  std::filesystem::path known = std::filesystem::absolute(path, unknown);
+  while (known.has_relative_path() && !std::filesystem::exists(known, unknown)) {
+    known = known.parent_path();
+  }
+  return invalid(fmt::format(
+      "cannot open {}: {}; give a file's path (the rest is left out here, in case it is a secret)",
+      printable((known / "***").string()), why));
+}
+
 Result<std::string> read_secret_file(const std::string& path) {
+  FIRN_TRY(check_secret_path(path));
   const auto bytes = FIRN_TRY(read_bytes(path, 64 * 1024));
   if (trim(bytes).empty()) return invalid(printable(path) + " is empty");
   if (bytes.find('\0') != std::string::npos) {

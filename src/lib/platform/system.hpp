@@ -30,6 +30,10 @@ std::string describe_errno(int number);
 /// A whole text file as UTF-8 without a byte-order mark. One over `max_size` bytes is refused.
 Result<std::string> read_text_file(const std::string& path, std::size_t max_size);
 
+/// Fails unless something is at the path of a secret. The error shows only the part of the path
+/// that exists, since the rest may be the secret itself, given in the file's place.
+Result<void> check_secret_path(const std::string& path);
+
 /// The secret in a file, without the white space that editors put round it. Empty is refused.
 Result<std::string> read_secret_file(const std::string& path);
 

@@ -84,7 +84,9 @@ Result<PublicIds> PublicIds::open(const Options& options) noexcept {
       return invalid(
           "public ids need a key: write one to a file with `firn keygen`, and set public_key_file");
     }
-    const auto text = read_text_file(options.public_key_file, largest_key_file);
+    const auto found = check_secret_path(options.public_key_file);
+    const auto text =
+        found ? read_text_file(options.public_key_file, largest_key_file) : found.error();
     auto keys = text ? from_keys(*text) : text.error();
     if (!keys) return keys.error().with_context("public_key_file");
     return keys;

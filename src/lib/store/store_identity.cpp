@@ -1,6 +1,5 @@
 #include "lib/store/store_identity.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include <firn/options.hpp>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/platform/private_files.hpp"
 #include "lib/platform/random.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
@@ -79,12 +79,11 @@ std::string IdentityNote::read() const {
 
 void IdentityNote::write(const std::string& id) const {
   if (path_.empty()) return;
-  std::error_code ignored;
-  std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);
+  make_private_directories(std::filesystem::path(path_).parent_path());
   // Moved into place, so that the service can replace a note that root wrote.
   const std::string draft = fmt::format("{}.{:x}", path_, system_random());
   const std::string line = FieldWriter().add("id", id).add("store", address_).finish() + '\n';
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  const Descriptor file = make_private_file(draft);
   if (!file) return;
   if (::write(file.get(), line.data(), line.size()) != std::ssize(line) ||
       std::rename(draft.c_str(), path_.c_str()) != 0) {

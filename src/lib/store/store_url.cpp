@@ -156,8 +156,25 @@ std::string scheme_of(std::string_view url) {
   return to_lower(url.substr(0, url.find_first_of(":+")));
 }
 
+bool holds_password(std::string_view text) {
+  if (find_password_value(text) < text.size()) return true;
+  const std::size_t slashes = text.find("://");
+  if (slashes != nowhere) text.remove_prefix(slashes + 3);
+  const std::size_t colon = text.find(':');
+  const std::size_t at = text.rfind('@');
+  if (colon == nowhere || at == nowhere || at <= colon + 1) return false;
+  // After a scheme a password may hold a '/'. Without one, the text is then a path or a pattern.
+  return slashes == nowhere ? text.find_first_of("/({") > at : text.find('/') > colon;
+}
+
+Error misplaced_password() {
+  return invalid(
+      "it seems to be a URL with a password, which does not belong there: give a store's URL with "
+      "--store, or the setting store");
+}
+
 std::string redact_url(std::string_view url) {
-  if (is_embedded(url)) return std::string(url);
+  if (is_embedded(url) && !holds_password(url.substr(url.find(':') + 1))) return std::string(url);
   // A password follows the user's name up to the last '@', or follows "password=". Either may hold
   // what marks the other, so both are found in the whole URL. Where "password=" ends is not known.
   const std::size_t key = find_password_value(url);

@@ -15,6 +15,7 @@ struct Endpoint {
   std::uint16_t port = 0;  ///< 0 if the URL gives none.
 
   static Result<Endpoint> parse(std::string_view text);
+  friend bool operator==(const Endpoint&, const Endpoint&) = default;
 
   bool is_unix_socket() const { return host.starts_with('/'); }
   /// "host:port", "[::1]:port", or a socket's path
@@ -35,11 +36,17 @@ struct StoreUrl {
 
   /// Its errors never repeat the password.
   static Result<StoreUrl> parse(std::string_view url);
+  friend bool operator==(const StoreUrl&, const StoreUrl&) = default;
 };
 
 /// What comes before the first colon, in lower case. A database's URL is known by its database:
 /// "jdbc:mysql:replication://…" and "mysql+pymysql://…" both give "mysql".
 std::string scheme_of(std::string_view url);
+
+/// Whether `text`, which may be anything, seems to be a URL or connection string with a password.
+bool holds_password(std::string_view text);
+/// For such a text where no URL belongs, which any other error would repeat.
+Error misplaced_password();
 
 /// Whether the store is a file on this host.
 bool is_embedded(std::string_view url);

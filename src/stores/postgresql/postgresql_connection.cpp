@@ -91,15 +91,30 @@ constexpr auto ignored_postgresql_parameters = std::to_array<std::string_view>(
 
 Result<std::unique_ptr<PostgresqlConnection>> PostgresqlConnection::open(
     const StoreConfig& config) {
-  // All but the first two go to libpq as they are.
-  const UrlRules rules{
-      "PostgreSQL",
-      {"postgresql", "postgres"},
-      5432,
-      {"schema", "currentSchema", "application_name", "options", "channel_binding", "require_auth",
-       "requirepeer", "gssencmode", "sslpassword", "sslcrl", "sslsni", "sslnegotiation",
-       "ssl_min_protocol_version", "ssl_max_protocol_version", "keepalives", "keepalives_idle",
-       "keepalives_interval", "keepalives_count", "tcp_user_timeout"}};
+  // All but the first three go to libpq as they are.
+  const UrlRules rules{"PostgreSQL",
+                       {"postgresql", "postgres"},
+                       5432,
+                       {"schema",
+                        "separate_store",
+                        "currentSchema",
+                        "application_name",
+                        "options",
+                        "channel_binding",
+                        "require_auth",
+                        "requirepeer",
+                        "gssencmode",
+                        "sslpassword",
+                        "sslcrl",
+                        "sslsni",
+                        "sslnegotiation",
+                        "ssl_min_protocol_version",
+                        "ssl_max_protocol_version",
+                        "keepalives",
+                        "keepalives_idle",
+                        "keepalives_interval",
+                        "keepalives_count",
+                        "tcp_user_timeout"}};
   auto checked = FIRN_TRY(
       SqlConfig::from(config, {rules, ignored_postgresql_parameters, TlsConvention::libpq}));
   return std::make_unique<PostgresqlSession>(std::move(checked));

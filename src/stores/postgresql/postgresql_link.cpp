@@ -69,6 +69,7 @@ Result<void> PostgresqlLink::open(const SqlConfig& config, const Endpoint& endpo
   const SqlTls& tls = config.tls;
   std::map<std::string, std::string> settings = config.own_parameters;
   settings.erase("schema");
+  settings.erase("separate_store");
   settings.erase("currentSchema");
   // insert() leaves what the URL has set.
   settings.insert({{"host", endpoint.host},

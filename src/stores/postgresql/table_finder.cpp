@@ -54,7 +54,7 @@ Result<void> check_found_table(const FoundTable& table, const SqlConfig& config)
     return lasting_failure(fmt::format(
         "this database's records are in {}, which the user {} may not read; grant USAGE on its "
         "schema and SELECT, INSERT and UPDATE on it or, for ids that need not differ from those, "
-        "add schema=NAME to the URL",
+        "add schema=NAME&separate_store=true to the URL",
         name, quote(config.network.url.user)));
   }
   if (!table.plain) {
@@ -72,6 +72,20 @@ Result<void> check_found_table(const FoundTable& table, const SqlConfig& config)
   }
   if (table.logged) return {};
   return config.tolerate_lossy("the UNLOGGED table " + name, "run ALTER TABLE … SET LOGGED");
+}
+
+// Prisma's URLs have `schema` too, where it names the application's own.
+Result<void> refuse_second_table(PostgresqlConnection& connection, std::string_view schema,
+                                 Deadline deadline) {
+  const auto others = FIRN_TRY(list_tables(connection, "", schema, deadline));
+  // One in `schema` itself has just been made, and the next look finds it.
+  if (others.empty() || std::ranges::any_of(others, &FoundTable::on_search_path)) return {};
+  return lasting_failure(fmt::format(
+      "this database's records are in {}, and schema={} in the URL would start a second store "
+      "whose "
+      "ids repeat the first one's; remove schema or, for ids that need not differ from those, add "
+      "separate_store=true",
+      printable(others.front().name), schema));
 }
 
 // These go into a block that cannot take parameters.
@@ -104,6 +118,12 @@ Result<TableFinder> TableFinder::from(const SqlConfig& config) {
   if (finder.only_schema_.empty() && config.own_parameters.contains("schema")) {
     return invalid("schema in the URL is empty: name one, or remove it");
   }
+  const std::string separate = to_lower(config.parameter("separate_store"));
+  finder.separate_ = separate == "true";
+  if (!separate.empty() && (!finder.separate_ || finder.only_schema_.empty())) {
+    return invalid(
+        "write separate_store in the URL as schema=NAME&separate_store=true, or remove it");
+  }
   // A search path, in which a name keeps its case only between quotation marks.
   const std::string path = config.parameter("currentSchema");
   const std::string_view first = trim(std::string_view(path).substr(0, path.find(',')));
@@ -120,7 +140,8 @@ Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadli
   split_.reset();
   if (tables.empty()) {
     table_.clear();
-    return {};
+    if (only_schema_.empty() || separate_) return {};
+    return refuse_second_table(connection, only_schema_, deadline);
   }
   auto chosen = std::ranges::find(tables, table_, &FoundTable::name);
   if (tables.size() == 1) {
@@ -148,7 +169,8 @@ Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadli
 // The lock keeps two roles from each making a table in its own schema. Supabase gives the two roles
 // of its public REST API every right on new tables.
 Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline deadline) const {
-  return connection.execute_read_committed(fmt::format(R"(DO $firn$
+  return connection.execute_read_committed(
+      fmt::format(R"(DO $firn$
         DECLARE
           home text := coalesce(nullif('{0}', ''), nullif('{1}', ''), current_schema(), 'public');
           api_role name;
@@ -156,7 +178,7 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
           PERFORM pg_advisory_xact_lock(hashtext('firn_records'));
           IF EXISTS (SELECT FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
                      WHERE relname = 'firn_records' AND relpersistence <> 't'
-                       AND '{0}' IN ('', nspname)) THEN
+                       AND '{3}' IN ('', nspname)) THEN
             RETURN;
           END IF;
           IF to_regnamespace(quote_ident(home)) IS NULL THEN
@@ -168,8 +190,8 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
             EXECUTE format('REVOKE ALL ON %I.firn_records FROM %I', home, api_role);
           END LOOP;
         END $firn$)",
-                                                       only_schema_, home_schema_, record_columns),
-                                           deadline);
+                  only_schema_, home_schema_, record_columns, separate_ ? only_schema_ : ""),
+      deadline);
 }
 
 }  // namespace firn

@@ -33,6 +33,8 @@ class TableFinder {
  private:
   /// From `schema`: the only place to look.
   std::string only_schema_;
+  /// From `separate_store`: the table may be made although another schema has one.
+  bool separate_ = false;
   /// From JDBC's `currentSchema`: it stands in for the search path.
   std::string home_schema_;
   std::string table_;

@@ -15,9 +15,8 @@ namespace firn::sqlite {
 Database::~Database() { sqlite3_close_v2(handle_); }
 
 Result<void> Database::open(const std::string& path, Mode mode) {
-  const int flags = SQLITE_OPEN_NOMUTEX |
-                    (mode == Mode::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
-                    (mode == Mode::create ? SQLITE_OPEN_CREATE : 0);
+  const int flags =
+      SQLITE_OPEN_NOMUTEX | (mode == Mode::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
   const int code = sqlite3_open_v2(path.c_str(), &handle_, flags, "unix-none");
   if (code != SQLITE_OK) return failure(code);
   return {};

@@ -23,7 +23,7 @@ class Database {
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
-  enum class Mode { read, write, create };
+  enum class Mode { read, write };
   Result<void> open(const std::string& path, Mode mode);
   /// Runs statements that give no rows.
   Result<void> execute(const char* sql);

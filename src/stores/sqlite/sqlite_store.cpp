@@ -12,10 +12,12 @@
 #include <firn/stores.hpp>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/platform/private_files.hpp"
 #include "lib/platform/random.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/store/group_commit.hpp"
+#include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/sqlite/database.hpp"
 #include "stores/sqlite/errors.hpp"
@@ -166,11 +168,13 @@ class SqliteStore final : public Store, public GroupCommit {
   // The file appears whole or not at all, so an empty one always means damage.
   Result<void> create() const {
     const std::filesystem::path directory = std::filesystem::path(path_).parent_path();
-    std::error_code error;
-    std::filesystem::create_directories(directory, error);
+    const std::error_code error = make_private_directories(directory);
     if (error) return unusable(path_, "cannot be made: " + error.message());
 
     const std::string draft = fmt::format("{}.{:016x}.new", path_, system_random());
+    // SQLite gives each journal the mode of this file.
+    if (!make_private_file(draft))
+      return unusable(path_, "cannot be made: " + describe_errno(errno));
     // Where the file is moved by linking, nobody may meet it while it has two names.
     LockedFile file(draft);
     Result<void> made = write_empty_store(draft);
@@ -190,7 +194,7 @@ class SqliteStore final : public Store, public GroupCommit {
 
   Result<void> write_empty_store(const std::string& draft) const {
     Database database(path_);
-    FIRN_TRY(database.open(draft, Database::Mode::create));
+    FIRN_TRY(database.open(draft, Database::Mode::write));
     const std::string schema = fmt::format(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = EXTRA; BEGIN;"
         "PRAGMA application_id = {}; PRAGMA user_version = {};"
@@ -217,7 +221,7 @@ Result<std::unique_ptr<Store>> sqlite_store(const StoreConfig& config) {
   const std::string path = colon == std::string::npos ? "" : config.url.substr(colon + 1);
   const bool has_host = path.starts_with("//") && !path.starts_with("///");
   if (to_lower(config.url.substr(0, colon)) != "sqlite" || path.empty() || has_host ||
-      path.starts_with("file:")) {
+      path.starts_with("file:") || holds_password(path)) {
     return invalid(quote(redact_url(config.url)) +
                    " does not name a file: write sqlite:/var/lib/firn/firn.db or sqlite:firn.db");
   }

@@ -9,6 +9,9 @@
 
 #include <firn/version.hpp>
 
+#include "lib/options/slips.hpp"
+#include "lib/platform/try.hpp"
+#include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn::cli {
@@ -18,6 +21,11 @@ std::string examples_text(const std::vector<std::string>& examples) {
   std::string text = examples.empty() ? "" : "Examples:";
   for (const std::string& example : examples) text += "\n  " + example;
   return text;
+}
+
+/// Only a slip of the fingers is repeated in an error. Any other stray word may be a secret.
+bool is_slip_of(std::string_view word, std::string_view meant) {
+  return word.size() <= meant.size() + 2 && edit_distance(word, meant) <= 2 + meant.size() / 5;
 }
 
 class Parser {
@@ -40,6 +48,7 @@ class Parser {
   }
 
   Result<Parsed> parse() {
+    FIRN_TRY(check_arguments());
     try {
       app_.parse(std::vector(arguments_.rbegin(), arguments_.rend()));
     } catch (const CLI::CallForVersion& asked) {
@@ -60,13 +69,36 @@ class Parser {
     if (operands.size() < command->operands.least) {
       return usage_error(command->operands.name + " is needed");
     }
-    if (operands.size() > command->operands.most) {
-      return usage_error("too many arguments, from " + quote(operands[command->operands.most]));
-    }
+    if (operands.size() > command->operands.most) return too_many();
     return std::move(parsed_);
   }
 
  private:
+  // Before anything can quote an argument, or take an empty one for none.
+  Result<void> check_arguments() const {
+    for (std::size_t index = 0; index < arguments_.size() + after_flags_.size(); ++index) {
+      const bool is_operand = index >= arguments_.size();
+      std::string_view value =
+          is_operand ? after_flags_[index - arguments_.size()] : arguments_[index];
+      std::string_view flag = is_operand || index == 0 ? std::string_view() : arguments_[index - 1];
+      if (const std::size_t equals = value.find('=');
+          !is_operand && value.starts_with("--") && equals != std::string_view::npos) {
+        flag = value.substr(0, equals);
+        value.remove_prefix(equals + 1);
+      }
+      const auto taker = value_names_.find(flag);
+      const bool known = taker != value_names_.end();
+      if (known && trim(value).empty() && must_not_be_empty(flag.substr(2))) {
+        return empty_choice().with_context(flag);
+      }
+      if (holds_password(value) && !(known && may_hold_password(taker->second))) {
+        return misplaced_password().with_context(
+            known ? std::string(flag) : fmt::format("argument {}", index + (is_operand ? 2 : 1)));
+      }
+    }
+    return {};
+  }
+
   void add_commands(CLI::App& parent, const std::vector<Command>& commands) {
     parent.require_subcommand(0, 1);
     for (const Command& command : commands) {
@@ -130,9 +162,10 @@ class Parser {
     }
   }
 
-  static CLI::Option* add_value(CLI::App& app, const std::string& names,
-                                const std::string& value_name, const std::string& help,
-                                const std::function<void(const std::string&)>& keep) {
+  CLI::Option* add_value(CLI::App& app, const std::string& names, const std::string& value_name,
+                         const std::string& help,
+                         const std::function<void(const std::string&)>& keep) {
+    value_names_.emplace(names.substr(names.rfind("--")), value_name);
     return app.add_option_function<std::string>(names, keep, help)
         ->type_name(value_name)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -164,10 +197,21 @@ class Parser {
     } else {
       for (const CLI::App* each : subcommands()) known.push_back(each->get_name());
     }
-    if (known.empty()) return usage_error("too many arguments, from " + quote(word));
-    return usage_error(fmt::format("there is no {} {} (did you mean {}?)",
-                                   is_flag ? "flag" : "command", quote(word),
-                                   nearest(word, {known.begin(), known.end()})));
+    if (known.empty()) return too_many();
+    const std::string_view kind = is_flag ? "flag" : "command";
+    const std::string_view meant = nearest(word, {known.begin(), known.end()});
+    if (is_slip_of(word, meant)) {
+      return usage_error(
+          fmt::format("there is no {} {} (did you mean {}?)", kind, quote(word), meant));
+    }
+    const auto place = std::ranges::find(arguments_, argument) - arguments_.begin() + 1;
+    return usage_error(fmt::format("there is no {} like argument {}", kind, place));
+  }
+
+  Error too_many() const {
+    const std::size_t most = parsed_.command->operands.most;
+    return usage_error(fmt::format("too many arguments: beside its flags, this command takes {}",
+                                   most == 0 ? "none" : std::to_string(most)));
   }
 
   Error usage_error(const std::string& what) const {
@@ -177,6 +221,8 @@ class Parser {
   /// Those before "--", and those after it, which CLI11 would give to the parent command.
   const std::vector<std::string> arguments_;
   const std::vector<std::string> after_flags_;
+  /// Of the flags that take a value, by their long names.
+  std::map<std::string, std::string, std::less<>> value_names_;
   CLI::App app_;
   CLI::App* chosen_ = &app_;
   std::string path_ = "firn";

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "lib/platform/private_files.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/record_fields.hpp"
@@ -104,8 +105,7 @@ Result<void> HostFiles::write(const HostIdentity& identity) const {
 }
 
 Result<HostFiles::Lock> HostFiles::lock(Deadline deadline) const {
-  std::error_code shows_in_open;
-  std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), shows_in_open);
+  make_private_directories(std::filesystem::path(path_).parent_path());  // A failure shows below.
   Descriptor file(::open((path_ + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return unwritable();
   while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/platform/private_files.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/store/store_url.hpp"
 
@@ -27,10 +28,10 @@ std::optional<Timestamp> TimeLastSeen::read() const {
 void TimeLastSeen::write(Timestamp time) {
   if (path_.empty() || std::chrono::abs(time - written_) < std::chrono::seconds(1)) return;
   written_ = time;
-  std::error_code ignored;
-  std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);
+  make_private_directories(std::filesystem::path(path_).parent_path());
   // Every time has the same length, so writing over the last one leaves no gap for a crash.
-  const Descriptor file(::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+  Descriptor file = make_private_file(path_);
+  if (!file) file = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   const std::string line = format_time(time) + '\n';
   const ssize_t length = ::pwrite(file.get(), line.data(), line.size(), 0);
   // The tail of a file that was edited by hand would spoil every later read.

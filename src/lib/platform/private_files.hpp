@@ -1,0 +1,18 @@
+// What firn makes on disk is for one user alone: whoever can read a store's file can lock it.
+#pragma once
+
+#include <filesystem>
+#include <system_error>
+
+#include "lib/platform/descriptor.hpp"
+
+namespace firn {
+
+/// Makes those of `directory` and its parents that are missing. Those that exist keep their mode.
+std::error_code make_private_directories(const std::filesystem::path& directory);
+
+/// Makes a file and opens it for writing; fails, and sets errno, if the name is taken. What root
+/// makes goes to the directory's owner, so that `sudo firn` does not lock the service out.
+Descriptor make_private_file(const std::filesystem::path& path);
+
+}  // namespace firn
