@@ -196,7 +196,7 @@ void Connection::update_alarms() {
   if (!identity_) return;
   // Without memory for an alarm the reply must still go out; the next call tries again.
   static_cast<void>(no_throw([&] {
-    alarms_.update(identity_->id(), identity_->change(), store_->split());
+    alarms_.update(identity_->id(), identity_->change(), store_->split(), store_->filling());
     return Result<void>();
   }));
 }

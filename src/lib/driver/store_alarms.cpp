@@ -17,11 +17,13 @@ void StoreAlarms::listen(const std::shared_ptr<EventQueue>& queue) {
 }
 
 void StoreAlarms::update(const std::string& id, const std::optional<std::string>& changed,
-                         const std::optional<std::string>& split) {
+                         const std::optional<std::string>& split,
+                         const std::optional<std::string>& filling) {
   const std::lock_guard lock(mutex_);
   id_ = id;
   set(Alarm::store_changed, changed, "the store is the expected one, or has been accepted");
   set(Alarm::store_split, split, "no second store shows at this address any more");
+  set(Alarm::store_filling, filling, "the store has room again");
   for (const Event& event : reporter_.take_events()) {
     for (const auto& listener : listeners_) {
       if (const auto queue = listener.lock()) queue->post(event);

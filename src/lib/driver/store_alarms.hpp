@@ -17,7 +17,7 @@ namespace firn {
 struct StoreCondition {
   /// Empty if the store has no identity, or has not answered.
   std::string id;
-  /// `store_changed` and `store_split`.
+  /// `store_changed`, `store_split` and `store_filling`.
   std::vector<ActiveAlarm> alarms;
 };
 
@@ -27,9 +27,9 @@ class StoreAlarms {
  public:
   /// A new listener first hears of the alarms that are raised already.
   void listen(const std::shared_ptr<EventQueue>& queue);
-  /// `changed` and `split` are the alarms' messages, while they hold.
+  /// The last three are the alarms' messages, while they hold.
   void update(const std::string& id, const std::optional<std::string>& changed,
-              const std::optional<std::string>& split);
+              const std::optional<std::string>& split, const std::optional<std::string>& filling);
   StoreCondition condition() const;
 
  private:

@@ -7,6 +7,7 @@
 #include "lib/platform/try.hpp"
 #include "lib/store/group_commit.hpp"
 #include "stores/etcd/gateway.hpp"
+#include "stores/etcd/quota_watch.hpp"
 #include "stores/net/key_range.hpp"
 #include "stores/net/waiting.hpp"
 
@@ -77,6 +78,8 @@ class EtcdStore final : public Store, public GroupCommit {
     return StoreTime{*reply.date, std::chrono::seconds(1)};
   }
 
+  std::optional<std::string> filling() const override { return quota_.filling(); }
+
  private:
   // Reads first: even a lost transaction waits for the disk, and a crowd of starters loses
   // thousands. One that fails has written nothing, and the next read finds the change that lost.
@@ -97,6 +100,7 @@ class EtcdStore final : public Store, public GroupCommit {
       }
       if (chosen.empty()) return outcomes;
       const auto reply = FIRN_TRY(gateway_.call(etcd::swap_request(prefix_, chosen), deadline));
+      quota_.look(gateway_, deadline);
       if (reply.succeeded) return outcomes;  // I1
       if (chosen.size() == 1) return Outcomes(changes.size(), Swap::lost);
     }
@@ -114,6 +118,7 @@ class EtcdStore final : public Store, public GroupCommit {
 
   std::string prefix_;
   etcd::Gateway gateway_;
+  etcd::QuotaWatch quota_;
 };
 
 }  // namespace

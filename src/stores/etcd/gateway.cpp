@@ -64,6 +64,18 @@ Result<GatewayReply> Gateway::call(const GatewayRequest& request, Deadline deadl
   }
 }
 
+std::optional<DatabaseSize> Gateway::database_size(Deadline deadline) {
+  const auto status = exchange(status_request(), deadline);
+  if (!status || status->code != 0) return std::nullopt;
+  return status->size;
+}
+
+std::optional<std::string> Gateway::metrics(Deadline deadline) {
+  auto reply = client_->send({.path = "/metrics"}, deadline);
+  if (!reply) return std::nullopt;
+  return std::move(reply->body);
+}
+
 // The probe keeps a swap, which cannot be repeated elsewhere, from going to a silent member.
 Result<void> Gateway::connect(Deadline deadline) {
   if (client_) return {};

@@ -17,6 +17,11 @@ class Gateway {
 
   Result<GatewayReply> call(const GatewayRequest& request, Deadline deadline);
 
+  // Of the member that has just answered a call. Each is tried once, and is empty if that fails.
+  std::optional<DatabaseSize> database_size(Deadline deadline);
+  /// Prometheus's text, or whatever else the member or a proxy answers.
+  std::optional<std::string> metrics(Deadline deadline);
+
  private:
   Result<void> connect(Deadline deadline);
   bool is_other_cluster(const Endpoint& endpoint, const std::string& address,

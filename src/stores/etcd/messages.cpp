@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
+#include "lib/text/strings.hpp"
+
 namespace firn::etcd {
 namespace {
 
@@ -48,6 +50,8 @@ std::optional<GatewayReply> read_reply(const json& object) {
                      .token = object.value("token", "")};
   if (reply.code == 0 && !object.contains("header")) return std::nullopt;
   reply.cluster_id = object.value("header", json::object()).value("cluster_id", "");
+  reply.size.file = parse_unsigned(object.value("dbSize", "")).value_or(0);
+  reply.size.in_use = parse_unsigned(object.value("dbSizeInUse", "")).value_or(0);
   if (!read_records(object, reply.records)) return std::nullopt;
   for (const auto& part : object.value("responses", json::array())) {
     if (!read_records(part.value("response_range", json::object()), reply.records)) {

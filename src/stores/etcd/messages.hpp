@@ -1,6 +1,7 @@
 // The JSON of etcd's v3 gateway.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,6 +33,13 @@ GatewayRequest read_request(std::string_view prefix, std::span<const GroupCommit
 /// Makes all the changes or, if one expects another value, none. Their keys must differ.
 GatewayRequest swap_request(std::string_view prefix, std::span<const GroupCommit::Change> changes);
 
+/// In bytes.
+struct DatabaseSize {
+  /// What the quota limits. It grows only when it has no free room.
+  std::uint64_t file = 0;
+  std::uint64_t in_use = 0;
+};
+
 /// What firn uses of any reply.
 struct GatewayReply {
   /// A gRPC status; 0 is success.
@@ -43,6 +51,8 @@ struct GatewayReply {
   /// Empty in a refusal.
   std::string cluster_id;
   std::optional<std::chrono::sys_seconds> date;
+  /// Of a status.
+  DatabaseSize size;
 };
 
 /// Empty unless the text is a reply of etcd's.
