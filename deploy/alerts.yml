@@ -85,11 +85,31 @@ groups:
           summary: "{{ $labels.instance }} cannot reach its store, and stops when its window ends."
 
       - alert: FirnPoolHalfTaken
-        expr: min by (job, id_namespace) (firn_pool_free_workers / firn_pool_workers) < 0.5
-        for: 15m
+        expr: max by (job, id_namespace) (firn_alarm{alarm="pool_filling"}) == 1
+        for: 2m
         labels: { severity: warning }
         annotations:
           summary: Over half the worker numbers are taken. The fleet could not crash and return at once.
+
+      - alert: FirnStoreFilling
+        expr: max by (job) (firn_alarm{alarm="store_filling"}) == 1
+        labels: { severity: warning }
+        annotations:
+          summary: The store is near its quota, at which it refuses every write. Compact it.
+
+      # After a fail-over it clears by itself.
+      - alert: FirnStoreMayHaveForgotten
+        expr: firn_alarm{alarm="store_in_doubt"} == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "Sequences on {{ $labels.instance }} wait for an operator. Its log says what to run."
+
+      - alert: FirnCallerOverLimit
+        expr: sum by (job, id_namespace, route) (rate(firn_http_requests_total{code="429"}[5m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "A caller has had its share of {{ $labels.route }}, and is being refused."
 
       - alert: FirnLayoutEnding
         expr: min by (job, id_namespace) (firn_layout_time_left_seconds) < 365 * 86400

@@ -130,6 +130,7 @@ try_settings() {
 
   configure listen '":8080"'
   configure single_host true
+  configure allow_anonymous true
   systemctl restart firn
   expect_service "over IPv4"
   server='http://[::1]:8080' expect_service "over IPv6"

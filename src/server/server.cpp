@@ -20,6 +20,7 @@
 #include "server/net/supervisor.hpp"
 #include "server/node/node.hpp"
 #include "server/node/settings.hpp"
+#include "server/node/url_passwords.hpp"
 
 namespace firn::server {
 namespace {
@@ -28,6 +29,7 @@ namespace {
 constexpr std::chrono::milliseconds head_start{500};
 /// How much longer than `timeout` the requests in flight get to finish.
 constexpr std::chrono::seconds drain_margin{2};
+constexpr std::chrono::seconds pool_watch_period{1};
 constexpr std::chrono::seconds start_extension_margin{30};
 
 std::uint32_t usable_cores() {
@@ -51,8 +53,10 @@ void warn_of_lone_store(const Options& options) {
 
 class Server::Impl {
  public:
-  Impl(SettingsReader read_settings, Signals signals, Listener listener, std::unique_ptr<Node> node)
+  Impl(SettingsReader read_settings, UrlPasswords passwords, Signals signals, Listener listener,
+       std::unique_ptr<Node> node)
       : read_settings_(std::move(read_settings)),
+        passwords_(std::move(passwords)),
         log_(node->options().on_event),
         default_name_(node->options().namespace_name),
         signals_(std::move(signals)),
@@ -74,8 +78,12 @@ class Server::Impl {
     if (serving.threads == 0) serving.threads = usable_cores();
     http_.emplace(std::move(listener_), *node_, serving);
 
-    while (signals_.wait() == Signals::Wish::reload) reload();
-    return stop();
+    for (;;) {
+      const auto wish = signals_.wait(std::chrono::steady_clock::now() + pool_watch_period);
+      if (wish == Signals::Wish::stop) return stop();
+      if (wish == Signals::Wish::reload) reload();
+      for (const Offer& offer : node_->offers()) offer.space->pool().watch();
+    }
   }
 
   bool has_blocked_call = false;
@@ -85,8 +93,11 @@ class Server::Impl {
 
   void reload() {
     const Result<void> reloaded = no_throw([this]() -> Result<void> {
-      const Options wanted = FIRN_TRY(read_settings_());
+      Options wanted = FIRN_TRY(read_settings_());
+      wanted = FIRN_TRY(passwords_.adopt(std::move(wanted)));
       const std::vector<ServedNamespace*> added = FIRN_TRY(node_->configure(wanted));
+      if (const auto kept = passwords_.commit(); !kept)
+        log(Severity::error, kept.error().message());
       namespaces_left_ += added.size();
       for (ServedNamespace* space : added) start(*space, false);
       http_->remount();
@@ -192,6 +203,7 @@ class Server::Impl {
   }
 
   const SettingsReader read_settings_;
+  UrlPasswords passwords_;
   const EventHandler log_;
   const std::string notify_socket_ = environment_variable("NOTIFY_SOCKET");
   const std::string default_name_;
@@ -209,12 +221,14 @@ class Server::Impl {
 
 Result<Server> Server::open(SettingsReader read_settings) {
   Signals signals = FIRN_TRY(Signals::open());
-  const Options options = FIRN_TRY(read_settings());
+  UrlPasswords passwords;
+  Options options = FIRN_TRY(read_settings());
+  options = FIRN_TRY(passwords.adopt(std::move(options)));
   const SocketAddress address = FIRN_TRY(SocketAddress::parse(options.server.listen));
   auto node = FIRN_TRY(Node::open(options, !address.is_loopback()));
   Listener listener = FIRN_TRY(Listener::open(address));
-  return Server(std::make_unique<Impl>(std::move(read_settings), std::move(signals),
-                                       std::move(listener), std::move(node)));
+  return Server(std::make_unique<Impl>(std::move(read_settings), std::move(passwords),
+                                       std::move(signals), std::move(listener), std::move(node)));
 }
 
 Server::Server(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

@@ -35,6 +35,7 @@ def cluster(tmp_path):
          f"--initial-advertise-peer-urls={peer_url}", f"--initial-cluster=default={peer_url}"],
         stderr=subprocess.DEVNULL)
     cluster = Cluster(os.environ["BUILD_DIR"] + "/bin/firn", tmp_path, spare_workers="8",
+                      caller_limits="false",  # All the clients are in this process.
                       store=client_url.replace("http", "etcd"))
     yield cluster
     cluster.stop()

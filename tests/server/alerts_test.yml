@@ -59,3 +59,22 @@ tests:
           - { labels: '{alertname="FirnStoreInDoubt",id_namespace="shop"}', value: 2 }
           - { labels: '{alertname="FirnInvariantBroken",id_namespace="shop"}', value: 1 }
           - { labels: '{alertname="FirnReloadFailed"}', value: 1 }
+
+  - name: things that are running out
+    interval: 1m
+    input_series:
+      - { series: 'up{job="firn",instance="a"}', values: 1x4 }
+      - { series: 'firn_alarm{job="firn",instance="a",alarm="pool_filling"}', values: 1x4 }
+      - { series: 'firn_alarm{job="firn",instance="b",alarm="pool_filling"}', values: 1x4 }
+      - { series: 'firn_alarm{job="firn",instance="a",alarm="store_filling"}', values: 1x4 }
+      - { series: 'firn_alarm{job="firn",instance="a",alarm="store_in_doubt"}', values: 1x4 }
+      - { series: 'firn_alarm{job="firn",instance="b",alarm="store_in_doubt"}', values: 0 0 0 1 0 }
+      - { series: 'firn_http_requests_total{job="firn",route="claim",code="429"}', values: 1+5x4 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 3m
+        exp_samples:
+          - { labels: '{alertname="FirnPoolHalfTaken"}', value: 1 }
+          - { labels: '{alertname="FirnStoreFilling"}', value: 1 }
+          - { labels: '{alertname="FirnStoreMayHaveForgotten"}', value: 1 }
+          - { labels: '{alertname="FirnCallerOverLimit"}', value: 1 }

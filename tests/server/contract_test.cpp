@@ -151,11 +151,11 @@ TEST(Status, HidesTheStoresPasswordAndTellsTheCauseOnlyToTheTokensBearer) {
   EXPECT_THAT(status + server.stop().err, Not(HasSubstr("s3cret")));
 }
 
-TEST(NginxExample, ServesTlsAsTheManualSays) {
+TEST(NginxExample, ServesTlsAsTheManualSaysAndLetsNoOtherSiteIn) {
   const ServeProcess node;
   const TempDir directory;
   const std::string port = std::to_string(free_port());
-  const std::string manual = read_file(source_path("docs/cluster.md"));
+  const std::string manual = read_file(source_path("docs/service.md"));
   std::string config = read_file(source_path("deploy/nginx.conf"));
   const auto replace = [&config](const std::string& from, const std::string& to) {
     ASSERT_THAT(config, HasSubstr(from));
@@ -184,12 +184,16 @@ TEST(NginxExample, ServesTlsAsTheManualSays) {
   const Process nginx({"/usr/sbin/nginx", "-e", "stderr", "-c", directory / "nginx.conf", "-g",
                        "daemon off; master_process off;"});
 
-  EXPECT_TRUE(eventually([&] {
-    return Process({"curl", "--noproxy", "*", "--cacert", directory / "cert.pem",
-                    "https://127.0.0.1:" + port + "/v1/namespaces/default/ids"})
+  const std::string site = "https://127.0.0.1:" + port;
+  const auto gives_an_id = [&](const std::string& header) {
+    return Process({"curl", "--noproxy", "*", "--cacert", directory / "cert.pem", "-H", header,
+                    site + "/v1/namespaces/default/ids"})
         .wait()
         .out.starts_with(R"({"id":")");
-  })) << nginx.err();
+  };
+  EXPECT_TRUE(eventually([&] { return gives_an_id("Origin: " + site); })) << nginx.err();
+  EXPECT_FALSE(gives_an_id("Origin: https://evil.example"));
+  EXPECT_FALSE(gives_an_id("Host: evil.example"));
 }
 
 TEST(Dashboard, IsServedToAllUnderAStrictPolicy) {

@@ -41,7 +41,7 @@ class WebhookReceiver {
 TEST(Starting, RefusesBadSettings) {
   const std::vector<std::pair<Arguments, std::string>> cases = {
       {{"--token-file", "/dev/null"}, "token_file"},
-      {{"--token-file", "/no/such/file"}, "/no/such/file"},
+      {{"--token-file", "/dev/s3cret"}, "token_file: cannot open /dev/***"},
       {{"--token", "s3cret\nmore"}, "token"},
       {{"--alarm-webhook", "file:///s3cret"}, "alarm_webhook"},
       {{"--store", "redis://127.0.0.1"}, "redis"},
@@ -75,8 +75,8 @@ TEST(Starting, KeepsTheEmbeddedStoreOffTheNetworkUnlessToldWhyItIsSafe) {
   };
   EXPECT_THAT(start_with({}), HasSubstr("--single-host"));
   EXPECT_THAT(start_with({"--datacenter", "1"}), HasSubstr("--single-host"));
-  EXPECT_THAT(start_with({"--single-host"}), HasSubstr("/no/such/file"));
-  EXPECT_THAT(start_with({"--worker", "3"}), HasSubstr("/no/such/file"));
+  EXPECT_THAT(start_with({"--single-host"}), HasSubstr("token_file"));
+  EXPECT_THAT(start_with({"--worker", "3"}), HasSubstr("token_file"));
 }
 
 TEST(Starting, WarnsThatSeparateWorkerNumbersDoNotKeepSequencesApart) {

@@ -178,7 +178,8 @@ TEST_F(Namespaces, ABadFileLeavesTheOldSettingsAndSaysWhy) {
   for (const auto& [config, cause] : std::vector<std::pair<std::string, std::string>>{
            {added + "[namespaces.shop", "firn.toml"},
            {added + good + "layuot = 'js53'", "layout"},
-           {added + "[namespaces.shop]\ntoken_file = 'lost.token'", "lost.token"},
+           {added + "[namespaces.shop]\ntoken_file = 'lost.token'",
+            "shop: token_file: cannot open"},
            {added + "[namespaces.shop]\ntoken_file = 'remark.token'", "comment"},
            {added + "[namespaces.shop]\n", "namespace shop: it would be left without a token"},
            {added + good + "[namespaces.zoo]\nworker = 5000", "namespace zoo"},

@@ -62,7 +62,7 @@ TEST(Routing, FindsEachRoute) {
 
 TEST(Routing, ReadsNamesAndCounts) {
   EXPECT_EQ(parse_call(Method::get, "/v1/ids/batch").count, 100U);
-  EXPECT_EQ(parse_call(Method::get, "/v1/ids/batch?a&count=%31%30&b=2").count, 10U);
+  EXPECT_EQ(parse_call(Method::get, "/v1/ids/batch?0.53&count=%31%30&_=2").count, 10U);
   EXPECT_EQ(parse_call(Method::get, "/v1/ids/batch?count=10000").count, 10000U);
   EXPECT_EQ(parse_call(Method::get, "/v1/ids?count=1").count, 1U);
   EXPECT_EQ(parse_call(Method::get, "/v1/uuids?version=4").uuid_version, 4);
@@ -82,17 +82,23 @@ TEST(Routing, RefusesBadParameters) {
             HttpStatus::bad_request);
 }
 
-TEST(Routing, RefusesAParameterThatLooksMeantAndIgnoresOthers) {
-  for (const std::string query : {"count=5", "cuont=5", "Count=5", "cont=5", "counts=5",
-                                  "fromat=hex", "namepsace=a", "namespaces=a", "layot=a"}) {
+TEST(Routing, RefusesEveryParameterThatItWouldNotObey) {
+  for (const std::string query : {"count=5", "cuont=5", "Count=5", "n=5", "shard=3", "version=4",
+                                  "to=hex", "hex", "=3", "7=1"}) {
     EXPECT_EQ(status_of(Method::get, "/v1/ids?" + query), HttpStatus::bad_request) << query;
   }
-  for (const std::string query : {"_=1", "t=1", "nonce=a|b", "account=7", "version=2.1", "cb=%zz",
-                                  "from=web", "format=json", "&&=", "0.5317"}) {
+  for (const char* target :
+       {"/v1/sequences/a/next?date=2025-03-31", "/v1/sequences/a/next?key=7", "/v1/claims?worker=3",
+        "/api/snowflake/get/k?format=hex", "/api/segment/get/k?format=json"}) {
+    EXPECT_EQ(status_of(Method::post, target), HttpStatus::bad_request) << target;
+  }
+  EXPECT_EQ(status_of(Method::get, "/metrics?namespace=shop"), HttpStatus::bad_request);
+  EXPECT_EQ(parse_call(Method::get, "/readyz?namespace=shop").expected_space, "shop");
+  EXPECT_THAT(parse_call(Method::get, "/v1/uuids?verison=4").problem->detail,
+              HasSubstr("did you mean version"));
+  for (const std::string query : {"_=1", "format=json", "&&", "0.5317"}) {
     EXPECT_EQ(status_of(Method::get, "/v1/ids?" + query), HttpStatus::ok) << query;
   }
-  EXPECT_EQ(status_of(Method::get, "/v1/uuids?verison=4"), HttpStatus::bad_request);
-  EXPECT_EQ(status_of(Method::get, "/api/snowflake/get/k?format=hex"), HttpStatus::bad_request);
   EXPECT_EQ(status_of(Method::get, "/healthz?cuont=5"), HttpStatus::ok);
 }
 

@@ -119,7 +119,8 @@ function* allFindings(reading) {
     const text = sentence(status.problem?.message ?? `the node is ${status.state}`);
     yield { tone: 'bad', about: ['ids'], title: 'No ids are being issued', text };
   }
-  for (const alarm of status.alarms) yield alarmFinding(alarm, status);
+  // The pool has a finding of its own.
+  for (const alarm of status.alarms) if (alarm.name !== 'pool_filling') yield alarmFinding(alarm, status);
   yield* pastRegression(status);
   for (const sequence of status.sequences) {
     const { tone, state, text } = judgeSequence(sequence);

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "embedded/dashboard_page.hpp"
 #include "embedded/openapi.hpp"
 #include "lib/text/strings.hpp"
 #include "server/http/dashboard.hpp"
 #include "server/http/documents.hpp"
 #include "server/http/metrics.hpp"
+#include "server/http/web_pages.hpp"
 
 namespace firn::server {
 namespace {
@@ -101,12 +104,25 @@ std::optional<Problem> Api::check(const Call& call, const HttpRequest& request,
                    fmt::format("this server has no namespace {}; /v1/namespaces lists them",
                                quote(call.space))};
   }
+  if (auto problem = check_anonymous(request, route, *mount)) return problem;
   if (call.problem) return call.problem;
   if (route.has(RouteInfo::reads_body) && request.body.size() > limits::read_body_bytes) {
     return Problem{HttpStatus::content_too_large, "too_large",
                    fmt::format("the body is over {} KiB", limits::read_body_bytes / 1024)};
   }
   return check_expectations(call, *mount->space);
+}
+
+std::optional<Problem> Api::check_anonymous(const HttpRequest& request, const RouteInfo& route,
+                                            const Mount& mount) const {
+  if (route.has(RouteInfo::needs_no_token)) return std::nullopt;
+  const auto has_token = [](const Mount* reached) { return !reached->tokens.empty(); };
+  if (!route.has(RouteInfo::any_token)) {
+    return has_token(&mount) ? std::nullopt : check_web_page(request, route, mount.allowed_hosts);
+  }
+  const std::vector<const Mount*> reached = reached_by(request);
+  if (std::ranges::any_of(reached, has_token)) return std::nullopt;
+  return check_web_page(request, route, reached.front()->allowed_hosts);
 }
 
 NodeReport Api::node_report() const {

@@ -33,6 +33,9 @@ class Api final : public HttpProtocol {
   std::vector<const Mount*> reached_by(const HttpRequest& request) const;
   std::optional<Problem> check(const Call& call, const HttpRequest& request,
                                const Mount* mount) const;
+  /// For a request that its token, or the lack of any, has let in.
+  std::optional<Problem> check_anonymous(const HttpRequest& request, const RouteInfo& route,
+                                         const Mount& mount) const;
   void answer(const RouteContext& context, const Mount& mount) const;
   NodeReport node_report() const;
 

@@ -133,9 +133,17 @@ void answer_claim(const RouteContext& context) {
   const Layout& layout = context.space.options().layout;
   auto call = parse_claim_call(context.call, context.request.body, layout);
   if (!call) return context.exchange.refuse(bad_request(call.error().message()));
+  const auto* claim = std::get_if<ClaimOrder>(&call->order);
+  if (claim != nullptr && context.space.options().server.caller_limits) {
+    if (auto why = context.space.pool_shares().refusal(*claim)) {
+      return context.exchange.refuse(over_limit(std::move(*why), std::chrono::seconds(1)));
+    }
+  }
   context.in_background(
-      [&claims = context.space.claims(), order = std::move(call->order)] {
-        return claims.answer(order);
+      [&space = context.space, order = std::move(call->order)] {
+        ClientAnswer answer = space.claims().answer(order);
+        space.pool_shares().record(order, answer);
+        return answer;
       },
       [&layout, nonce = std::move(call->nonce)](Exchange& exchange, const ClientAnswer& answer) {
         if (!answer) return exchange.refuse(claim_problem(answer.error()));

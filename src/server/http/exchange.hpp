@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stop_token>
 #include <string_view>
 
@@ -26,6 +27,8 @@ class Exchange {
   virtual void refuse(const Problem& problem) = 0;
   /// For one who answers later: stopped if the client hangs up, after which this object is gone.
   virtual std::stop_token withdrawn() = 0;
+  /// Tells callers apart by their addresses, also behind a proxy that sends X-Forwarded-For.
+  virtual std::uint64_t caller() = 0;
 
   RequestMeter meter;
 

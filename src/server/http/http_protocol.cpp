@@ -83,6 +83,11 @@ class HttpProtocol::HttpSession final : public Session, private Exchange {
     return withdrawal_.get_token();
   }
 
+  std::uint64_t caller() override {
+    const std::string& forwarded = parser_.request().forwarded_for;
+    return forwarded.empty() ? peer->hash() : std::hash<std::string>()(forwarded);
+  }
+
   void reply(std::string_view header_lines, std::string_view body) override {
     write(HttpStatus::ok, header_lines, body);
   }
@@ -91,7 +96,10 @@ class HttpProtocol::HttpSession final : public Session, private Exchange {
 
   void refuse(const Problem& problem) override {
     std::string lines = "Content-Type: application/problem+json\r\nCache-Control: no-store\r\n";
-    if (problem.status == HttpStatus::unavailable) lines += "Retry-After: 1\r\n";
+    if (problem.status == HttpStatus::unavailable ||
+        problem.status == HttpStatus::too_many_requests) {
+      lines += fmt::format("Retry-After: {}\r\n", problem.retry_after.count());
+    }
     if (problem.status == HttpStatus::unauthorized) lines += "WWW-Authenticate: Bearer\r\n";
     if (!problem.allow.empty()) lines += fmt::format("Allow: {}\r\n", problem.allow);
     write(problem.status, lines, problem_json(problem));

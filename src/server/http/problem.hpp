@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@ enum class HttpStatus {
   request_timeout,
   conflict,
   content_too_large,
+  too_many_requests,
   headers_too_large,
   unavailable,
 };
@@ -32,7 +34,7 @@ struct StatusText {
   std::string_view reason() const { return line.substr(13, line.size() - 15); }
 };
 
-inline constexpr std::array<StatusText, 12> status_texts = {{
+inline constexpr std::array<StatusText, 13> status_texts = {{
     {200, "HTTP/1.1 200 OK\r\n"},
     {204, "HTTP/1.1 204 No Content\r\n"},
     {400, "HTTP/1.1 400 Bad Request\r\n"},
@@ -43,6 +45,7 @@ inline constexpr std::array<StatusText, 12> status_texts = {{
     {408, "HTTP/1.1 408 Request Timeout\r\n"},
     {409, "HTTP/1.1 409 Conflict\r\n"},
     {413, "HTTP/1.1 413 Content Too Large\r\n"},
+    {429, "HTTP/1.1 429 Too Many Requests\r\n"},
     {431, "HTTP/1.1 431 Request Header Fields Too Large\r\n"},
     {503, "HTTP/1.1 503 Service Unavailable\r\n"},
 }};
@@ -59,6 +62,8 @@ struct Problem {
   std::string detail;
   /// With 405, the methods that the route takes.
   std::string_view allow;
+  /// With 429 and 503.
+  std::chrono::seconds retry_after{1};
 };
 
 inline Problem bad_request(std::string detail) {
@@ -68,6 +73,15 @@ inline Problem bad_request(std::string detail) {
 /// This node cannot do it now; another may.
 inline Problem unavailable(const Error& error) {
   return {HttpStatus::unavailable, to_string(error.code()), error.message()};
+}
+
+/// This caller has had its share.
+inline Problem over_limit(std::string detail, std::chrono::nanoseconds wait) {
+  return {HttpStatus::too_many_requests,
+          "over_limit",
+          std::move(detail),
+          {},
+          std::chrono::ceil<std::chrono::seconds>(wait)};
 }
 
 inline Problem overloaded(std::string detail) {

@@ -12,6 +12,15 @@ struct HttpRequest {
   Method method = Method::other;
   std::string target;
   std::string authorization;
+  std::string host;
+  /// The last address in X-Forwarded-For: the one that the nearest proxy saw.
+  std::string forwarded_for;
+  // What a browser says of the page behind a request. A page can forge none of these.
+  std::string origin;
+  std::string referer;
+  std::string fetch_site;
+  /// By its User-Agent, which only a page of the server's own origin could change.
+  bool from_browser = false;
   /// Cut short at one byte over limits::read_body_bytes.
   std::string body;
   /// The client accepts text/plain and not JSON.

@@ -26,6 +26,12 @@ class RequestParser::Message final : public http::basic_parser<true> {
     request.method = Method::other;
     request.http_1_0 = false;
     request.authorization.clear();
+    request.host.clear();
+    request.forwarded_for.clear();
+    request.origin.clear();
+    request.referer.clear();
+    request.fetch_site.clear();
+    request.from_browser = false;
     request.body.clear();
   }
 
@@ -45,19 +51,32 @@ class RequestParser::Message final : public http::basic_parser<true> {
     request_.http_1_0 = version == 10;
   }
 
-  void on_field_impl(http::field field, Text, Text text, Code&) override {
+  void on_field_impl(http::field field, Text name, Text text, Code&) override {
     if (is_header_done()) return;  // A trailer.
     const std::string_view value(text.data(), text.size());
     if (field == http::field::accept) {
       acceptance_.add(value);
     } else if (field == http::field::host) {
       ++host_headers;
+      request_.host = value;
     } else if (field == http::field::authorization) {
       request_.authorization = value;
     } else if (field == http::field::expect) {
       expects_continue = !request_.http_1_0 && equals_in_any_case(value, "100-continue");
     } else if (field == http::field::transfer_encoding) {
       has_transfer_encoding_ = true;
+    } else if (field == http::field::origin) {
+      request_.origin = value;
+    } else if (field == http::field::referer) {
+      request_.referer = value;
+    } else if (field == http::field::user_agent) {
+      // Every browser has both words. PowerShell has only the first.
+      request_.from_browser =
+          value.starts_with("Mozilla/") && value.find("Gecko") != std::string_view::npos;
+    } else if (equals_in_any_case({name.data(), name.size()}, "sec-fetch-site")) {
+      request_.fetch_site = value;
+    } else if (equals_in_any_case({name.data(), name.size()}, "x-forwarded-for")) {
+      request_.forwarded_for = trim(value.substr(value.rfind(',') + 1));
     }
   }
 

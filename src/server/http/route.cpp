@@ -78,7 +78,8 @@ std::optional<Problem> read_version(std::string_view value, Call& call) {
 }
 
 std::optional<Problem> read_format(std::string_view value, Call& call) {
-  if (value == "json") return std::nullopt;  // Many clients add it to every request.
+  // Many clients add it to every request.
+  if (value == "json" && !info_of(call.route).has(RouteInfo::other_methods)) return std::nullopt;
   if (call.route == Route::convert) return bad_request("this route takes to and from, not format");
   if (!info_of(call.route).has(RouteInfo::formats))
     return bad_request("this route takes no format");
@@ -103,8 +104,11 @@ std::optional<Problem> keep_value(std::string_view value, Call& call) {
 struct Parameter {
   std::string_view name;
   std::optional<Problem> (*read)(std::string_view value, Call& call);
-  /// Other routes ignore it.
   std::optional<Route> only_for;
+
+  bool applies_to(Route route) const {
+    return only_for.value_or(route) == route && info_of(route).has(RouteInfo::namespaced);
+  }
 };
 
 constexpr auto query_parameters = std::to_array<Parameter>({
@@ -118,20 +122,21 @@ constexpr auto query_parameters = std::to_array<Parameter>({
     {"layout", keep_value<&Call::expected_layout>},
 });
 
-/// Whether they differ at most by case and one letter added, dropped, changed or swapped.
-bool one_slip_apart(std::string_view typed, std::string_view lower_case) {
-  const auto same = [](char a, char b) { return to_lower(a) == b; };
-  while (!typed.empty() && !lower_case.empty() && same(typed.front(), lower_case.front())) {
-    typed.remove_prefix(1);
-    lower_case.remove_prefix(1);
+/// jQuery's `_=…`, or a bare number such as Math.random() gives.
+bool is_cache_buster(std::string_view name, std::string_view value) {
+  return name == "_" ||
+         (value.empty() && name.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
+Problem unknown_parameter(std::string_view name, Route route) {
+  std::string hint = "; /openapi.json lists those that it does";
+  for (const Parameter& known : query_parameters) {
+    if (known.applies_to(route) && known.name.size() > 4 &&
+        edit_distance(to_lower(name.substr(0, 16)), known.name) <= 2) {
+      hint = fmt::format("; did you mean {}?", known.name);
+    }
   }
-  while (!typed.empty() && !lower_case.empty() && same(typed.back(), lower_case.back())) {
-    typed.remove_suffix(1);
-    lower_case.remove_suffix(1);
-  }
-  return std::max(typed.size(), lower_case.size()) <= 1 ||
-         (typed.size() == 2 &&
-          std::equal(typed.rbegin(), typed.rend(), lower_case.begin(), lower_case.end(), same));
+  return bad_request(fmt::format("this route takes no parameter {}{}", quote(name), hint));
 }
 
 std::optional<Problem> read_query(std::string_view query, Call& call) {
@@ -139,22 +144,15 @@ std::optional<Problem> read_query(std::string_view query, Call& call) {
   while (!query.empty()) {
     std::string_view value = take_until(query, '&');
     const std::string_view name = take_until(value, '=');
-    for (std::size_t index = 0; index < query_parameters.size(); ++index) {
-      const Parameter& known = query_parameters[index];
-      if (known.only_for.value_or(call.route) != call.route) continue;
-      if (name == known.name) {
-        if (std::exchange(given[index], true)) {
-          return bad_request(fmt::format("{} is given twice", name));
-        }
-        if (auto problem = known.read(value, call)) return problem;
-        break;
-      }
-      // Cache-busters are often one letter long.
-      if (name.size() > 2 && one_slip_apart(name, known.name)) {
-        return bad_request(
-            fmt::format("there is no parameter {}; did you mean {}?", quote(name), known.name));
-      }
+    if (is_cache_buster(name, value)) continue;
+    const auto* known = std::ranges::find(query_parameters, name, &Parameter::name);
+    if (known == query_parameters.end() || !known->applies_to(call.route)) {
+      return unknown_parameter(name, call.route);
     }
+    if (std::exchange(given[known - query_parameters.begin()], true)) {
+      return bad_request(fmt::format("{} is given twice", name));
+    }
+    if (auto problem = known->read(value, call)) return problem;
   }
   return std::nullopt;
 }

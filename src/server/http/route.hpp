@@ -54,6 +54,8 @@ struct RouteInfo {
     any_token = 1 << 7,
     /// It takes the parameters `format` and `prefix`.
     formats = 1 << 8,
+    /// It gives out something that does not come back.
+    spends = 1 << 9,
 
     api = namespaced | reads_query,
     any_method = get | post | other_methods,
@@ -74,25 +76,25 @@ struct RouteInfo {
 inline constexpr auto route_table = [] {
   using enum RouteInfo::Trait;
   return std::to_array<RouteInfo>({
-      {"id", api | formats | get | post, "/v1/ids"},
-      {"batch", api | formats | get | post, "/v1/ids/batch", {}, limits::count, 100},
+      {"id", api | spends | formats | get | post, "/v1/ids"},
+      {"batch", api | spends | formats | get | post, "/v1/ids/batch", {}, limits::count, 100},
       {"decode", api | formats | get, "/v1/ids/", ""},
-      {"uuids", api | formats | get | post, "/v1/uuids", {}, limits::count},
-      {"sequence_next", api | formats | post, "/v1/sequences/", "/next", limits::count},
-      {"sequence_range", api | post, "/v1/sequences/", "/range", limits::range_count},
-      {"leaf_snowflake", api | any_method, "/api/snowflake/get/", ""},
-      {"leaf_segment", api | any_method, "/api/segment/get/", ""},
-      {"claim", api | post | reads_body, "/v1/claims"},
+      {"uuids", api | spends | formats | get | post, "/v1/uuids", {}, limits::count},
+      {"sequence_next", api | spends | formats | post, "/v1/sequences/", "/next", limits::count},
+      {"sequence_range", api | spends | post, "/v1/sequences/", "/range", limits::range_count},
+      {"leaf_snowflake", api | spends | any_method, "/api/snowflake/get/", ""},
+      {"leaf_segment", api | spends | any_method, "/api/segment/get/", ""},
+      {"claim", api | spends | post | reads_body, "/v1/claims"},
       {"claim_renew", api | post | reads_body, "/v1/claims/", "/renew"},
       {"claim_release", api | post | reads_body, "/v1/claims/", "/release"},
       {"decode_pasted", api | formats | post | reads_body, "/v1/decode"},
       {"convert", api | get, "/v1/convert/", ""},
       {"status", api | get, "/v1/status"},
-      {"readiness", namespaced | get | needs_no_token, "/readyz"},
-      {"metrics", get | any_token, "/metrics"},
-      {"namespaces", get | any_token, "/v1/namespaces"},
+      {"readiness", api | get | needs_no_token, "/readyz"},
+      {"metrics", reads_query | get | any_token, "/metrics"},
+      {"namespaces", reads_query | get | any_token, "/v1/namespaces"},
       {"health", get | needs_no_token, "/healthz"},
-      {"openapi", get | any_token, "/openapi.json"},
+      {"openapi", reads_query | get | any_token, "/openapi.json"},
       {"dashboard", get | needs_no_token, "/"},
       {"none", any_token},
   });
@@ -122,8 +124,7 @@ struct Call {
   std::optional<Problem> problem;
 };
 
-/// Takes a path with a query, or a whole URL. An unknown parameter is ignored, as a cache-buster
-/// should be, unless it looks as if it were meant to change the reply.
+/// Takes a path with a query, or a whole URL. A parameter that the route would not obey is refused.
 Call parse_call(Method method, std::string_view target);
 
 }  // namespace firn::server

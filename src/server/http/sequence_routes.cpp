@@ -51,12 +51,18 @@ void answer_sequence(const RouteContext& context) {
   const auto answer = [route = call.route, count = call.count, form = std::move(*asked),
                        as_text = context.request.wants_text, &traffic = context.traffic](
                           Exchange& exchange, const SequenceDraw::Outcome& drawn) {
-    if (!drawn) return exchange.refuse(sequence_problem(drawn.error()));
+    const auto& [numbers, over_share] = drawn;
+    if (over_share)
+      return exchange.refuse(over_limit(numbers.error().message(), *numbers.error().retry_after()));
+    if (!numbers) return exchange.refuse(sequence_problem(numbers.error()));
     traffic.sequence_numbers.add(count);
-    reply_with_numbers(exchange, *drawn, route, form, as_text);
+    reply_with_numbers(exchange, *numbers, route, form, as_text);
   };
 
   SequenceDraw draw(context.space.sequences(), call.name, kind, call.count);
+  if (context.space.options().server.caller_limits) {
+    draw.charge_to(context.space.sequence_shares(), context.exchange.caller());
+  }
   if (const auto drawn = draw.try_finish()) return answer(context.exchange, *drawn);
   context.in_background([rest = std::move(draw)]() mutable { return rest.finish(); }, answer);
 }

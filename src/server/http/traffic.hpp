@@ -61,7 +61,8 @@ class RequestMeter {
     traffic_ = &traffic;
     route_ = route;
     started_.reset();
-    if (!info_of(route).has(RouteInfo::reads_query) || traffic.untimed_requests-- > 0) return;
+    const bool is_work = info_of(route).has(RouteInfo::namespaced) && route != Route::readiness;
+    if (!is_work || traffic.untimed_requests-- > 0) return;
     traffic.untimed_requests = one_in - 1;
     started_ = std::chrono::steady_clock::now();
   }

@@ -32,7 +32,7 @@ Clients::Clients(Scheduler& scheduler, ConnectionCounts& shared_counts,
 Clients::~Clients() = default;
 
 ClientConnection::ClientConnection(Clients& clients, int socket, Admission admission)
-    : clients_(clients), socket_(socket), admission_(admission) {}
+    : clients_(clients), socket_(socket), peer_(socket), admission_(admission) {}
 
 ClientConnection::~ClientConnection() = default;
 
@@ -178,6 +178,7 @@ void ClientConnection::borrow_session() {
     session_ = std::move(clients_.spare_sessions.back());
     clients_.spare_sessions.pop_back();
   }
+  session_->peer = &peer_;
   session_->on_answer = [this] {
     phase_ = Phase::working;
     soon<&ClientConnection::proceed>();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "server/net/event_loop.hpp"
+#include "server/net/peer.hpp"
 #include "server/net/poller.hpp"
 
 namespace firn::server {
@@ -50,6 +51,7 @@ class ClientConnection final : private Poller::Watcher {
 
   Clients& clients_;
   Descriptor socket_;
+  Peer peer_;
   std::list<ClientConnection>::iterator self_;
   std::unique_ptr<Session> session_;
   std::uint64_t deadline_ = 0;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "server/net/peer.hpp"
+
 namespace firn::server {
 
 /// A protocol of requests and replies without I/O: bytes in, bytes out. A connection borrows one
@@ -39,6 +41,8 @@ class Session {
   Need need = Need::request;
   /// Changes with each request that is read.
   std::uint64_t requests = 0;
+  /// Of the connection that has borrowed it.
+  Peer* peer = nullptr;
   /// Called when an answer comes after advance() has returned.
   std::function<void()> on_answer;
 };

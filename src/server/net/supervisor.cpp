@@ -40,16 +40,16 @@ Result<Signals> Signals::open() {
 
 void Signals::request_stop() const { eventfd_write(requests_.get(), 1); }
 
-Signals::Wish Signals::wait(std::optional<std::chrono::steady_clock::time_point> deadline) const {
+Signals::Wish Signals::wait(std::chrono::steady_clock::time_point deadline) const {
   std::array<pollfd, 2> sources = {{{signals_.get(), POLLIN, 0}, {requests_.get(), POLLIN, 0}}};
   const auto timeout = [&deadline] {
-    if (!deadline) return -1;
     const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(*deadline - std::chrono::steady_clock::now());
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
     return static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, INT_MAX));
   };
   while (poll(sources.data(), sources.size(), timeout()) < 0 && errno == EINTR) {
   }
+  if (sources[0].revents == 0 && sources[1].revents == 0) return Wish::none;
   signalfd_siginfo taken{};
   const bool hangup = read(signals_.get(), &taken, sizeof taken) > 0 && taken.ssi_signo == SIGHUP;
   return hangup ? Wish::reload : Wish::stop;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,15 +18,15 @@ void notify_service_manager(const std::string& socket, std::string_view assignme
 /// SIGTERM, SIGINT and SIGHUP, and requests to stop from other threads.
 class Signals {
  public:
-  enum class Wish { stop, reload };
+  enum class Wish { none, stop, reload };
 
   /// Blocks those signals in the calling thread, for good.
   static Result<Signals> open();
 
   /// For any thread.
   void request_stop() const;
-  /// The next wish. Reaching `deadline` counts as one to stop.
-  Wish wait(std::optional<std::chrono::steady_clock::time_point> deadline = std::nullopt) const;
+  /// The next wish, or none by `deadline`.
+  Wish wait(std::chrono::steady_clock::time_point deadline) const;
 
  private:
   Descriptor signals_;

@@ -7,8 +7,10 @@
 #include <atomic>
 
 #include "lib/json/describe.hpp"
+#include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
+#include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
 #include "server/limits.hpp"
 #include "server/node/settings.hpp"
@@ -28,6 +30,17 @@ std::string alarm_json(const Event& event, const std::string& host, const std::s
       {"time", format_time(to_timestamp(wall_now()))},
       {"text", fmt::format("firn on {}: {} {}: {}", host, name, state, event.message)}};
   return serialize(json);
+}
+
+std::vector<std::string> names_of(const Options& options) {
+  std::vector<std::string> names = options.server.allowed_hosts;
+  const std::string& listen = options.server.listen;
+  names.push_back(to_lower(machine_host_name()));
+  if (const auto named = Endpoint::parse(listen.substr(0, listen.rfind(':')));
+      named && std::ranges::any_of(named->host, is_letter)) {
+    names.push_back(to_lower(named->host));
+  }
+  return names;
 }
 
 }  // namespace
@@ -76,13 +89,14 @@ Result<std::vector<ServedNamespace*>> Node::configure(const Options& fleet) {
     if (before && (before->space->generator().get() ||
                    (same && !before->space->generator().has_given_up()))) {
       if (!same) outdated.push_back(before->space);
-      offers.push_back({before->space, std::move(tokens), keys});
+      offers.push_back({before->space, std::move(tokens), keys, names_of(options)});
       continue;
     }
     options.on_event = reporter_for(options);
     auto space = ServedNamespace::open(options);
     if (!space) return about_namespace(space.error(), fleet.namespace_name, name);
-    offers.push_back({opened.emplace_back(std::move(*space)).get(), std::move(tokens), keys});
+    offers.push_back(
+        {opened.emplace_back(std::move(*space)).get(), std::move(tokens), keys, names_of(options)});
   }
 
   for (const Offer& before : std::exchange(offers_, std::move(offers))) {

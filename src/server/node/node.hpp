@@ -22,6 +22,8 @@ struct Offer {
   Tokens tokens;
   /// Of its public ids.
   std::optional<PublicIds> keys;
+  /// The setting, with the names that the server has in any case.
+  std::vector<std::string> allowed_hosts;
 };
 
 /// The namespaces of one server. For the main thread, but for the calls marked otherwise.

@@ -18,7 +18,7 @@ std::optional<SequenceDraw::Outcome> SequenceDraw::try_finish() {
   const Result<Sequence> sequence = sequences_->try_get(name_);
   if (!sequence) {
     if (needs_the_store(sequence.error())) return std::nullopt;
-    return sequence.error();
+    return Outcome{sequence.error()};
   }
   if (sequence->definition().strict) return std::nullopt;
   // Numbers drawn for a request that then fails are skipped, so do not start on too few.
@@ -27,19 +27,31 @@ std::optional<SequenceDraw::Outcome> SequenceDraw::try_finish() {
     if (status.ready && status.in_hand < count_) return std::nullopt;
   }
 
-  Outcome outcome = draw(*sequence, false);
-  if (!outcome && needs_the_store(outcome.error()) && store_may_answer(sequence->status())) {
+  Outcome outcome = draw_within_share(*sequence, false);
+  if (!outcome.numbers && needs_the_store(outcome.numbers.error()) &&
+      store_may_answer(sequence->status())) {
     return std::nullopt;
   }
   return outcome;
 }
 
 SequenceDraw::Outcome SequenceDraw::finish() {
-  const Sequence sequence = FIRN_TRY(sequences_->get(name_));
-  return draw(sequence, true);
+  const Result<Sequence> sequence = sequences_->get(name_);
+  return sequence ? draw_within_share(*sequence, true) : Outcome{sequence.error()};
 }
 
-SequenceDraw::Outcome SequenceDraw::draw(const Sequence& sequence, bool wait) {
+// It is charged first, or a crowd of waiting requests would all be let in.
+SequenceDraw::Outcome SequenceDraw::draw_within_share(const Sequence& sequence, bool wait) {
+  if (shares_ == nullptr) return {draw(sequence, wait)};
+  const SequenceDefinition& definition = sequence.definition();
+  const Result<void> taken = shares_->take(name_, definition, caller_, count_, boot_now());
+  if (!taken) return {taken.error(), taken.error().retry_after().has_value()};
+  auto numbers = draw(sequence, wait);
+  if (!numbers) shares_->give_back(name_, definition, caller_, count_);
+  return {std::move(numbers)};
+}
+
+Result<std::vector<std::string>> SequenceDraw::draw(const Sequence& sequence, bool wait) {
   if (kind_ == Kind::range) {
     const auto range = FIRN_TRY(wait ? sequence.range(count_) : sequence.try_range(count_));
     drawn_ = {std::to_string(range.first), std::to_string(range.last)};

@@ -7,6 +7,8 @@
 
 #include <firn/sequence.hpp>
 
+#include "server/node/sequence_shares.hpp"
+
 namespace firn::server {
 
 /// One request for numbers of a sequence. It is served from the numbers in hand if it can be, and
@@ -18,10 +20,20 @@ class SequenceDraw {
     numbers,  ///< `count` bare numbers.
     range,    ///< The two ends of `count` consecutive numbers.
   };
-  using Outcome = Result<std::vector<std::string>>;
+  struct Outcome {
+    Result<std::vector<std::string>> numbers;
+    /// The failure is that the caller has had its share.
+    bool over_share = false;
+  };
 
   SequenceDraw(Sequences& sequences, std::string name, Kind kind, std::uint64_t count)
       : sequences_(&sequences), name_(std::move(name)), kind_(kind), count_(count) {}
+
+  /// Makes it count against `caller`'s share.
+  void charge_to(SequenceShares& shares, std::uint64_t caller) {
+    shares_ = &shares;
+    caller_ = caller;
+  }
 
   /// Never blocks. Empty if it needs the store.
   std::optional<Outcome> try_finish();
@@ -29,7 +41,8 @@ class SequenceDraw {
   Outcome finish();
 
  private:
-  Outcome draw(const Sequence& sequence, bool wait);
+  Outcome draw_within_share(const Sequence& sequence, bool wait);
+  Result<std::vector<std::string>> draw(const Sequence& sequence, bool wait);
   Result<void> add_texts(const Sequence& sequence, bool wait);
   Result<void> add_numbers(const Sequence& sequence, bool wait);
 
@@ -37,6 +50,8 @@ class SequenceDraw {
   std::string name_;
   Kind kind_;
   std::uint64_t count_;
+  SequenceShares* shares_ = nullptr;
+  std::uint64_t caller_ = 0;
   std::vector<std::string> drawn_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "lib/driver/event_queue.hpp"
 #include "lib/platform/try.hpp"
@@ -27,7 +28,8 @@ ServedNamespace::ServedNamespace(const Options& options)
 Result<std::unique_ptr<ServedNamespace>> ServedNamespace::open(const Options& options) {
   auto space = std::make_unique<ServedNamespace>(options);
   Namespace records = FIRN_TRY(Namespace::open(space->options_));
-  space->pool_.emplace(std::move(records));
+  space->pool_.emplace(std::move(records), space->options_);
+  space->pool_shares_.emplace(*space->pool_);
   space->sequences_ = FIRN_TRY(Sequences::open(space->options_));
   space->claims_ = FIRN_TRY(ClaimService::open(space->options_));
   return space;
@@ -57,6 +59,7 @@ Snapshot ServedNamespace::snapshot(Duration max_pool_age) {
   snapshot.pool = pool_->get(max_pool_age);
   snapshot.sequences = sequences_->statuses();
   std::vector<ActiveAlarm>& alarms = snapshot.status.alarms;
+  std::ranges::copy(pool_->alarms(), std::back_inserter(alarms));
   for (const SequenceStatus& sequence : snapshot.sequences) {
     for (const ActiveAlarm& active : sequence.alarms) {
       const auto same = [&active](const ActiveAlarm& listed) {

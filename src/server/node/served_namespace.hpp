@@ -16,6 +16,8 @@
 #include "server/node/blocking_pool.hpp"
 #include "server/node/generator_slot.hpp"
 #include "server/node/pool_cache.hpp"
+#include "server/node/pool_shares.hpp"
+#include "server/node/sequence_shares.hpp"
 #include "server/node/snapshot.hpp"
 
 namespace firn::server {
@@ -35,6 +37,8 @@ class ServedNamespace {
   Sequences& sequences() { return *sequences_; }
   ClaimService& claims() { return *claims_; }
   PoolCache& pool() { return *pool_; }
+  PoolShares& pool_shares() { return *pool_shares_; }
+  SequenceShares& sequence_shares() { return sequence_shares_; }
   BlockingPool& blocking() { return blocking_; }
   /// How many requests, on all loops, are waiting for ids.
   std::atomic<std::size_t>& waiting() { return waiting_; }
@@ -79,6 +83,8 @@ class ServedNamespace {
 
   // Each has threads that may use those above it.
   std::optional<PoolCache> pool_;
+  std::optional<PoolShares> pool_shares_;
+  SequenceShares sequence_shares_;
   std::optional<Sequences> sequences_;
   std::unique_ptr<ClaimService> claims_;
   GeneratorSlot generator_;

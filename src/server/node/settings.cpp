@@ -24,6 +24,13 @@ Result<NamespaceSettings> settings_of(const Options& fleet, const std::string& n
         printable(options.server.listen)));
   }
   Tokens tokens = FIRN_TRY(Tokens::read(options.server));
+  if (exposed && tokens.empty() && !options.server.allow_anonymous) {
+    return invalid(fmt::format(
+        "{} can be reached from other hosts, and there is no token, so anybody there could use up "
+        "the sequences and worker numbers. Set token_file (`openssl rand -hex 32` makes a token), "
+        "or pass --allow-anonymous if it is meant to be open",
+        printable(options.server.listen)));
+  }
   std::optional<PublicIds> keys;
   if (!options.public_key_file.empty()) keys = FIRN_TRY(PublicIds::open(options));
   return NamespaceSettings{std::move(options), std::move(tokens), std::move(keys)};
@@ -64,7 +71,9 @@ Result<void> check_reloadable(const Options& running, const Options& wanted) {
     return std::tie(o.store, o.store_id, o.state_dir, o.namespace_name);
   };
   if (fields(running) == fields(wanted)) return {};
-  return invalid("store, store_id, state_dir and namespace can only be changed by a restart");
+  return invalid(
+      "store, store_id, state_dir and namespace can only be changed by a restart; only a password "
+      "in the store's URL may be replaced");
 }
 
 bool same_namespace_settings(const Options& a, const Options& b) {
@@ -74,7 +83,7 @@ bool same_namespace_settings(const Options& a, const Options& b) {
                     o.reserve, o.burst_lead, o.rollback_tolerance, o.forward_tolerance, o.max_skew,
                     o.accept_clock, o.spread, o.cpu_counter, o.clock_precision, o.timeout,
                     o.open_timeout, o.sequences.outage, o.sequences.max_block, o.sequences.check,
-                    o.server.spare_workers);
+                    o.server.spare_workers, o.server.caller_limits);
   };
   return fields(a) == fields(b) &&
          std::ranges::equal(a.sequences.tables, b.sequences.tables, same_table);

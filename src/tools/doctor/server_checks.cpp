@@ -59,7 +59,9 @@ Findings judge_status(const Json& status, const Options& options) {
     findings.push_back(judge_servers_store(id->get<std::string>(), options.store_id));
   }
   for (const Json& alarm : status.at("alarms")) {
-    findings.push_back({Verdict::failure, "alarm",
+    // These say that something will run out, and not that it has.
+    const bool warns = text_at(alarm, "name").ends_with("_filling");
+    findings.push_back({warns ? Verdict::warning : Verdict::failure, "alarm",
                         fmt::format("{} since {}: {}", text_at(alarm, "name"),
                                     text_at(alarm, "since"), text_at(alarm, "message"))});
   }
@@ -114,6 +116,10 @@ Result<Findings> examine_server(const std::string& url, const std::string& ca_fi
                                    : "check that it runs, and its listen setting");
   }
   if (page->status == 401) return fails("wants its token", "give --token-file, or FIRN_TOKEN");
+  if (page->status == 403) {
+    return fails("does not answer to this name without a token",
+                 "add the name to its allowed_hosts");
+  }
   try {
     return judge_status(Json::parse(page->body), options);
   } catch (const std::exception&) {
