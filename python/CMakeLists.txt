@@ -20,9 +20,15 @@ target_link_libraries(firn_python PRIVATE Python::Module)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   target_link_libraries(firn_python PRIVATE firn::shared)
-  # Beside the library, where the package looks if FIRN_LIBRARY is set.
-  set_target_properties(firn_python PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${firn_BINARY_DIR}/lib/firn-python)
+  # With links to the sources beside the extension, this directory can go on PYTHONPATH.
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/firn)
+  set_target_properties(firn_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS firn/*.py)
+  foreach(module IN LISTS modules ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/firn/_remote)
+    cmake_path(GET module FILENAME name)
+    file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  endforeach()
   # For the Debian package.
   install(TARGETS firn_python DESTINATION lib/python3/dist-packages/firn
           COMPONENT python EXCLUDE_FROM_ALL)

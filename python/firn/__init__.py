@@ -4,7 +4,6 @@
         key = generator.next()
 """
 
-import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -16,10 +15,6 @@ from ._remote import Client, ClientStatus, RemoteSequence, connect
 __version__ = "0.2.0"
 __all__ = ["Client", "ClientStatus", "DecodedId", "Error", "RemoteSequence", "__version__",
            "configure", "connect", "next_id"]
-
-if _library := os.environ.get("FIRN_LIBRARY"):
-    # A build of firn keeps its extension beside its library.
-    __path__.append(os.path.join(os.path.dirname(_library), "firn-python"))
 
 if TYPE_CHECKING or find_spec("firn._native"):
     from ._generator import Generator
@@ -38,5 +33,4 @@ else:
             raise AttributeError(f"module 'firn' has no attribute {name!r}")
         raise ImportError(
             f"firn.{name} needs the native extension, which this copy of firn lacks: install firn "
-            "with pip on Linux, set FIRN_LIBRARY to the libfirn.so of a build, "
-            "or use firn.connect()")
+            "with pip on Linux, or use firn.connect()")

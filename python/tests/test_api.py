@@ -1,7 +1,6 @@
 import asyncio
 import copy
 import logging
-import os
 import pickle
 import sqlite3
 import subprocess
@@ -148,13 +147,6 @@ def test_uuids():
 def test_the_package_has_the_librarys_version():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
     assert project["project"]["version"] == firn.__version__
-
-
-def test_a_missing_library_names_the_cure(tmp_path):
-    ran = subprocess.run([sys.executable, "-c", "import firn; firn.Generator"], text=True,
-                         capture_output=True,
-                         env={**os.environ, "FIRN_LIBRARY": str(tmp_path / "none.so")})
-    assert "ImportError" in ran.stderr and "FIRN_LIBRARY" in ran.stderr
 
 
 def vectors(name):

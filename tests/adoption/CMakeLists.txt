@@ -10,9 +10,8 @@ function(firn_add_pytest name path)
   add_test(NAME ${name} COMMAND ${FIRN_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
   set(environment
     BUILD_DIR=${firn_BINARY_DIR}
-    PYTHONPATH=${firn_SOURCE_DIR}/python:${firn_SOURCE_DIR}/tests/adoption
-    PYTHONDONTWRITEBYTECODE=1
-    FIRN_LIBRARY=$<TARGET_FILE:firn_shared>)
+    PYTHONPATH=${firn_BINARY_DIR}/python:${firn_SOURCE_DIR}/tests/adoption
+    PYTHONDONTWRITEBYTECODE=1)
   set_tests_properties(${name} PROPERTIES LABELS release_only ENVIRONMENT "${environment}")
 endfunction()
 

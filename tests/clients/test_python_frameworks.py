@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from conftest import snippets
-from outside import FIRN, ROOT, clean_environment, eventually, run
+from outside import BUILD, FIRN, ROOT, clean_environment, eventually, run
 
 PYTHON = ROOT / "build/venv/bin/python"
 
@@ -34,7 +34,7 @@ def shop(postgres, tmp_path_factory):
     shop = {"cwd": directory, "DJANGO_SETTINGS_MODULE": "shop.settings", "SHOP_STORE": url,
             "SHOP_DATABASE_HOST": postgres.host,
             "SHOP_SQLALCHEMY_URL": url.replace("postgresql:", "postgresql+psycopg:"),
-            "PYTHONPATH": f"{directory}:{ROOT}/python", "FIRN_LIBRARY": os.environ["FIRN_LIBRARY"]}
+            "PYTHONPATH": f"{directory}:{BUILD}/python"}
 
     for command in ["makemigrations", "shop"], ["migrate"], ["makemigrations", "--check"]:
         run(PYTHON, "-m", "django", *command, **shop)
