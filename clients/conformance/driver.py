@@ -1,7 +1,9 @@
 """The suite's end of the line protocol in README.md."""
 
+import os
 import queue
 import shlex
+import signal
 import subprocess
 import tempfile
 import threading
@@ -45,6 +47,7 @@ class Driver:
         self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
         self._said: list[str] = []
+        self._shifts = 0, 0
         #: The ids of the present client, in order.
         self.ids: list[int] = []
 
@@ -78,6 +81,16 @@ class Driver:
         self._log.truncate(0)
         self._said.clear()
         return output
+
+    def logs(self, text: str, times: int) -> bool:
+        """Waits until the log has the text so often. False if it never does."""
+        deadline = time.monotonic() + PATIENCE / 3
+        log = self._log.fileno()
+        while os.pread(log, os.fstat(log).st_size, 0).count(text.encode()) < times:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.005)
+        return True
 
     def send(self, *words: object) -> None:
         assert self._process.stdin
@@ -138,8 +151,22 @@ class Driver:
         assert len(ids) == count
         return ids
 
-    def shift_clock(self, milliseconds: int) -> None:
-        self.ask("clock", milliseconds)
+    def shift_clock(self, wall_ms: int, steady_ms: int = 0) -> None:
+        self._shifts = wall_ms, steady_ms
+        self.ask("clock", wall_ms, steady_ms, 1, 0)
+
+    def pass_time(self, milliseconds: int) -> None:
+        """Moves both clocks on, in steps that are too short for a pause."""
+        wall_ms, steady_ms = self._shifts
+        for passed in [*range(0, milliseconds, 2000), milliseconds]:
+            self.shift_clock(wall_ms + passed, steady_ms + passed)
+            self.status()
+
+    def pause(self, seconds: float) -> None:
+        """Stops the whole process for so long."""
+        self._process.send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        self._process.send_signal(signal.SIGCONT)
 
     def status(self) -> Status:
         ready, worker, *text = self.ask("status")

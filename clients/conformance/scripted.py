@@ -56,6 +56,7 @@ class Claim:
     token: str
     start: int
     end: int = 0
+    receipt: str = ""
 
 
 class Fleet:
@@ -64,7 +65,7 @@ class Fleet:
     def __init__(self) -> None:
         self.layout: Layout = TWITTER
         #: What grants say. The windows are long, so that they end only when a test wants them to.
-        self.reserve_ms = 600_000
+        self.reserve_ms = 100_000
         self.renew_after_ms = 600_000
         self.next_start = 0
         #: The numbers that claims get, in turn. They fall, so that ids would if nothing were done.
@@ -125,10 +126,13 @@ class Fleet:
             return Reply(200, [str(number) for number in range(first, self._numbers_given + 1)])
 
         now = now_ms() + self.clock_ms
-        skewed = abs(request.body["time_ms"] - now) > MAX_SKEW_MS
+        skewed = abs(request.body.get("time_ms", now) - now) > MAX_SKEW_MS
         if request.kind == "renew":
             (claim,) = (each for each in self.claims if each.token == request.body["token"]
                         and request.path.endswith(f"/claims/{each.worker}/renew"))
+            if claim.receipt not in (request.body["last_receipt"], request.body["receipt"]):
+                return problem(409, "worker_taken", "a twin has renewed the claim")
+            claim.receipt = request.body["receipt"]
         elif skewed:
             return problem(400, "clock_skewed")
         else:

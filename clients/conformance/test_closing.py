@@ -1,7 +1,5 @@
 """Closing and forking."""
 
-import time
-
 import pytest
 
 from driver import Driver, eventually
@@ -26,14 +24,18 @@ def test_closing_releases_what_was_not_used(client: Driver, fleet: Fleet, url: s
 
 
 def test_threads_stop_before_the_release(client: Driver, fleet: Fleet, url: str) -> None:
-    def slowly(request: Request) -> Reply:
-        time.sleep(0.1)  # Time for threads that have not been stopped to give themselves away.
+    """The release is answered only when the driver says that every thread has been refused."""
+    stopped_first = []
+
+    def once_they_have_stopped(request: Request) -> Reply:
+        stopped_first.append(client.logs("racers stopped", times=len(fleet.seen("release"))))
         return Reply(204)
 
-    fleet.on("release", slowly)
+    fleet.on("release", once_they_have_stopped)
     for _ in range(3):
         client.connect(url)
         (highest,) = client.take("race", 4)
+        assert stopped_first.pop()
         assert TWITTER.position(highest) < int(fleet.seen("release")[-1].body["position"])
 
 

@@ -65,11 +65,11 @@ def test_a_window_may_start_ahead_of_the_clock(client: Driver, fleet: Fleet, url
 
 
 def test_ids_stop_at_the_end_of_the_window(client: Driver, fleet: Fleet, url: str) -> None:
-    client.connect(url, timeout_ms=100, forward_tolerance_ms=3_600_000)
+    client.connect(url, timeout_ms=100)
     client.next()
     fleet.on("renew", UNAVAILABLE)
     fleet.clock_ms = fleet.reserve_ms + 1000
-    client.shift_clock(fleet.clock_ms)
+    client.pass_time(fleet.clock_ms)
     assert client.refusal("next").code == "store_unavailable"
     assert client.refusal("batch", 5).code == "store_unavailable"
     assert not client.status().ready
@@ -96,7 +96,6 @@ def test_no_call_waits_for_the_network(client: Driver, fleet: Fleet, url: str) -
     client.next()
     assert client.status().ready
     assert [request.kind for request in fleet.requests] == ["claim", "renew"]
-    fleet.stopping.set()
 
 
 def test_low_rates_fill_shards_evenly(client: Driver, fleet: Fleet, url: str) -> None:

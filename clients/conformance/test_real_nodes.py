@@ -63,12 +63,11 @@ def test_a_claim_outlives_its_nodes(client: Driver, cluster: Cluster) -> None:
 
 def test_ids_outlast_an_outage(client: Driver, cluster: Cluster) -> None:
     url = cluster.start_node()
-    client.connect(url, token=Cluster.TOKEN, reserve_ms=300_000, timeout_ms=100,
-                   forward_tolerance_ms=HOUR)
+    client.connect(url, token=Cluster.TOKEN, reserve_ms=120_000, timeout_ms=100)
     cluster.kill(url)
-    client.shift_clock(200_000)
+    client.pass_time(80_000)
     client.batch(1000)
-    client.shift_clock(400_000)
+    client.pass_time(50_000)
     assert client.refusal("next").code == "store_unavailable"
 
 
@@ -83,10 +82,9 @@ def test_stepped_clocks(client: Driver, cluster: Cluster, node: str) -> None:
     client.next()
     client.shift_clock(4000)
     client.batch(5000)
-    worker = client.status().worker
-    written = cluster.worker(worker)["last_write"]
     client.shift_clock(HOUR)
-    client.next()
+    worker = TWITTER.worker(client.next())
+    written = cluster.worker(worker)["last_write"]
     eventually(lambda: bool(cluster.worker(worker)["last_write"] != written))
     assert TWITTER.time(client.next()) < now_ms() + HOUR / 10
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from driver import PATIENCE, Driver, Refused, eventually
-from layouts import SONYFLAKE, TWITTER, now_ms, one_long_tick
+from layouts import TWITTER, now_ms, one_long_tick
 from scripted import LOST, UNAVAILABLE, Fleet, Reply, Request, problem
 
 
@@ -44,8 +44,9 @@ def test_the_reserve_can_be_set(client: Driver, fleet: Fleet, url: str) -> None:
 
 
 def test_a_call_at_the_end_waits_for_a_renewal(client: Driver, fleet: Fleet, url: str) -> None:
-    client.connect(url, forward_tolerance_ms=3_600_000)
-    fleet.clock_ms = fleet.reserve_ms + 1000
+    fleet.reserve_ms = 1000
+    client.connect(url)
+    fleet.clock_ms = 2000
     client.shift_clock(fleet.clock_ms)
     assert TWITTER.worker(client.next()) == fleet.claims[0].worker
 
@@ -159,19 +160,29 @@ def test_a_bad_renewal_grants_nothing(client: Driver, fleet: Fleet, url: str,
     fleet.renew_after_ms = 50
     far = str(TWITTER.position_at(now_ms() + 3_600_000))
     fleet.on("renew", lambda request: spoil(fleet.answer(request).but(end=far)))
-    client.connect(url, timeout_ms=50, forward_tolerance_ms=3_600_000)
+    client.connect(url, timeout_ms=50)
     fleet.await_more("renew", 2)
     client.next()
-    client.shift_clock(1_800_000)
+    client.pass_time(fleet.reserve_ms + 1000)
     assert client.refusal("next").code == "store_unavailable"
 
 
-def test_an_empty_window_is_no_grant(client: Driver, fleet: Fleet, url: str) -> None:
-    def empty_at_first(request: Request) -> Reply:
-        grant = fleet.answer(request)
-        return grant.but(start=grant.body["end"]) if len(fleet.claims) == 1 else grant
+IMPOSSIBLE: dict[str, Callable[[Reply], Reply]] = {
+    "an empty window": lambda grant: grant.but(start=grant.body["end"]),
+    "an end inside a tick": lambda grant: grant.but(end=str(int(grant.body["end"]) + 1)),
+    "worker bits in the sequence": lambda grant: grant.but(worker_bits="2048"),
+    "worker bits in the time": lambda grant: grant.but(worker_bits=str(1 << 22)),
+}
 
-    fleet.on("claim", empty_at_first)
+
+@pytest.mark.parametrize("spoil", IMPOSSIBLE.values(), ids=IMPOSSIBLE)
+def test_an_impossible_grant_is_none(client: Driver, fleet: Fleet, url: str,
+                                     spoil: Callable[[Reply], Reply]) -> None:
+    def spoil_the_first(request: Request) -> Reply:
+        grant = fleet.answer(request)
+        return spoil(grant) if len(fleet.claims) == 1 else grant
+
+    fleet.on("claim", spoil_the_first)
     client.connect(url)
     assert TWITTER.worker(client.next()) == fleet.claims[1].worker
 
@@ -212,8 +223,8 @@ def lose_the_claim(fleet: Fleet) -> None:
 
 def test_a_new_number_starts_in_a_later_tick(client: Driver, fleet: Fleet, url: str) -> None:
     fleet.renew_after_ms = 50
-    client.connect(url, rollback_tolerance_ms=60_000)
     client.shift_clock(5000)
+    client.connect(url, rollback_tolerance_ms=60_000)
     last = client.next()
     client.shift_clock(0)
     lose_the_claim(fleet)
@@ -224,7 +235,8 @@ def test_a_new_number_starts_in_a_later_tick(client: Driver, fleet: Fleet, url: 
 def test_another_layout_is_refused(client: Driver, fleet: Fleet, url: str) -> None:
     fleet.renew_after_ms = 50
     client.connect(url, timeout_ms=50)
-    fleet.on("claim", lambda request: fleet.answer(request).but(layout=SONYFLAKE.json()))
+    other = replace(TWITTER, epoch_ms=0)
+    fleet.on("claim", lambda request: fleet.answer(request).but(layout=other.json()))
     lose_the_claim(fleet)
     eventually(lambda: len(fleet.seen("claim")) >= 3)
     assert client.refusal("next").code == "layout_mismatch"

@@ -23,11 +23,12 @@ type Config struct {
 
 	// OnWarning is called on a goroutine of its own. By default warnings go to the log package.
 	OnWarning  func(message string)
-	HTTPClient *http.Client     // For a private authority or a proxy.
-	Clock      func() time.Time // For tests. The default is time.Now.
-}
+	HTTPClient *http.Client // For a private authority or a proxy.
 
-func (c *Config) wall() time.Duration { return time.Duration(c.Clock().UnixNano()) }
+	// For tests: the wall clock, and a clock that nobody can set.
+	Clock       func() time.Time
+	SteadyClock func() time.Duration
+}
 
 func (c *Config) setDefaults() {
 	for setting, usual := range map[*time.Duration]time.Duration{
@@ -42,5 +43,8 @@ func (c *Config) setDefaults() {
 	}
 	if c.Clock == nil {
 		c.Clock = time.Now
+	}
+	if c.SteadyClock == nil {
+		c.SteadyClock = steady
 	}
 }

@@ -35,10 +35,14 @@ type Generator struct {
 	changed  chan struct{} // Closed and replaced at each update.
 	issuer   issuer
 	layout   *Layout
-	claim    *grant
+	claim    *claim
 	problem  *Error // Why the last request for a window failed.
 	hopeless bool   // Every server has refused for a reason that waiting does not cure.
 	closed   bool
+
+	lastLook reading
+	era      int // Counts the times that the process may have been copied. No claim outlasts its era.
+	eraBegan time.Duration
 }
 
 // Connect claims a worker number. ctx bounds only this call.
@@ -48,7 +52,8 @@ func Connect(ctx context.Context, config Config) (*Generator, error) {
 		keeperDone: make(chan struct{}), changed: make(chan struct{})}
 	g.issuer.random = rand.New(rand.NewSource(time.Now().UnixNano() ^ int64(os.Getpid())<<32))
 	g.issuer.run.counter = processCounter()
-	g.issuer.clock.offset = config.wall() - steady()
+	g.lastLook = config.readClocks()
+	g.issuer.clock.offset, g.eraBegan = g.lastLook.offset, g.lastLook.steady
 	var err *Error
 	if g.servers, err = newServers(&g.config, g.issuer.random.Uint32()); err != nil {
 		return nil, err
@@ -56,6 +61,7 @@ func Connect(ctx context.Context, config Config) (*Generator, error) {
 	var background context.Context
 	background, g.stopKeeper = context.WithCancel(context.Background())
 	go g.keep(background)
+	go g.beat(background)
 	go func() {
 		for message := range g.warnings {
 			config.OnWarning(message)
@@ -89,21 +95,26 @@ func (g *Generator) Next(ctx context.Context) (ID, error) {
 
 // Fill fills ids in rising order. After an error, use none of them.
 func (g *Generator) Fill(ctx context.Context, ids []ID) error {
-	for deadline := steady() + g.config.Timeout; len(ids) > 0; {
-		count, wait, changed, err := g.take(ids)
+	era, deadline := -1, time.Duration(0)
+	for len(ids) > 0 {
+		began := steady()
+		got := g.take(ids)
+		if got.count > 0 || got.era != era { // A pause is no part of the wait.
+			era, deadline = got.era, steady()+g.config.Timeout
+		}
 		switch {
-		case count > 0:
-			ids, deadline = ids[count:], steady()+g.config.Timeout
+		case got.count > 0:
+			ids = ids[got.count:]
 			continue
-		case wait > 0 && steady() >= deadline+g.issuer.geometry.tickLength:
-			return failure(ErrSequenceExhausted, "the tick is used up, and the clock stands still").after(wait)
-		case wait > 0: // In steps, since a timer that ctx could end would be an allocation.
-			time.Sleep(least(wait, 5*time.Millisecond))
-		case changed == nil || steady() >= deadline:
-			return err
+		case got.wait > 0 && began >= deadline+2*g.issuer.geometry.tickLength:
+			return failure(ErrSequenceExhausted, "the tick is used up, and the clock stands still").after(got.wait)
+		case got.wait > 0: // In steps, since a timer that ctx could end would be an allocation.
+			time.Sleep(least(got.wait, 5*time.Millisecond))
+		case got.changed == nil || began >= deadline:
+			return got.err
 		default:
 			g.askToRenew()
-			sleep(ctx, deadline-steady(), changed)
+			sleep(ctx, deadline-steady(), got.changed)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -112,23 +123,32 @@ func (g *Generator) Fill(ctx context.Context, ids []ID) error {
 	return nil
 }
 
-// take is issuer.take under the lock. With no window, it gives the channel to wait on as well.
-func (g *Generator) take(ids []ID) (int, time.Duration, <-chan struct{}, *Error) {
+// taken is what issuer.take gave. With no window, it has the channel to wait on as well.
+type taken struct {
+	count   int
+	wait    time.Duration
+	err     *Error
+	changed <-chan struct{}
+	era     int
+}
+
+func (g *Generator) take(ids []ID) (got taken) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if g.closed {
-		return 0, 0, nil, failure(ErrClosed, "the generator is closed")
+		return taken{err: failure(ErrClosed, "the generator is closed")}
 	}
-	wasSuspect := g.issuer.clock.suspect
-	count, wait, err := g.issuer.take(ids, &g.config)
+	wasSuspect, counted := g.issuer.clock.suspect, g.issuer.run.counter.read()
+	got.count, got.wait, got.err = g.issuer.take(ids, counted, g.look(), &g.config)
+	got.era = g.era
 	if g.issuer.clock.suspect && !wasSuspect {
 		g.warn("the clock has jumped forward; ids keep to the old time until a server agrees")
 		g.askToRenew()
 	}
-	if count == 0 && wait == 0 && err == nil {
-		return 0, 0, g.changed, g.noWindow()
+	if got.count == 0 && got.wait == 0 && got.err == nil {
+		got.changed, got.err = g.changed, g.noWindow()
 	}
-	return count, wait, nil, err
+	return got
 }
 
 // Sequence takes count numbers, up to 10,000, of a named sequence. Each call asks a server. They
@@ -172,7 +192,7 @@ func (g *Generator) Status() Status {
 		return Status{Problem: failure(ErrClosed, "the generator is closed")}
 	}
 	clock, shape := g.issuer.clock, g.issuer.geometry
-	now, err := clock.read(&g.config)
+	now, err := clock.judge(g.look(), &g.config)
 	if err != nil {
 		return Status{Problem: err}
 	}
@@ -180,7 +200,7 @@ func (g *Generator) Status() Status {
 	if g.claim == nil || left <= 0 {
 		return Status{Problem: g.noWindow()}
 	}
-	return Status{Ready: true, Problem: g.problem, Worker: g.claim.Worker, WindowLeft: left}
+	return Status{Ready: true, Problem: g.problem, Worker: g.claim.worker, WindowLeft: left}
 }
 
 // Close stops issuing and frees the worker number. A server that cannot be reached costs only a
@@ -190,13 +210,15 @@ func (g *Generator) Close() error {
 		g.update(func() { g.closed = true; g.issuer.stop() }) // I3: before the position is read.
 		g.stopKeeper()
 		<-g.keeperDone
-		if g.claim != nil {
+		var held *claim
+		g.update(func() { g.look(); held = g.claim })
+		if held != nil {
 			ctx, cancel := context.WithTimeout(context.Background(), g.config.Timeout)
 			defer cancel()
-			body := map[string]string{"token": g.claim.Token, "position": fmt.Sprint(g.issuer.position)}
-			path := fmt.Sprintf("/claims/%d/release", g.claim.Worker)
+			body := releaseRequest{held.proof, g.issuer.position}
+			path := fmt.Sprintf("/claims/%d/release", held.worker)
 			if err := g.servers.persist(ctx, path, body, func([]byte) *Error { return nil }); err != nil {
-				g.warn("worker %d was not released: %s", g.claim.Worker, err.Message)
+				g.warn("worker %d was not released: %s", held.worker, err.Message)
 			}
 		}
 		close(g.warnings)

@@ -66,7 +66,7 @@ func TestNextAllocatesNothingEvenWhenItWaitsForATick(t *testing.T) {
 
 func TestAWaitEndsWithTheContextOrTheTimeout(t *testing.T) {
 	var shift atomic.Int64
-	generator := connect(t, firn.Config{Timeout: 200 * time.Millisecond, ForwardTolerance: 3 * time.Hour,
+	generator := connect(t, firn.Config{Timeout: 200 * time.Millisecond,
 		Clock: func() time.Time { return time.Now().Add(time.Duration(shift.Load())) }})
 	shift.Store(int64(2 * time.Hour))
 

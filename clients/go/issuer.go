@@ -59,18 +59,20 @@ func (s *issuer) begin(g *grant) {
 }
 
 // take writes some of ids and gives their count. If that is 0, it says how long to wait, and no
-// wait means that the window has run out.
-func (s *issuer) take(ids []ID, config *Config) (int, time.Duration, *Error) {
+// wait means that the window has run out. counted is the run's counter from before the reading.
+func (s *issuer) take(ids []ID, counted uint64, clocks reading, config *Config) (int, time.Duration, *Error) {
 	s.stop()
 	g := s.geometry
-	counted, began := s.run.counter.read(), steady()
-	now, err := s.clock.read(config)
+	now, err := s.clock.judge(clocks, config)
 	if err != nil {
 		return 0, 0, err
 	}
+	if now < g.epoch {
+		return 0, 0, failure(ErrClockMovedBackwards, "the clock is before the layout's epoch").after(time.Second)
+	}
 	clockTick := uint64((now - g.epoch) / g.tickLength)
-	if now < g.epoch || clockTick >= g.ticks {
-		return 0, 0, failure(ErrTimeExhausted, "the clock is outside the layout's lifetime")
+	if most(clockTick, s.position>>g.sequenceBits) >= g.ticks {
+		return 0, 0, failure(ErrTimeExhausted, "the layout's time field is full")
 	}
 	first := most(s.position, clockTick<<g.sequenceBits)
 	if first >= s.end { // I1
@@ -79,10 +81,10 @@ func (s *issuer) take(ids []ID, config *Config) (int, time.Duration, *Error) {
 
 	tick := first >> g.sequenceBits
 	if tick > s.usedTick {
-		if wait, err := s.turnOf(g.timeOf(tick)-now, began, config); wait > 0 || err != nil {
+		if wait, err := s.turnOf(g.timeOf(tick)-now, clocks.steady, config); wait > 0 || err != nil {
 			return 0, wait, err
 		}
-		s.usedTick, s.tickEntered = tick, began
+		s.usedTick, s.tickEntered = tick, clocks.steady
 	}
 	if first > s.position { // Keeps id % n even.
 		first += uint64(s.random.Int63n(int64(least(1024, g.maxSequence()/2+1))))

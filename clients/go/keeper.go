@@ -2,9 +2,6 @@ package firn
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,66 +10,42 @@ import (
 
 const betweenRenewals = 50 * time.Millisecond
 
-type claimRequest struct {
-	Nonce     string `json:"nonce"`
-	TimeMs    int64  `json:"time_ms"`
-	ReserveMs int64  `json:"reserve_ms"`
-	Host      string `json:"host,omitempty"`
-	Pid       int    `json:"pid"`
-	Token     string `json:"token,omitempty"`
-	End       uint64 `json:"end,string,omitempty"`
+// claim is one worker number, until it is lost or released. Only the keeper changes one.
+type claim struct {
+	proof
+	worker uint64
+	skewed bool
 }
 
-type grant struct {
-	Nonce        string `json:"nonce"`
-	Worker       uint64 `json:"worker,string"`
-	WorkerBits   uint64 `json:"worker_bits,string"`
-	Token        string `json:"token"`
-	Start        uint64 `json:"start,string"`
-	End          uint64 `json:"end,string"`
-	RenewAfterMs int64  `json:"renew_after_ms"`
-	Skewed       bool   `json:"skewed"`
-	Layout       Layout `json:"layout"`
+// errand is what one request of the keeper's is about.
+type errand struct {
+	held    *claim // Nil if the request is for a new one.
+	end     uint64
+	era     int
+	clocks  reading
+	reserve time.Duration
 }
 
-// A member that is missing keeps this value, which no server sends.
-const absent = ^uint64(0)
-
-// readGrant refuses whatever is not the whole answer to this very request.
-func readGrant(body []byte, request *claimRequest, held *grant) (*grant, *Error) {
-	g := &grant{Worker: absent, WorkerBits: absent, Start: absent}
-	err := json.Unmarshal(body, g)
-	shape, valid := g.Layout.geometry()
-	switch {
-	case err != nil || !valid || g.Token == "" || g.Worker == absent || g.WorkerBits == absent ||
-		g.Start >= g.End || g.End&shape.maxSequence() != 0:
-		return nil, unavailable("a server's reply is not a grant")
-	case g.Nonce != request.Nonce || (held != nil && (g.Token != held.Token || g.Worker != held.Worker)):
-		return nil, unavailable("a server's reply answers another request; is there a cache in between?")
-	}
-	return g, nil
-}
-
-// keep claims and renews until ctx ends. It is the only goroutine that changes the claim.
+// keep claims and renews until ctx ends.
 func (g *Generator) keep(ctx context.Context) {
 	defer close(g.keeperDone)
-	opened := steady()
-	failures, refusals := 0, 0
+	failures, refusals, era := 0, 0, 0
 	for ctx.Err() == nil {
-		sent := steady()
-		reserve := g.config.Reserve
-		if reserve == 0 { // It starts small, so that a crash loop holds few numbers.
-			reserve = least(most(4*(sent-opened), 10*time.Second), 5*time.Minute)
+		sent, e := steady(), g.nextErrand()
+		if e.era != era {
+			failures, era = 0, e.era
+			g.servers.client.CloseIdleConnections()
 		}
-		granted, err := g.ask(ctx, reserve)
+		granted, err := g.ask(ctx, e)
 		switch {
 		case err == nil:
 			failures, refusals = 0, 0
+			g.update(func() { g.adopt(granted, e) })
 			due := sent + time.Duration(granted.RenewAfterMs)*time.Millisecond
 			_ = sleep(ctx, betweenRenewals, nil) && sleep(ctx, due-steady(), g.renewNow)
 		case ctx.Err() != nil:
-		case err.status == http.StatusConflict && g.claim != nil:
-			g.update(func() { g.issuer.stop(); g.issuer.end, g.claim, g.problem = 0, nil, err })
+		case err.status == http.StatusConflict && e.held != nil:
+			g.update(func() { g.dropClaim(err) })
 			g.warn("claiming another worker number: %s", err.Message)
 		default:
 			if refusals++; err.RetryAfter != 0 || err.status == http.StatusConflict {
@@ -87,26 +60,51 @@ func (g *Generator) keep(ctx context.Context) {
 	}
 }
 
-// ask sends one claim or renewal. Only a grant changes the window (I1, I4).
-func (g *Generator) ask(ctx context.Context, reserve time.Duration) (*grant, *Error) {
-	var nonce [16]byte
-	if _, err := rand.Read(nonce[:]); err != nil {
-		return nil, failure(ErrInternal, "%v", err)
+func (g *Generator) nextErrand() errand {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	clocks, reserve := g.look(), g.config.Reserve
+	select {
+	case <-g.renewNow: // This request answers it.
+	default:
 	}
-	host, _ := os.Hostname()
-	wall := g.config.wall()
-	offset := wall - steady()
-	request := claimRequest{Nonce: hex.EncodeToString(nonce[:]), TimeMs: wall.Milliseconds(),
-		ReserveMs: reserve.Milliseconds(), Host: host, Pid: os.Getpid()}
-	path := "/claims"
-	if g.claim != nil {
-		path = fmt.Sprintf("/claims/%d/renew", g.claim.Worker)
-		request.Token, request.End = g.claim.Token, g.issuer.end
+	if reserve == 0 { // It starts small, so that a crash loop holds few numbers.
+		reserve = least(most(4*(clocks.steady-g.eraBegan), 10*time.Second), 5*time.Minute)
 	}
+	return errand{g.claim, g.issuer.end, g.era, clocks, reserve}
+}
 
-	var granted *grant
-	err := g.servers.post(ctx, path, request, func(body []byte) (err *Error) {
-		if granted, err = readGrant(body, &request, g.claim); err != nil {
+// ask sends one claim or renewal.
+func (g *Generator) ask(ctx context.Context, e errand) (granted *grant, err *Error) {
+	host, _ := os.Hostname()
+	request := grantRequest{TimeMs: e.clocks.wall.Milliseconds(), ReserveMs: e.reserve.Milliseconds(),
+		Host: host, Pid: os.Getpid()}
+	if e.held != nil {
+		if e.held.Receipt == "" {
+			if e.held.Receipt, err = randomText(); err != nil {
+				return nil, err
+			}
+		}
+		request.proof, request.End = &e.held.proof, e.end
+		return g.post(ctx, fmt.Sprintf("/claims/%d/renew", e.held.worker), request, e.held)
+	}
+	granted, err = g.post(ctx, "/claims", request, nil)
+	// A jump of the clock looks like a pause, and must not leave an open client without ids.
+	if err != nil && err.Code == ErrClockSkewed && g.layout != nil {
+		request.TimeMs = 0
+		if granted, err = g.post(ctx, "/claims", request, nil); err == nil {
+			granted.Skewed = true
+		}
+	}
+	return granted, err
+}
+
+func (g *Generator) post(ctx context.Context, path string, request grantRequest, held *claim) (granted *grant, err *Error) {
+	if request.Nonce, err = randomText(); err != nil {
+		return nil, err
+	}
+	err = g.servers.post(ctx, path, request, func(body []byte) (err *Error) {
+		if granted, err = readGrant(body, request.Nonce, held); err != nil {
 			return err
 		}
 		if shape, _ := granted.Layout.geometry(); g.layout != nil && shape != g.issuer.geometry {
@@ -114,17 +112,14 @@ func (g *Generator) ask(ctx context.Context, reserve time.Duration) (*grant, *Er
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	if granted.Skewed && g.claim != nil && !g.claim.Skewed {
-		g.warn("this host's clock is far from the server's")
-	}
-	g.update(func() { g.adopt(granted, offset) })
-	return granted, nil
+	return granted, err
 }
 
-func (g *Generator) adopt(granted *grant, offset time.Duration) {
+// adopt is the only way in which a window grows (I1, I4).
+func (g *Generator) adopt(granted *grant, e errand) {
+	if g.look(); g.era != e.era { // Every copy of the process may have this grant.
+		return
+	}
 	s := &g.issuer
 	if g.layout == nil {
 		g.layout = &granted.Layout
@@ -132,12 +127,16 @@ func (g *Generator) adopt(granted *grant, offset time.Duration) {
 		s.run.step = 1 << s.geometry.sequenceShift
 		s.run.sequenceMask = s.geometry.maxSequence() << s.geometry.sequenceShift
 	}
-	if g.claim == nil {
+	if e.held == nil {
+		g.claim = &claim{proof: proof{Token: granted.Token}, worker: granted.Worker}
 		s.begin(granted)
 	}
 	s.end = most(s.end, granted.End)
-	if !granted.Skewed && offset-s.clock.offset > g.config.ForwardTolerance {
-		s.clock.offset = offset // The server has vouched for the clock.
+	if !granted.Skewed { // The server has vouched for the clock.
+		s.clock.offset = most(s.clock.offset, e.clocks.offset)
+	} else if !g.claim.skewed {
+		g.warn("this host's clock is far from the server's")
 	}
-	g.claim, g.problem = granted, nil
+	g.claim.LastReceipt, g.claim.Receipt, g.claim.skewed = g.claim.Receipt, "", granted.Skewed
+	g.problem = nil
 }

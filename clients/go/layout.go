@@ -71,6 +71,10 @@ func (l Layout) geometry() (geometry, bool) {
 
 func (g geometry) maxSequence() uint64 { return 1<<g.sequenceBits - 1 }
 
+func (g geometry) workerMask() uint64 {
+	return (1<<g.timeShift - 1) &^ (g.maxSequence() << g.sequenceShift)
+}
+
 func (g geometry) timeOf(tick uint64) time.Duration {
 	return g.epoch + time.Duration(tick)*g.tickLength
 }

@@ -80,6 +80,11 @@ static PyObject* uuid7(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)
   return made_by(firn_uuid_v7_r);
 }
 
+static PyObject* reopen_uuids(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {
+  firn_uuid_reopen();
+  Py_RETURN_NONE;
+}
+
 static PyObject* uuid4(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {
   return made_by(firn_uuid_v4_r);
 }
@@ -154,6 +159,7 @@ static PyMethodDef value_functions[] = {
     {"bounds", bounds, METH_VARARGS, NULL},
     {"uuid7", uuid7, METH_NOARGS, "uuid7()\n--\n\nWithin a process each is above the one before."},
     {"uuid4", uuid4, METH_NOARGS, "uuid4()\n--\n\nA random UUID."},
+    {"reopen_uuids", reopen_uuids, METH_NOARGS, NULL},
     {"format_uuid", format_uuid, METH_VARARGS, NULL},
     {"read_uuid", read_uuid, METH_VARARGS, NULL},
     {"open_keys", open_keys, METH_O, NULL},

@@ -1,4 +1,4 @@
-"""Passes the library's events to the logger "firn", and closes what is still open at exit."""
+"""Passes the library's events to the logger "firn", and looks after what is open."""
 
 import atexit
 import contextlib
@@ -10,12 +10,14 @@ from typing import Protocol
 
 from . import _native
 from ._errors import Error
+from ._snapshots import after_restore
 
 _LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
 _logger = logging.getLogger("firn")
 
 
 class _Source(Protocol):
+    def reopen(self) -> None: ...
     def close(self) -> None: ...
 
 
@@ -48,6 +50,15 @@ def _after_fork() -> None:
     _pumps.clear()
     if _sources:
         _start_pump()
+
+
+@after_restore
+def _reopen_all() -> None:
+    _native.reopen_uuids()
+    for source in list(_sources):
+        # One that fails has forgotten what it held all the same, and tries again by itself.
+        with contextlib.suppress(Error):
+            source.reopen()
 
 
 @atexit.register

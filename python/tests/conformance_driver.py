@@ -22,25 +22,33 @@ from firn._remote import connect  # noqa: E402
 class Commands:
     def __init__(self):
         self.client = None
-        self.shift_ns = 0
+        self.clock(0, 0, 1, 0)
 
     def features(self):
         return ["fork"]
 
-    def clock(self, milliseconds):
-        self.shift_ns = int(milliseconds) * 1_000_000
+    def clock(self, wall, steady, rate, stall):
+        self.clocks = {"wall": int(wall), "steady": int(steady), "rate": int(rate),
+                       "stall": int(stall), "stalled": 0}
 
     def wall_ns(self):
         # Now and then another thread gets a turn here, so that a missing lock would show.
         if random.random() < 0.05:
             time.sleep(0)
-        return time.time_ns() + self.shift_ns
+        clocks = self.clocks
+        now = time.time_ns() * clocks["rate"] + (clocks["wall"] + clocks["stalled"]) * 1_000_000
+        clocks["stalled"] += clocks["stall"]
+        return now
+
+    def steady(self):
+        clocks = self.clocks
+        return time.monotonic() + (clocks["steady"] + clocks["stalled"]) / 1000
 
     def connect(self, *words):
         settings = {}
         for name, value in (word.split("=", 1) for word in words):
             settings[name.removesuffix("_ms")] = int(value) / 1000 if "_ms" in name else value
-        self.client = connect(**settings, clock=self.wall_ns)
+        self.client = connect(**settings, clock=self.wall_ns, steady_clock=self.steady)
 
     def next(self):
         return [self.client.next()]
@@ -72,8 +80,12 @@ class Commands:
         with ThreadPoolExecutor(int(threads)) as pool:
             takers = [pool.submit(take_until_closed) for _ in range(int(threads))]
             all_issuing.wait()
-            self.client.close()
-            return [max(taker.result() for taker in takers)]
+            closing = threading.Thread(target=self.client.close)
+            closing.start()
+            highest = max(taker.result() for taker in takers)
+            print("racers stopped", file=sys.stderr, flush=True)
+            closing.join()
+            return [highest]
 
     def decode(self, id):
         parts = self.client.decode(int(id))
@@ -102,6 +114,9 @@ class Commands:
             ids = pipe.read().split()
         os.waitpid(child, 0)
         return ids
+
+    def reopen(self):
+        self.client.reopen()
 
     def close(self):
         if self.client:

@@ -23,7 +23,7 @@ BREAKS = {
         "test_a_window_may_start_inside_the_tick"),
     "never back": (
         "issuer.py", "max(self._position, tick << geometry.sequence.bits)",
-        "tick << geometry.sequence.bits", "test_a_small_step_back_is_ridden_out"),
+        "tick << geometry.sequence.bits", "test_after_a_step_back_the_clock_can_catch_up"),
     "a failure grants nothing": (
         "servers.py", "status not in (200, 204):\n            raise self._refusal(status, data)",
         "status == 503:\n            status = 200", "test_a_bad_renewal_grants_nothing and 503"),
@@ -40,6 +40,18 @@ BREAKS = {
         "        if self.issuer.claim:\n"
         "            self._release(self.issuer.claim, self.issuer._position)\n"
         "        held = self.issuer.stop() and None", "test_threads_stop_before_the_release"),
+    "a pause ends the claim": (
+        "issuer.py", "clocks.is_long_after(self._last_look)", "False",
+        "test_no_id_comes_from_the_old_window and pause"),
+    "a grant from before a pause is dropped": (
+        "issuer.py", "self._closed or era != self.era", "self._closed",
+        "test_a_grant_that_was_on_its_way_is_dropped and pause"),
+    "a pause is looked for before a release": (
+        "issuer.py", "self._look()\n            claim = self.claim\n            self._closed",
+        "claim = self.claim\n            self._closed",
+        "test_closing_does_not_release_the_old_window and pause"),
+    "each renewal has a new receipt": (
+        "issuer.py", ', receipt="")', ")", "test_receipts_form_a_chain"),
     "a child does not issue from its parent's window": (
         "client.py", "            keeper = self._own_keeper()\n", "            pass\n",
         "test_a_child_claims_for_itself"),

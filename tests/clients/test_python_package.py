@@ -1,6 +1,7 @@
 """The Python package as pip installs it."""
 
 import os
+import shutil
 
 import pytest
 
@@ -40,12 +41,25 @@ print(firn.next_id(), asyncio.run(firn.connect({server!r}).next_async()) > 0)"""
     assert "use firn.connect()" in attempt(python, "-c", "from firn import Generator").stderr
 
 
+def committed_copy(directory):
+    """The working tree as a repository of its own, since pip takes only what is committed."""
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
+        if (ROOT / name).is_file():
+            (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, directory / name)
+    for command in ["init"], ["add", "--all"], ["commit", "--message=The working tree"]:
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *command,
+            cwd=directory, GIT_CONFIG_GLOBAL=os.devnull)
+    return directory
+
+
 def test_pip_builds_it_from_a_git_url(python, tmp_path):
     # Unoptimised and with one store, since this compiles the library again.
     settings = ["cmake.build-type=None"] + [
         f"cmake.define.FIRN_STORE_{store.parent.name.upper()}=OFF"
         for store in ROOT.glob("src/stores/*/descriptor.hpp") if store.parent.name != "sqlite"]
-    install(python, f"git+file://{ROOT}#subdirectory=python",
+    install(python, f"git+file://{committed_copy(tmp_path / 'checkout')}#subdirectory=python",
             *(f"--config-settings={each}" for each in settings),
             CMAKE_BUILD_PARALLEL_LEVEL=min(2, os.cpu_count()))
     assert_ids(run(python, ROOT / "examples/python/ids.py", f"sqlite:{tmp_path}/ids.db"))

@@ -136,6 +136,15 @@ FIRN_JNI(void, close)(JNIEnv* env, jclass jni, jlong address) {
   });
 }
 
+FIRN_JNI(void, reopen)(JNIEnv* env, jclass jni, jlong address) {
+  value_or_throw<void>(env, jni, [&] {
+    auto& session = object_at<Session>(address);
+    const auto numbers = session.sequences->reopen();
+    const auto ids = session.generator->reopen();
+    return ids ? numbers : ids;
+  });
+}
+
 FIRN_JNI(void, free)(JNIEnv*, jclass, jlong address) { delete &object_at<Session>(address); }
 
 }  // namespace firn::jni

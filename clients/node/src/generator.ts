@@ -1,10 +1,11 @@
+import { type Reading, steady } from './clocks.js';
 import { type Failure, FirnError, toError, unavailable } from './errors.js';
 import { Issuer } from './issuer.js';
 import { KeeperLink } from './keeper-link.js';
 import { decode, type Decoded, geometryOf, type Layout } from './layout.js';
 import type { Grant, News } from './messages.js';
 import { Servers } from './servers.js';
-import { type Options, type Settings, settle, steady } from './settings.js';
+import { type Options, type Settings, settle } from './settings.js';
 
 export interface Status {
   ready: boolean;
@@ -13,6 +14,13 @@ export interface Status {
   worker: bigint | undefined;
   /** How long ids would go on if every server failed now. */
   windowLeftMs: number;
+}
+
+/** How long one call may wait. A pause is no part of that. */
+interface Patience {
+  deadline: number;
+  era?: number;
+  waitsThroughOutage: boolean;
 }
 
 const RELEASE_AT_EXIT_MS = 500;
@@ -32,6 +40,7 @@ export class Generator {
   #layout!: Layout;
   #grant: Grant | undefined;
   #claims = 0;
+  #era = 0;
   /** Set while every server is failing. */
   #outage: Failure | undefined;
   #hopeless = false;
@@ -49,7 +58,7 @@ export class Generator {
     // Later, so that a handler can neither throw into a call for an id nor interrupt one.
     const generator = new Generator(settle(urls, options), (message) => queueMicrotask(() => warn(message)));
     const deadline = steady() + generator.settings.openTimeoutMs;
-    while (generator.#claims === 0) {
+    while (!generator.#grant) {
       if (generator.#hopeless || steady() >= deadline) {
         await generator.close();
         throw toError(generator.#outage ?? NO_WINDOW);
@@ -74,8 +83,8 @@ export class Generator {
 
   /** Never blocks, and waits up to `timeoutMs` for failing servers to come back. */
   async nextAsync(): Promise<bigint> {
-    for (const deadline = steady() + this.settings.timeoutMs; ;) {
-      const result = this.#issuer.nextInRun() ?? this.#attempt(deadline, true);
+    for (const patience = { deadline: 0, waitsThroughOutage: true }; ;) {
+      const result = this.#issuer.nextInRun() ?? this.#attempt(patience);
       if (typeof result === 'bigint') return result;
       await this.#link.wait(result);
     }
@@ -114,16 +123,25 @@ export class Generator {
 
   /** Does not contact a server. */
   status(): Status {
-    this.#link.catchUp();
+    const clocks = this.#look();
     const worker = this.#grant?.worker;
     try {
       this.#refuseIfClosed();
-      const windowLeftMs = this.#issuer.windowLeftMs();
+      const windowLeftMs = this.#issuer.windowLeftMs(clocks);
       const failure = this.#outage ?? (windowLeftMs > 0 ? undefined : NO_WINDOW);
       return { ready: windowLeftMs > 0, problem: failure && toError(failure), worker, windowLeftMs };
     } catch (problem) {
       return { ready: false, problem: problem as FirnError, worker, windowLeftMs: 0 };
     }
+  }
+
+  /**
+   * For a process restored from a snapshot: forgets the window, without releasing it since the
+   * original may still be issuing. It happens by itself after a pause of more than 5 s.
+   */
+  reopen(): void {
+    this.#link.heartbeat.beginEra();
+    this.#followEra();
   }
 
   /** Stops issuing and frees the worker number. A process that exits does so by itself. */
@@ -149,8 +167,8 @@ export class Generator {
   }
 
   #nextBlocking(): bigint {
-    for (const deadline = steady() + this.settings.timeoutMs; ;) {
-      const result = this.#attempt(deadline, false);
+    for (const patience = { deadline: 0, waitsThroughOutage: false }; ;) {
+      const result = this.#attempt(patience);
       if (typeof result === 'bigint') return result;
       // The clock gives whole milliseconds, so the next may be nearer than it seems.
       this.#link.block(result <= 1 ? 0.1 : result);
@@ -158,23 +176,40 @@ export class Generator {
   }
 
   /** An id, or how long to wait before the next attempt. */
-  #attempt(deadline: number, waitsThroughOutage: boolean): bigint | number {
-    this.#link.catchUp();
+  #attempt(patience: Patience): bigint | number {
+    const clocks = this.#look();
     this.#refuseIfClosed();
+    if (patience.era !== this.#era) [patience.era, patience.deadline] = [this.#era, steady() + this.settings.timeoutMs];
     const wasSuspect = this.#issuer.suspect;
-    const result = this.#issuer.next();
+    const result = this.#issuer.next(clocks);
     if (this.#issuer.suspect && !wasSuspect) {
       this.warn('the clock has jumped forward; ids keep to the old time until a server agrees');
       this.#link.send({ kind: 'renew' });
     }
-    const left = deadline - steady();
-    if (typeof result === 'number' && left + this.#layout.tick_ms < 0) {
+    const left = patience.deadline - clocks.steady;
+    if (typeof result === 'number' && left + 2 * this.#layout.tick_ms < 0) {
       throw new FirnError('sequence_exhausted', 'the tick is used up, and the clock stands still', result);
     }
     if (result !== undefined) return result;
-    if (left <= 0 || (this.#outage && !waitsThroughOutage)) throw toError(this.#outage ?? NO_WINDOW);
+    if (left <= 0 || (this.#outage && !patience.waitsThroughOutage)) throw toError(this.#outage ?? NO_WINDOW);
     this.#link.send({ kind: 'renew' });
     return left;
+  }
+
+  /** Takes the keeper's news, and reads the clocks. */
+  #look(): Reading {
+    this.#link.catchUp();
+    const clocks = this.#link.heartbeat.look();
+    this.#followEra();
+    return clocks;
+  }
+
+  #followEra(): void {
+    const { era } = this.#link.heartbeat;
+    if (era === this.#era) return;
+    [this.#era, this.#grant, this.#outage] = [era, undefined, undefined];
+    this.#issuer?.stop();
+    this.#link.send({ kind: 'renew' });
   }
 
   #refuseIfClosed(): void {
@@ -182,14 +217,16 @@ export class Generator {
   }
 
   #hear(news: News): void {
+    this.#followEra();
+    if (news.kind === 'claimed') this.#claims++;
     if (news.kind === 'warning') this.warn(news.message);
     else if (news.kind === 'stopped') this.#state = 'stopped';
-    else if (this.#state !== 'open') return;
+    else if (this.#state !== 'open' || ('era' in news && news.era < this.#era)) return;
     else if (news.kind === 'failed') {
-      if (!this.#outage && this.#claims > 0) this.warn(`no server grants a window: ${news.failure.message}`);
+      if (!this.#outage && this.#issuer) this.warn(`no server grants a window: ${news.failure.message}`);
       [this.#outage, this.#hopeless] = [news.failure, news.hopeless];
     } else if (news.kind === 'lost') {
-      this.#issuer.stop();
+      this.#issuer?.stop();
       this.#grant = undefined;
       this.warn(`claiming another worker number: ${news.failure.message}`);
     } else {
@@ -197,7 +234,6 @@ export class Generator {
       this.#layout ??= news.grant.layout;
       this.#issuer ??= new Issuer(geometryOf(this.#layout), this.settings);
       if (news.kind === 'renewed') return this.#issuer.extend(news.grant);
-      this.#claims++;
       this.#issuer.begin(news.grant);
     }
   }

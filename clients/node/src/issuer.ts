@@ -1,7 +1,8 @@
+import { type Reading, readClocks } from './clocks.js';
 import { FirnError } from './errors.js';
 import type { Geometry } from './layout.js';
 import type { Grant } from './messages.js';
-import { type Settings, steady, wall } from './settings.js';
+import type { Settings } from './settings.js';
 
 /** Turns a window into rising ids (I5). */
 export class Issuer {
@@ -23,7 +24,7 @@ export class Issuer {
   readonly #step: bigint;
 
   constructor(private readonly geometry: Geometry, private readonly settings: Settings) {
-    this.#offset = wall(settings) - steady();
+    this.#offset = readClocks().offset;
     this.#step = 1n << geometry.sequenceShift;
   }
 
@@ -43,8 +44,7 @@ export class Issuer {
 
   extend(grant: Grant): void {
     this.#end = grant.end;
-    const offset = grant.vouchedOffset ?? -Infinity;
-    if (offset - this.#offset > this.settings.forwardToleranceMs) this.#offset = offset;
+    this.#offset = Math.max(this.#offset, grant.vouchedOffset ?? -Infinity);
   }
 
   /** Drops the window. */
@@ -55,19 +55,19 @@ export class Issuer {
 
   /** An id, if it takes no more than a look at the clock. */
   nextInRun(): bigint | undefined {
-    if (this.#left === 0 || wall(this.settings) !== this.#runWall) return undefined;
+    if (this.#left === 0 || Date.now() !== this.#runWall) return undefined;
     this.#left--;
     return (this.#last += this.#step);
   }
 
   /** An id, or the milliseconds to wait for the next tick, or undefined if the window has run out. */
-  next(): bigint | number | undefined {
+  next(clocks: Reading): bigint | number | undefined {
     const { epochMs, tickMs, ticks, sequenceBits, sequenceShift, timeShift } = this.geometry;
-    const [wallNow, steadyNow] = [wall(this.settings), steady()];
-    const now = this.#judge(wallNow, steadyNow);
+    const now = this.#judge(clocks);
     const clockTick = Math.floor((now - epochMs) / tickMs);
-    if (clockTick < 0 || clockTick >= ticks) {
-      throw new FirnError('time_exhausted', "the clock is outside the layout's lifetime");
+    if (clockTick < 0) throw new FirnError('clock_moved_backwards', "the clock is before the layout's epoch", 1000);
+    if (Math.max(clockTick, Number(this.position >> sequenceBits)) >= ticks) {
+      throw new FirnError('time_exhausted', "the layout's time field is full");
     }
     const tickStart = BigInt(clockTick) << sequenceBits;
     let first = tickStart > this.position ? tickStart : this.position;
@@ -75,9 +75,9 @@ export class Issuer {
 
     const tick = first >> sequenceBits;
     if (tick > this.#usedTick) {
-      const wait = this.#turnOf(epochMs + Number(tick) * tickMs - now, steadyNow);
+      const wait = this.#turnOf(epochMs + Number(tick) * tickMs - now, clocks.steady);
       if (wait > 0) return wait;
-      [this.#usedTick, this.#tickEntered] = [tick, steadyNow];
+      [this.#usedTick, this.#tickEntered] = [tick, clocks.steady];
     }
     // A random start keeps `id % n` even.
     const range = Math.min(1024, 2 ** Number(sequenceBits - 1n));
@@ -85,25 +85,25 @@ export class Issuer {
 
     this.#runEnd = (tick + 1n) << sequenceBits;
     this.#left = Number(this.#runEnd - first) - 1;
-    this.#runWall = wallNow;
+    this.#runWall = clocks.wall;
     const sequence = first - (tick << sequenceBits);
     return (this.#last = (tick << timeShift) | this.#workerBits | (sequence << sequenceShift));
   }
 
   /** How long the window lasts. Throws if the clock has stepped back too far. */
-  windowLeftMs(): number {
+  windowLeftMs(clocks: Reading): number {
     const { epochMs, tickMs, sequenceBits } = this.geometry;
-    const now = this.#judge(wall(this.settings), steady());
+    const now = this.#judge(clocks);
     return Math.max(0, epochMs + Number(this.#end >> sequenceBits) * tickMs - now);
   }
 
   /** The time that ids carry now. */
-  #judge(wallNow: number, steadyNow: number): number {
-    const carried = steadyNow + this.#offset;
-    this.suspect = wallNow - carried > this.settings.forwardToleranceMs;
-    const now = this.suspect ? carried : wallNow;
+  #judge(clocks: Reading): number {
+    const carried = clocks.steady + this.#offset;
+    this.suspect = clocks.wall - carried > this.settings.forwardToleranceMs;
+    const now = this.suspect ? Math.max(carried, this.#latest) : clocks.wall;
     this.#refuseBeyondTolerance(this.#latest - now);
-    this.#offset = now - steadyNow;
+    if (!this.suspect) this.#offset = clocks.offset;
     this.#latest = Math.max(this.#latest, now);
     return now;
   }

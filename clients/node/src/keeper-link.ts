@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 
+import { Heartbeat } from './clocks.js';
 import type { KeeperData, News, Order } from './messages.js';
 import type { Settings } from './settings.js';
 
 /** A generator's end of its keeper's thread. It keeps the process alive only while somebody waits. */
 export class KeeperLink {
+  readonly heartbeat: Heartbeat;
   readonly #port: MessagePort;
   readonly #worker: Worker;
   readonly #sent = new Int32Array(new SharedArrayBuffer(4));
@@ -14,13 +16,17 @@ export class KeeperLink {
 
   constructor(settings: Settings, private readonly hear: (news: News) => void) {
     const { port1, port2 } = new MessageChannel();
-    const workerData: KeeperData = { settings, port: port2, sent: this.#sent };
+    const heartbeat = Heartbeat.newMemory();
+    this.heartbeat = new Heartbeat(heartbeat, 'generator');
+    const workerData: KeeperData = { settings, port: port2, sent: this.#sent, heartbeat };
     // The program's own flags, such as its loaders, are not for this thread.
-    this.#worker = new Worker(join(__dirname, 'keeper.js'), { workerData, transferList: [port2], execArgv: [] });
+    this.#worker = new Worker(join(__dirname, 'keeper.js'),
+      { workerData, transferList: [port2], execArgv: settings.keeperFlags });
     this.#worker.on('error', (error: Error) => this.#deliver({
       kind: 'failed',
       failure: { code: 'internal', message: `firn's thread has ended: ${error.message}` },
       hopeless: true,
+      era: Infinity,
     }));
     this.#worker.unref();
     this.#port = port1.on('message', (news: News) => this.#deliver(news));

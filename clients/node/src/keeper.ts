@@ -1,31 +1,61 @@
 // Claims and renews. It has a thread of its own, so that a blocked event loop does not stop it.
-import { randomUUID } from 'node:crypto';
+import { randomFillSync } from 'node:crypto';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { workerData } from 'node:worker_threads';
 
+import { Heartbeat, type Reading, steady } from './clocks.js';
 import { type Geometry, geometryOf, type Layout } from './layout.js';
 import type { Grant, KeeperData, News, Order } from './messages.js';
 import { type Outcome, Servers } from './servers.js';
-import { steady, wall } from './settings.js';
 
-type Claim = Grant & { token: string; renewAfterMs: number };
+type Claim = Grant & {
+  renewAfterMs: number;
+  /** What tells the holder from a copy of it. `receipt` is of a renewal that is still unanswered. */
+  proof: { token: string; last_receipt: string; receipt?: string };
+};
 
 const BETWEEN_RENEWALS_MS = 50;
+const BETWEEN_BEATS_MS = 500;
 
-const { settings, port, sent } = workerData as KeeperData;
+const { settings, port, sent, heartbeat: memory } = workerData as KeeperData;
+const heartbeat = new Heartbeat(memory, 'keeper');
 const servers = new Servers(settings);
 const stopping = new AbortController();
 let renewNow = new AbortController();
 let claim: Claim | undefined;
 let claims = 0;
 let geometry: Geometry | undefined;
+let era = 0;
+let eraBegan = steady();
 
 function tell(news: News): void {
   port.postMessage(news);
   Atomics.add(sent, 0, 1);
   Atomics.notify(sent, 0);
+}
+
+/** Reads the clocks, and forgets the claim if the process may have been copied. */
+function look(): Reading {
+  const clocks = heartbeat.look();
+  const present = heartbeat.era;
+  if (present !== era) {
+    [era, eraBegan, claim] = [present, clocks.steady, undefined];
+    renewNow.abort();
+  }
+  return clocks;
+}
+
+/** From the kernel where Node can reach it, since copies of a process share OpenSSL's generator. */
+function randomText(): string {
+  const bytes = Buffer.alloc(16);
+  if (process.platform === 'win32') return randomFillSync(bytes).toString('hex');
+  const source = openSync('/dev/urandom', 'r');
+  readSync(source, bytes);
+  closeSync(source);
+  return bytes.toString('hex');
 }
 
 function wide(text: unknown): bigint {
@@ -34,7 +64,7 @@ function wide(text: unknown): bigint {
 }
 
 /** Refuses whatever is not the whole answer to this very request. */
-function readGrant(text: string, nonce: string, offset: number): Outcome<Claim> {
+function readGrant(text: string, nonce: string, held: Claim | undefined, offset?: number): Outcome<Claim> {
   const reply = JSON.parse(text) as Record<string, unknown>;
   const value: Claim = {
     worker: wide(reply.worker),
@@ -43,14 +73,15 @@ function readGrant(text: string, nonce: string, offset: number): Outcome<Claim> 
     end: wide(reply.end),
     layout: reply.layout as Layout,
     vouchedOffset: reply.skewed ? undefined : offset,
-    token: typeof reply.token === 'string' ? reply.token : '',
+    proof: { token: typeof reply.token === 'string' ? reply.token : '', last_receipt: held?.proof.receipt ?? '' },
     renewAfterMs: Number(reply.renew_after_ms),
   };
   const shape = geometryOf(value.layout);
-  if (!value.token || value.start >= value.end || value.end % (1n << shape.sequenceBits) !== 0n) {
+  if (!value.proof.token || value.start >= value.end || value.end % (1n << shape.sequenceBits) !== 0n
+    || (value.workerBits & ~shape.workerMask) !== 0n) {
     throw new TypeError('its reply is not a grant');
   }
-  if (reply.nonce !== nonce || (claim && (value.token !== claim.token || value.worker !== claim.worker))) {
+  if (reply.nonce !== nonce || (held && (value.proof.token !== held.proof.token || value.worker !== held.worker))) {
     throw new TypeError('its reply answers another request; is there a cache in between?');
   }
   geometry ??= shape;
@@ -58,21 +89,26 @@ function readGrant(text: string, nonce: string, offset: number): Outcome<Claim> 
   return { failure: { code: 'layout_mismatch', message: 'a server has another layout than the first one had' } };
 }
 
-/** Sends one claim or renewal. Only a grant changes the window (I1, I4). */
-function ask(uptimeMs: number): Promise<Outcome<Claim>> {
-  const [nonce, now] = [randomUUID(), wall(settings)];
-  const offset = now - steady();
+function post(held: Claim | undefined, uptimeMs: number, clocks?: Reading): Promise<Outcome<Claim>> {
   const request = {
-    nonce,
-    time_ms: now,
+    nonce: randomText(),
+    time_ms: clocks?.wall,
     // It starts small, so that a crash loop holds few numbers.
     reserve_ms: settings.reserveMs || Math.round(Math.min(Math.max(4 * uptimeMs, 10_000), 300_000)),
     host: hostname(),
     pid: process.pid,
-    ...(claim && { token: claim.token, end: String(claim.end) }),
+    ...(held && { ...held.proof, end: String(held.end) }),
   };
-  return servers.post(claim ? `/claims/${claim.worker}/renew` : '/claims', request,
-    (text) => readGrant(text, nonce, offset));
+  return servers.post(held ? `/claims/${held.worker}/renew` : '/claims', request,
+    (text) => readGrant(text, request.nonce, held, clocks?.offset));
+}
+
+/** Sends one claim or renewal. Only a grant changes the window (I1, I4). */
+async function ask(held: Claim | undefined, clocks: Reading): Promise<Outcome<Claim>> {
+  if (held) held.proof.receipt ??= randomText();
+  const outcome = await post(held, clocks.steady - eraBegan, clocks);
+  // A jump of the clock looks like a pause, and must not leave an open client without ids.
+  return outcome.failure?.code === 'clock_skewed' && claims > 0 ? post(held, clocks.steady - eraBegan) : outcome;
 }
 
 function adopt(granted: Claim): void {
@@ -81,22 +117,24 @@ function adopt(granted: Claim): void {
   }
   if (claim && claim.end > granted.end) granted.end = claim.end;
   if (!claim) claims++;
-  tell({ kind: claim ? 'renewed' : 'claimed', grant: granted });
+  tell({ kind: claim ? 'renewed' : 'claimed', grant: granted, era });
   claim = granted;
 }
 
 async function keep(): Promise<void> {
-  const opened = steady();
   for (let failures = 0, refusals = 0; !stopping.signal.aborted;) {
-    const asked = steady();
+    const [clocks, eraAsked] = [look(), era];
     renewNow = new AbortController();
-    const outcome = await ask(asked - opened);
+    const outcome = await ask(claim, clocks);
+    look();
     if (stopping.signal.aborted) return;
-    if (!outcome.failure) {
+    if (era !== eraAsked) {
+      failures = 0; // Every copy of the process may have this reply, so it counts for nothing.
+    } else if (!outcome.failure) {
       failures = refusals = 0;
       adopt(outcome.value);
       await sleep(BETWEEN_RENEWALS_MS);
-      const left = Math.max(0, asked + outcome.value.renewAfterMs - steady());
+      const left = Math.max(0, clocks.steady + outcome.value.renewAfterMs - steady());
       await sleep(left, undefined, { signal: renewNow.signal }).catch(() => undefined);
     } else if (claim && outcome.failure.status === 409) {
       claim = undefined;
@@ -105,7 +143,7 @@ async function keep(): Promise<void> {
       const { failure } = outcome;
       refusals = failure.retryAfterMs === undefined && failure.status !== 409 ? refusals + 1 : 0;
       if (++failures >= settings.bases.length) {
-        tell({ kind: 'failed', failure, hopeless: refusals >= settings.bases.length });
+        tell({ kind: 'failed', failure, hopeless: refusals >= settings.bases.length, era });
       }
       await sleep(servers.pauseAfter(failures));
     }
@@ -114,11 +152,13 @@ async function keep(): Promise<void> {
 
 async function stop(position: bigint, knownClaims: number): Promise<void> {
   stopping.abort();
+  look();
   if (claim) {
+    const { worker, proof, start } = claim;
     // The generator has issued nothing from a claim that it has not heard of.
-    const body = { token: claim.token, position: String(knownClaims === claims ? position : claim.start) };
-    const { failure } = await servers.persist(`/claims/${claim.worker}/release`, body, () => ({ value: true }));
-    if (failure) tell({ kind: 'warning', message: `worker ${claim.worker} was not released: ${failure.message}` });
+    const body = { ...proof, position: String(knownClaims === claims ? position : start) };
+    const { failure } = await servers.persist(`/claims/${worker}/release`, body, () => ({ value: true }));
+    if (failure) tell({ kind: 'warning', message: `worker ${worker} was not released: ${failure.message}` });
   }
   tell({ kind: 'stopped' });
 }
@@ -127,4 +167,5 @@ port.on('message', (order: Order) => {
   if (order.kind === 'renew') renewNow.abort();
   else void stop(order.position, order.claims);
 });
+setInterval(look, BETWEEN_BEATS_MS);
 void keep();

@@ -47,6 +47,7 @@ export interface Geometry {
   timeShift: bigint;
   sequenceShift: bigint;
   sequenceBits: bigint;
+  workerMask: bigint;
 }
 
 /** Throws if the layout is malformed. */
@@ -63,5 +64,6 @@ export function geometryOf(layout: Layout): Geometry {
     timeShift: BigInt(time.shift),
     sequenceShift: BigInt(sequence.shift),
     sequenceBits: BigInt(sequence.bits),
+    workerMask: BigInt.asUintN(time.shift, ~(BigInt.asUintN(sequence.bits, -1n) << BigInt(sequence.shift))),
   };
 }

@@ -16,10 +16,10 @@ export interface Grant {
 }
 
 export type News =
-  | { kind: 'claimed' | 'renewed'; grant: Grant }
+  | { kind: 'claimed' | 'renewed'; grant: Grant; era: number }
   | { kind: 'lost'; failure: Failure }
   // Hopeless: every server has refused, for a reason that waiting does not cure.
-  | { kind: 'failed'; failure: Failure; hopeless: boolean }
+  | { kind: 'failed'; failure: Failure; hopeless: boolean; era: number }
   | { kind: 'warning'; message: string }
   | { kind: 'stopped' };
 
@@ -33,4 +33,5 @@ export interface KeeperData {
   port: MessagePort;
   /** Counts the news, so that a thread can wait for it without its event loop. */
   sent: Int32Array;
+  heartbeat: BigInt64Array;
 }

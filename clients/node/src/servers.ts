@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { steady } from './clocks.js';
 import { type Failure, isErrorCode, unavailable } from './errors.js';
-import { type Settings, steady } from './settings.js';
+import type { Settings } from './settings.js';
 
 export type Outcome<T> = { value: T; failure?: undefined } | { failure: Failure };
 

@@ -22,8 +22,8 @@ export interface Options {
   forwardToleranceMs?: number | undefined;
   /** By default, `process.emitWarning`. */
   onWarning?: ((message: string) => void) | undefined;
-  /** @internal Shared milliseconds that a test adds to the wall clock. */
-  clockShift?: Float64Array;
+  /** @internal Node's flags for the keeper's thread, by which a test replaces its clocks. */
+  keeperFlags?: string[];
 }
 
 const DEFAULTS = {
@@ -36,7 +36,7 @@ const DEFAULTS = {
 };
 
 /** Checked options, as plain data that can pass between threads. */
-export type Settings = typeof DEFAULTS & { bases: string[]; token: string; clockShift: Float64Array };
+export type Settings = typeof DEFAULTS & { bases: string[]; token: string; keeperFlags: string[] };
 
 function baseOf(text: string, index: number, namespace: string | undefined): string {
   const url = /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/i.exec(text.trim())?.[0];
@@ -52,7 +52,7 @@ export function settle(urls: string | readonly string[], options: Options): Sett
   const token = options.token?.trim() ?? '';
   if (!/^[!-~]*$/.test(token)) throw new FirnError('invalid_argument', 'a token is printable ASCII');
 
-  const settings = { ...DEFAULTS, bases, token, clockShift: options.clockShift ?? new Float64Array(1) };
+  const settings = { ...DEFAULTS, bases, token, keeperFlags: options.keeperFlags ?? [] };
   for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
     settings[name] = options[name] ?? DEFAULTS[name];
     if (!Number.isInteger(settings[name]) || settings[name] < 0) {
@@ -60,13 +60,4 @@ export function settle(urls: string | readonly string[], options: Options): Sett
     }
   }
   return settings;
-}
-
-export function wall(settings: Settings): number {
-  return Date.now() + (settings.clockShift[0] as number);
-}
-
-/** A clock that nobody can set, and that all threads share. */
-export function steady(): number {
-  return Number(process.hrtime.bigint()) / 1e6;
 }

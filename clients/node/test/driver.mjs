@@ -1,10 +1,13 @@
 // Lets the conformance suite drive the Node client.
 import { createInterface } from 'node:readline';
 import { setImmediate as turn } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 import { connect, FirnError } from '../dist/index.js';
+import { setClocks } from './clocks.cjs';
 
-const clockShift = new Float64Array(new SharedArrayBuffer(8));
+setClocks(0, 0, 1, 0);
+const keeperFlags = ['--require', fileURLToPath(new URL('clocks.cjs', import.meta.url))];
 const times = (count, make) => Promise.all(Array.from({ length: Number(count) }, make));
 let client;
 
@@ -19,8 +22,8 @@ async function next() {
 
 const commands = {
   features: () => [],
-  clock(ms) {
-    clockShift[0] = Number(ms);
+  clock(...numbers) {
+    setClocks(...numbers);
     return [];
   },
   async connect(...words) {
@@ -28,7 +31,7 @@ const commands = {
       const [, name, value] = /^(\w+)=(.*)$/.exec(word);
       return [name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()), name.endsWith('_ms') ? Number(value) : value];
     }));
-    client = await connect(urls, { ...options, clockShift });
+    client = await connect(urls, { ...options, keeperFlags });
     return [];
   },
   next: async () => [await next()],
@@ -47,7 +50,7 @@ const commands = {
         if (error.code !== 'closed') throw error;
       }
     });
-    await Promise.all([racing, turn().then(() => client.close())]);
+    await Promise.all([racing.then(() => console.error('racers stopped')), turn().then(() => client.close())]);
     return [highest];
   },
   decode(id) {
@@ -58,6 +61,10 @@ const commands = {
   status() {
     const { ready, worker, problem } = client.status();
     return [ready, worker ?? '-', JSON.stringify(problem?.message ?? '')];
+  },
+  reopen() {
+    client.reopen();
+    return [];
   },
   async close() {
     await client?.close();

@@ -12,6 +12,8 @@ from os import getpid
 from .._awaitable import AsyncCalls
 from .._decoded import DecodedId
 from .._errors import invalid
+from .._snapshots import after_restore
+from .clock import steady
 from .issuer import ClientStatus
 from .keeper import Keeper
 from .sequence import RemoteSequence
@@ -77,6 +79,10 @@ class Client(AsyncCalls):
         """Raises the reason if ids cannot be issued now. In a forked child it waits for a claim."""
         self._own_keeper().wait_until_open(self._settings.timeout)
 
+    def reopen(self) -> None:
+        """For a process restored from a snapshot: forgets the window and claims anew."""
+        self._own_keeper().issuer.forget()
+
     def close(self) -> None:
         """Frees the worker number. Later calls, from any thread, raise `closed`."""
         self._closed = True
@@ -120,11 +126,13 @@ def connect(
     host_name: str | None = None,
     ssl_context: ssl.SSLContext | None = None,
     clock: Callable[[], int] = time.time_ns,
+    steady_clock: Callable[[], float] = steady,
 ) -> Client:
     """Claims a worker number from firn servers, to issue ids in this process.
 
     `urls` is a list, or one string with commas between them. Durations are seconds or timedeltas.
-    `clock` gives Unix nanoseconds, and is there for tests. Events go to the logger "firn".
+    Events go to the logger "firn". For tests, `clock` gives Unix nanoseconds and `steady_clock`
+    seconds.
     """
     listed = urls.split(",") if isinstance(urls, str) else urls
     addresses = [parse_address(url.strip(), namespace) for url in listed if url.strip()]
@@ -143,13 +151,20 @@ def connect(
         forward_tolerance=parse_seconds("forward_tolerance", forward_tolerance, 0.01),
         host_name=host_name or socket.gethostname(),
         ssl_context=ssl_context,
-        wall_ns=clock))
+        wall_ns=clock,
+        steady=steady_clock))
 
 
 @atexit.register
 def _close_all() -> None:
     for client in list(_clients):
         client.close()
+
+
+@after_restore
+def _reopen_all() -> None:
+    for client in list(_clients):
+        client.reopen()
 
 
 def _disown_all() -> None:

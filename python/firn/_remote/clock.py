@@ -1,10 +1,13 @@
-"""The clock rules. They decide how true an id's time is; uniqueness never depends on them."""
+"""The clock rules, which tests/vectors/clocks.txt spells out."""
 
 import sys
 import time
+from typing import NamedTuple
 
 from .._errors import Error
 from .settings import Settings
+
+_LONGEST_PAUSE_MS = 5000
 
 if sys.platform == "linux":
     def steady() -> float:
@@ -14,29 +17,44 @@ else:
     steady = time.monotonic
 
 
+class Reading(NamedTuple):
+    """Both clocks, in milliseconds."""
+
+    wall: int
+    steady: int
+    #: The wall clock less the steady one.
+    offset: int
+
+    def is_long_after(self, last: "Reading") -> bool:
+        """Whether the process stood still for long enough to have been copied."""
+        return max(self.wall - last.wall, abs(self.steady - last.steady)) > _LONGEST_PAUSE_MS
+
+
+def read_clocks(settings: Settings) -> Reading:
+    # The steady clock is read on both sides, so that a pause cannot look like a jump.
+    before = int(settings.steady() * 1000)
+    wall = settings.wall_ns() // 1_000_000
+    return Reading(wall, int(settings.steady() * 1000), wall - before)
+
+
 class TimeLine:
     """Judges the wall clock against the steady one. Times are Unix milliseconds."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, first: Reading) -> None:
         self._settings = settings
-        self._offset = self.offset_of(settings.wall_ns() // 1_000_000)
+        self._offset = first.offset
         self._latest = 0
         #: Whether the wall clock has jumped forward, and no server has vouched for it yet.
         self.suspect = False
 
-    @staticmethod
-    def offset_of(wall_ms: int) -> int:
-        return wall_ms - int(steady() * 1000)
-
-    def judge(self, wall_ms: int) -> int:
+    def judge(self, clocks: Reading) -> int:
         """The time that ids carry."""
-        offset = self.offset_of(wall_ms)
-        jump = offset - self._offset
-        self.suspect = jump > self._settings.forward_tolerance * 1000
-        now = wall_ms - jump if self.suspect else wall_ms
+        carried = clocks.steady + self._offset
+        self.suspect = clocks.wall - carried > self._settings.forward_tolerance * 1000
+        now = max(carried, self._latest) if self.suspect else clocks.wall
         self.check_behind(self._latest - now)
         if not self.suspect:
-            self._offset = offset
+            self._offset = clocks.offset
         self._latest = max(self._latest, now)
         return now
 

@@ -42,6 +42,16 @@ class Geometry:
     def time_of(self, tick: int) -> int:
         return self.epoch_ms + tick * self.tick_ms
 
+    @property
+    def tick_count(self) -> int:
+        """How many ticks give ids that fit a signed column."""
+        return 1 << min(self.fields[0].bits, 63 - self.time_shift)
+
+    @property
+    def worker_mask(self) -> int:
+        _, bits, shift = self.sequence
+        return (1 << self.time_shift) - 1 & ~((1 << bits) - 1 << shift)
+
     def decode(self, id: int) -> DecodedId:
         bits = self.time_shift + self.fields[0].bits
         if not isinstance(id, int) or not 0 <= id < 1 << bits:
@@ -65,6 +75,14 @@ class Grant:
     time_ms: int
     skewed: bool
     geometry: Geometry
+    #: Of the last renewal that was granted, and of one that is still unanswered.
+    last_receipt: str = ""
+    receipt: str = ""
+
+    def proof(self) -> dict[str, object]:
+        """What tells the claim's holder from a copy of it."""
+        unanswered = {"receipt": self.receipt} if self.receipt else {}
+        return {"token": self.token, "last_receipt": self.last_receipt, **unanswered}
 
     @classmethod
     def parse(cls, body: Any, nonce: str, renewed: Grant | None) -> Grant:
@@ -78,4 +96,6 @@ class Grant:
             raise ValueError("it is for another claim")
         if not 0 <= grant.start < grant.end or grant.end % (1 << grant.geometry.sequence.bits):
             raise ValueError("its window is empty, or ends inside a tick")
+        if grant.worker_bits & ~grant.geometry.worker_mask:
+            raise ValueError("its worker number does not fit its layout")
         return grant

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import random
+import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from .._errors import Error
-from .clock import TimeLine, steady
+from .clock import Reading, TimeLine, read_clocks, steady
 from .grant import Geometry, Grant
 from .settings import Settings
 
@@ -25,16 +26,20 @@ class ClientStatus:
 
 
 class Issuer:
-    """Thread-safe. `renew_now` must not block."""
+    """Thread-safe. `renew_now` and `start_over` must not block."""
 
     def __init__(self, settings: Settings, renew_now: Callable[[], None],
-                 parent: Issuer | None = None) -> None:
+                 start_over: Callable[[], None], parent: Issuer | None = None) -> None:
         self._settings = settings
         self._renew_now = renew_now
+        self._start_over = start_over
         self._wall_ns = settings.wall_ns
         self._lock = threading.Lock()
         self._changed = threading.Condition(self._lock)
-        self._time_line = TimeLine(settings)
+        self._last_look = read_clocks(settings)
+        self._time_line = TimeLine(settings, self._last_look)
+        #: Counts the times that the process may have been copied. No claim outlasts its era.
+        self.era = 0
         self._closed = False
         self._error: Error | None = None
 
@@ -67,31 +72,59 @@ class Issuer:
 
     def _start_run(self, may_wait: bool = True) -> int:
         """Waits until there is a position that may be used now, and gives it."""
-        deadline = steady() + self._settings.timeout
+        era, deadline = self.era, steady() + self._settings.timeout
         while True:
+            left = deadline - steady()
             # Under the lock, so that a thread that was paused does not see a rollback.
-            wall_ms = self._wall_ns() // 1_000_000
-            now = self._judge(wall_ms)
+            clocks = self._look()
+            if era != self.era:  # A pause is no part of the wait.
+                era, deadline = self.era, steady() + self._settings.timeout
+                continue
+            now = self._judge(clocks)
             claim = self.claim
             position = self._position_at(now)
             if claim is None or position is None:
                 self._renew_now()
-                if not may_wait or steady() >= deadline:
+                if not may_wait or left <= 0:
                     raise self._why_no_window()
-                self._changed.wait(deadline - steady())
+                self._changed.wait(left)
             elif (wait := self._wait_for_tick(claim.geometry, position, now)) > 0:
-                if not may_wait:
+                if not may_wait or left + 2 * claim.geometry.tick_ms / 1000 < 0:
                     raise Error("sequence_exhausted", "this tick's ids are used up", wait)
                 self._changed.wait(min(wait, 0.05))
-                deadline = steady() + self._settings.timeout
             else:
-                return self._enter(claim, position, wall_ms)
+                return self._enter(claim, position, clocks.wall)
 
-    def _judge(self, wall_ms: int) -> int:
+    def _look(self) -> Reading:
+        """Reads the clocks, and forgets the claim if the process has stood still."""
+        clocks = read_clocks(self._settings)
+        if clocks.is_long_after(self._last_look):
+            self._forget()
+            clocks = read_clocks(self._settings)  # The pause may have come between the two.
+        self._last_look = clocks
+        return clocks
+
+    def _forget(self) -> None:
+        if not self._closed:
+            self._run_end, self.claim, self._error = 0, None, None
+            self.era += 1
+            self._start_over()
+
+    def beat(self) -> None:
+        """Shows that the process is running, however idle it is."""
+        with self._lock:
+            self._look()
+
+    def forget(self) -> None:
+        """Drops the claim without releasing it, since a copy of the process may be using it."""
+        with self._lock:
+            self._forget()
+
+    def _judge(self, clocks: Reading) -> int:
         if self._closed:
             raise Error("closed", "the client is closed")
         was_suspect = self._time_line.suspect
-        now = self._time_line.judge(wall_ms)
+        now = self._time_line.judge(clocks)
         if self._time_line.suspect and not was_suspect:
             self._renew_now()
         return now
@@ -102,6 +135,10 @@ class Issuer:
             return None
         geometry = self.claim.geometry
         tick = (now - geometry.epoch_ms) // geometry.tick_ms
+        if tick < 0:
+            raise Error("clock_moved_backwards", "the clock is before the layout's epoch", 1.0)
+        if max(tick, self._position >> geometry.sequence.bits) >= geometry.tick_count:
+            raise Error("time_exhausted", "the layout's time field is full")
         position = max(self._position, tick << geometry.sequence.bits)
         return position if position < self.claim.end else None
 
@@ -114,7 +151,7 @@ class Issuer:
             return (ahead - self._wall_ns() % 1_000_000 / 1_000_000) / 1000
         self._time_line.check_behind(ahead - geometry.tick_ms)
         # The clock has stepped back: go on at two thirds of the rate, so that it catches up.
-        return self._tick_entered_at + 1.5 * geometry.tick_ms / 1000 - steady()
+        return self._tick_entered_at + 1.5 * geometry.tick_ms / 1000 - self._settings.steady()
 
     def _enter(self, claim: Grant, position: int, wall_ms: int) -> int:
         _, bits, shift = claim.geometry.sequence
@@ -123,7 +160,7 @@ class Issuer:
             position += random.getrandbits(min(10, bits - 1))  # Keeps `id % n` even.
         if tick > self._used_tick:
             self._used_tick = tick
-            self._tick_entered_at = steady()
+            self._tick_entered_at = self._settings.steady()
         # Shut first, so that a KeyboardInterrupt cannot leave half of a run in force.
         self._run_end = 0
         self._position = position
@@ -139,13 +176,23 @@ class Issuer:
         cause = self._error or Error("store_unavailable", "no server has answered yet", 1.0)
         return Error(cause.code, f"there is no window of ids: {cause.message}", cause.retry_after)
 
-    def accept(self, grant: Grant, clock_offset: int) -> bool:
-        """False if it is too late for the grant. `clock_offset` is as of the request."""
+    def begin_request(self) -> tuple[Grant | None, int]:
+        """Gives the claim to renew, if there is one, and the era."""
         with self._lock:
-            if self._closed:
+            self._look()
+            if self.claim and not self.claim.receipt:
+                self.claim = replace(self.claim, receipt=secrets.token_hex(16))
+            return self.claim, self.era
+
+    def accept(self, grant: Grant, clock_offset: int, era: int) -> bool:
+        """False if it is too late for the grant. The other arguments are as of the request."""
+        with self._lock:
+            self._look()
+            if self._closed or era != self.era:
                 return False
             if self.claim:
-                self.claim = replace(self.claim, end=max(self.claim.end, grant.end))
+                self.claim = replace(self.claim, end=max(self.claim.end, grant.end),
+                                     last_receipt=self.claim.receipt, receipt="")
             else:
                 # I5: a new number is first used in a later tick.
                 later_tick = (self._used_tick + 1) << grant.geometry.sequence.bits
@@ -168,6 +215,7 @@ class Issuer:
     def stop(self) -> tuple[Grant, int] | None:
         """Gives the claim and its first unused position. No thread issues after this (I3)."""
         with self._lock:
+            self._look()
             claim = self.claim
             self._closed, self.claim, self._run_end = True, None, 0
             self._changed.notify_all()
@@ -183,13 +231,15 @@ class Issuer:
 
     def status(self) -> ClientStatus:
         with self._lock:
+            clocks = self._look()
             claim = self.claim
             worker = claim.worker if claim else None
             try:
-                now = self._judge(self._wall_ns() // 1_000_000)
+                now = self._judge(clocks)
+                position = self._position_at(now)
             except Error as error:
                 return ClientStatus(False, error, worker, 0)
-            if claim is None or self._position_at(now) is None:
+            if claim is None or position is None:
                 self._renew_now()
                 return ClientStatus(False, self._why_no_window(), worker, 0)
             end = claim.geometry.time_of(claim.end >> claim.geometry.sequence.bits)

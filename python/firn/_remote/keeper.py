@@ -6,10 +6,10 @@ import logging
 import os
 import secrets
 import threading
-from typing import Any
+from dataclasses import replace
 
 from .._errors import Error
-from .clock import TimeLine, steady
+from .clock import read_clocks, steady
 from .grant import Grant
 from .issuer import Issuer
 from .servers import Failure, Server, Servers, pauses
@@ -18,6 +18,7 @@ from .settings import Settings
 log = logging.getLogger("firn")
 
 _LEAST_BETWEEN_RENEWALS = 0.05
+_BETWEEN_BEATS = 0.5
 
 
 class Keeper:
@@ -29,9 +30,10 @@ class Keeper:
         self.successors: dict[int, Keeper] = {}
         self.servers = Servers(settings)
         self._wanted = threading.Event()
-        self.issuer: Issuer = Issuer(settings, self._wanted.set, parent.issuer if parent else None)
+        self.issuer: Issuer = Issuer(settings, self._wanted.set, self._start_over,
+                                     parent.issuer if parent else None)
         self._settings = settings
-        self._born = steady()
+        self._born = settings.steady()
         self._started = threading.Lock()
         self._stopped = threading.Event()
         self._settled = threading.Event()
@@ -42,8 +44,10 @@ class Keeper:
         """Only the first call does anything."""
         if self._started.acquire(blocking=False):
             threading.Thread(target=self._run, name="firn-keeper", daemon=True).start()
+            threading.Thread(target=self._beat, name="firn-heartbeat", daemon=True).start()
 
     def wait_until_open(self, seconds: float) -> None:
+        self.issuer.beat()
         self._settled.wait(seconds)
         if problem := self.issuer.status().problem:
             raise problem
@@ -61,19 +65,33 @@ class Keeper:
             self._release(*held)
         self.servers.disconnect()
 
+    def _beat(self) -> None:
+        while not self._stopped.wait(_BETWEEN_BEATS):
+            self.issuer.beat()
+
+    def _start_over(self) -> None:
+        self._born = self._settings.steady()
+        self._settled.clear()
+        self._wanted.set()
+
     def _run(self) -> None:
         pause = pauses()
+        last_era = 0
         while not self._stopped.is_set():
             if self._abandoned:
                 return self.close()
             self._wanted.clear()
-            renewed = self.issuer.claim
+            renewed, era = self.issuer.begin_request()
+            if era != last_era:
+                last_era, pause = era, pauses()
+                self.servers.disconnect()
+                log.info("claiming anew, since the process was paused and may have been copied")
             self._warn_while(self.issuer.clock_is_suspect, "jump",
                              "the clock jumped forward; ids keep to the old time line until a "
                              "server agrees")
             try:
                 due = self.servers.ask_in_turn(
-                    lambda server: self._ask_for_window(server, renewed),
+                    lambda server: self._ask_for_window(server, renewed, era),
                     lambda failure: renewed is not None and failure.status == 409)
             except Failure as failure:
                 self.issuer.note(failure.error())
@@ -86,52 +104,59 @@ class Keeper:
                 self._warn_while(True, "failure", f"cannot get a window of ids: {failure}")
                 self._stopped.wait(next(pause))
                 continue
-            self._settled.set()
+            if self.issuer.claim:
+                self._settled.set()
             self._warn_while(False, "failure", "")
             pause = pauses()
             if not self._stopped.wait(_LEAST_BETWEEN_RENEWALS):
                 self._wanted.wait(min(due - steady(), 3600))
         self.servers.disconnect()
 
-    def _ask_for_window(self, server: Server, renewed: Grant | None) -> float:
+    def _ask_for_window(self, server: Server, renewed: Grant | None, era: int) -> float:
         """Gives the time at which the next renewal is due."""
-        if self._stopped.is_set():
+        if self._stopped.is_set() or era != self.issuer.era:
             return 0
         sent_at = steady()
-        wall_ms = self._settings.wall_ns() // 1_000_000
-        clock_offset = TimeLine.offset_of(wall_ms)
-        # It grows with the uptime, so that a crash loop holds few numbers.
-        reserve = self._settings.reserve or min(max(4 * (sent_at - self._born), 10), 300)
-        nonce = secrets.token_hex(8)
-        body: dict[str, object] = {
-            "nonce": nonce, "time_ms": wall_ms, "reserve_ms": round(reserve * 1000)}
-        if renewed:
-            path = f"/claims/{renewed.worker}/renew"
-            body.update(token=renewed.token, end=str(renewed.end))
-        else:
-            path = "/claims"
-            body.update(host=self._settings.host_name, pid=self.pid)
-
-        def parse(reply: Any) -> Grant:
-            return Grant.parse(reply, nonce, renewed)
-
+        clocks = read_clocks(self._settings)
         try:
-            grant = server.post(path, body, parse)
+            grant = self._post(server, renewed, clocks.wall)
         except Failure as failure:
             self.issuer.note(failure.error())
             raise
         if self.issuer.geometry not in (None, grant.geometry):
             raise Failure("a server has granted a window in another layout than the first one's: "
                           "check that all servers serve the same namespace", 400, "layout_mismatch")
-        if self.issuer.accept(grant, clock_offset):
-            self._report(grant, renewed is None, wall_ms)
-        elif not renewed:
+        if self.issuer.accept(grant, clocks.offset, era):
+            self._report(grant, renewed is None, clocks.wall)
+        elif not renewed and era == self.issuer.era:
             self._release(grant, grant.start)
         return sent_at + grant.renew_after_ms / 1000
 
+    def _post(self, server: Server, renewed: Grant | None, wall_ms: int | None) -> Grant:
+        # It grows with the uptime, so that a crash loop holds few numbers.
+        uptime = self._settings.steady() - self._born
+        reserve = self._settings.reserve or min(max(4 * uptime, 10), 300)
+        nonce = secrets.token_hex(8)
+        body: dict[str, object] = {"nonce": nonce, "reserve_ms": round(reserve * 1000)}
+        if wall_ms is not None:
+            body.update(time_ms=wall_ms)
+        if renewed:
+            path = f"/claims/{renewed.worker}/renew"
+            body.update(renewed.proof(), end=str(renewed.end))
+        else:
+            path = "/claims"
+            body.update(host=self._settings.host_name, pid=self.pid)
+        try:
+            return server.post(path, body, lambda reply: Grant.parse(reply, nonce, renewed))
+        except Failure as failure:
+            if failure.code != "clock_skewed" or wall_ms is None or not self.issuer.geometry:
+                raise
+        # A jump of the clock looks like a pause, and must not leave an open client without ids.
+        return replace(self._post(server, renewed, None), skewed=True)
+
     def _release(self, claim: Grant, position: int) -> None:
         deadline = steady() + self._settings.timeout
-        body: dict[str, object] = {"token": claim.token, "position": str(position)}
+        body = {**claim.proof(), "position": str(position)}
         try:
             self.servers.ask_in_turn(lambda server: server.post(
                 f"/claims/{claim.worker}/release", body, lambda reply: None, deadline))

@@ -40,6 +40,7 @@ class Settings:
     host_name: str
     ssl_context: ssl.SSLContext | None
     wall_ns: Callable[[], int]
+    steady: Callable[[], float]
 
 
 def parse_address(url: str, namespace: str | None) -> Address:

@@ -19,8 +19,25 @@ import (
 var (
 	ctx    = context.Background()
 	client *firn.Generator
-	shift  atomic.Int64
+	clocks atomic.Pointer[fakeClocks]
+	start  = time.Now()
 )
+
+type fakeClocks struct {
+	wall, steady, rate, stall int64
+	stalled                   atomic.Int64
+}
+
+func wallClock() time.Time {
+	c := clocks.Load()
+	stalled := c.stalled.Add(c.stall) - c.stall
+	return time.Unix(0, time.Now().UnixNano()*c.rate+(c.wall+stalled)*1e6)
+}
+
+func steadyClock() time.Duration {
+	c := clocks.Load()
+	return time.Since(start) + time.Duration(c.steady+c.stalled.Load())*time.Millisecond
+}
 
 func number(text string) int {
 	parsed, err := strconv.Atoi(text)
@@ -35,7 +52,7 @@ func join(ids []firn.ID, separator string) string {
 }
 
 func connect(words []string) error {
-	config := firn.Config{Clock: func() time.Time { return time.Now().Add(time.Duration(shift.Load())) }}
+	config := firn.Config{Clock: wallClock, SteadyClock: steadyClock}
 	durations := map[string]*time.Duration{
 		"reserve_ms": &config.Reserve, "request_timeout_ms": &config.RequestTimeout,
 		"timeout_ms": &config.Timeout, "open_timeout_ms": &config.OpenTimeout,
@@ -81,6 +98,10 @@ func draw(goroutines, each int) ([][]firn.ID, error) {
 		}(i)
 	}
 	if started.Wait(); each == 0 {
+		go func() {
+			done.Wait()
+			fmt.Fprintln(os.Stderr, "racers stopped")
+		}()
 		client.Close()
 	}
 	done.Wait()
@@ -95,7 +116,8 @@ func draw(goroutines, each int) ([][]firn.ID, error) {
 func obey(command string, words []string) (answer any, err error) {
 	switch command {
 	case "clock":
-		shift.Store(int64(number(words[0])) * int64(time.Millisecond))
+		word := func(i int) int64 { return int64(number(words[i])) }
+		clocks.Store(&fakeClocks{wall: word(0), steady: word(1), rate: word(2), stall: word(3)})
 		time.Sleep(2 * time.Millisecond) // The client reads the wall clock once a millisecond.
 	case "connect":
 		err = connect(words)
@@ -137,6 +159,8 @@ func obey(command string, words []string) (answer any, err error) {
 			worker = fmt.Sprint(status.Worker)
 		}
 		return fmt.Sprintf("%t %s %+v", status.Ready, worker, status), nil
+	case "reopen":
+		client.Reopen()
 	case "close":
 		if client != nil {
 			err = client.Close()
@@ -146,6 +170,7 @@ func obey(command string, words []string) (answer any, err error) {
 }
 
 func main() {
+	clocks.Store(&fakeClocks{rate: 1})
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		words := strings.Fields(lines.Text())
 		answer, err := obey(words[0], words[1:])

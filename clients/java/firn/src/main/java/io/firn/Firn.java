@@ -2,6 +2,7 @@ package io.firn;
 
 import io.firn.internal.Backend;
 import io.firn.internal.Patience;
+import io.firn.internal.Restorable;
 import io.firn.internal.embedded.EmbeddedBackend;
 import io.firn.internal.memory.MemoryBackend;
 import io.firn.internal.remote.Clocks;
@@ -37,7 +38,7 @@ public final class Firn implements AutoCloseable {
    * name. It needs the artifact {@code firn-native}.
    */
   public static Firn open(Settings settings) {
-    return new Firn(EmbeddedBackend.open(settings));
+    return new Firn(Restorable.open(() -> EmbeddedBackend.open(settings)));
   }
 
   /** As {@link #open(Settings)}, with settings by name, such as {@code store} and {@code lanes}. */
@@ -55,7 +56,8 @@ public final class Firn implements AutoCloseable {
 
   /** As {@link #connect(String...)}, with settings such as {@code token} and {@code namespace}. */
   public static Firn connect(List<String> urls, Settings settings) {
-    return new Firn(RemoteBackend.open(urls, settings, Clocks.SYSTEM));
+    List<String> servers = List.copyOf(urls);
+    return new Firn(Restorable.open(() -> RemoteBackend.open(servers, settings, Clocks.SYSTEM)));
   }
 
   /** For unit tests: a generator with no store, whose ids are unique only within this JVM. */
@@ -139,6 +141,15 @@ public final class Firn implements AutoCloseable {
   /** Says whether ids can be issued now, and why not. It does not contact the store. */
   public Status status() {
     return backend.status();
+  }
+
+  /**
+   * For a process restored from a snapshot: forgets the window and the numbers in hand, which the
+   * original may still be issuing, and claims anew. That happens by itself under CRaC and
+   * SnapStart, and after a pause of more than 5 s.
+   */
+  public void reopen() {
+    backend.reopen();
   }
 
   /**

@@ -1,6 +1,8 @@
 package io.firn;
 
+import io.firn.internal.Entropy;
 import io.firn.internal.Texts;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Locale;
@@ -17,6 +19,11 @@ public final class Uuids {
   /** The last UUID's time and counter. A full counter carries into the time. */
   private static final AtomicLong LAST_STAMP = new AtomicLong();
 
+  /** Copies of a process share {@link #RANDOM}, so each millisecond has bits of its own too. */
+  private record Salt(long time, long bits) {}
+
+  private static volatile Salt lastSalt = new Salt(Long.MIN_VALUE, 0);
+
   private Uuids() {}
 
   /**
@@ -27,9 +34,17 @@ public final class Uuids {
     long now = System.currentTimeMillis() << COUNTER_BITS;
     long stamp = LAST_STAMP.updateAndGet(last -> Math.max(last + 1, now));
     long high = ((stamp >>> COUNTER_BITS) << 16) | 0x7000 | ((stamp >>> 3) & 0xfff);
-    long low =
-        (1L << 63) | ((stamp & 7) << RANDOM_BITS) | (RANDOM.nextLong() >>> (64 - RANDOM_BITS));
-    return new UUID(high, low);
+    long random = (RANDOM.nextLong() ^ saltAt(now)) >>> (64 - RANDOM_BITS);
+    return new UUID(high, (1L << 63) | ((stamp & 7) << RANDOM_BITS) | random);
+  }
+
+  private static long saltAt(long time) {
+    Salt salt = lastSalt;
+    if (salt.time() != time) {
+      salt = new Salt(time, ByteBuffer.wrap(Entropy.bytes(Long.BYTES)).getLong());
+      lastSalt = salt;
+    }
+    return salt.bits();
   }
 
   /** Returns when a UUID of version 7 was made; empty for any other. */

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class ConformanceDriver {
   private static final Logger LOG = Logger.getLogger("io.firn");
 
-  private volatile long clockOffset;
+  private final FakeClocks clocks = new FakeClocks();
   private Firn firn;
 
   /** Reads commands until its input ends. */
@@ -43,7 +43,7 @@ public final class ConformanceDriver {
   private String run(String[] words) {
     return switch (words[0]) {
       case "features" -> "";
-      case "clock" -> setClock(Long.parseLong(words[1]));
+      case "clock" -> setClocks(Stream.of(words).skip(1).mapToLong(Long::parseLong).toArray());
       case "connect" -> connect(List.of(words).subList(1, words.length));
       case "next" -> Long.toString(firn.nextId());
       case "batch" -> joined(Arrays.stream(firn.nextIds(Integer.parseInt(words[1]))), " ");
@@ -53,13 +53,19 @@ public final class ConformanceDriver {
       case "sequence" ->
           String.join(" ", firn.sequence(words[1]).nextTexts(Integer.parseInt(words[2])));
       case "status" -> status(firn.status());
+      case "reopen" -> reopen();
       case "close" -> close();
       default -> throw new IllegalArgumentException(words[0]);
     };
   }
 
-  private String setClock(long offset) {
-    clockOffset = offset;
+  private String setClocks(long[] numbers) {
+    clocks.set(numbers[0], numbers[1], numbers[2], numbers[3]);
+    return "";
+  }
+
+  private String reopen() {
+    firn.reopen();
     return "";
   }
 
@@ -76,10 +82,7 @@ public final class ConformanceDriver {
         settings.set(sides[0], sides[1]);
       }
     }
-    firn =
-        new Firn(
-            RemoteBackend.open(
-                urls, settings.build(), () -> System.currentTimeMillis() + clockOffset));
+    firn = new Firn(RemoteBackend.open(urls, settings.build(), clocks));
     return "";
   }
 
@@ -97,8 +100,11 @@ public final class ConformanceDriver {
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
-    firn.close();
-    return results(racers).stream().max(Long::compare).orElseThrow().toString();
+    CompletableFuture<String> closing = start(1, this::close).get(0);
+    long highest = results(racers).stream().max(Long::compare).orElseThrow();
+    System.err.println("racers stopped");
+    closing.join();
+    return Long.toString(highest);
   }
 
   private long lastIdBeforeClosing(CountDownLatch started) {

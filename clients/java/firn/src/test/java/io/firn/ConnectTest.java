@@ -59,7 +59,8 @@ class ConnectTest {
     BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     List<String> urls = List.of(url + "/");
     Settings settings = settings().onEvent(events::add).build();
-    try (Firn firn = Firn.connect(urls, settings)) {
+    Firn firn = Firn.connect(urls, settings);
+    try (firn) {
       long id = firn.nextId();
       assertThat(firn.status().workers()).containsExactly(firn.decode(id).worker());
       assertThat(events.take().message()).isEqualTo("claimed worker " + firn.decode(id).worker());

@@ -30,12 +30,13 @@ class GuideTest {
   void idsAndSequences() {
     String storeUrl = "sqlite:" + directory.resolve("firn.db");
     Settings settings = Settings.builder().store(storeUrl).namespace("shop").build();
-    try (Firn firn = Firn.open(settings)) {
-      long id = firn.nextId();
-      long[] ids = firn.nextIds(1000);
-      DecodedId parts = firn.decode(id);
-      Range lastHour = firn.bounds(Instant.now().minusSeconds(3600), Instant.now());
+    Firn firn = Firn.open(settings);
+    long id = firn.nextId();
+    long[] ids = firn.nextIds(1000);
+    DecodedId parts = firn.decode(id);
+    Range lastHour = firn.bounds(Instant.now().minusSeconds(3600), Instant.now());
 
+    try (firn) {
       assertThat(ids[0]).isGreaterThan(id);
       assertThat(parts.worker()).isZero();
       assertThat(id).isBetween(lastHour.first(), lastHour.last());

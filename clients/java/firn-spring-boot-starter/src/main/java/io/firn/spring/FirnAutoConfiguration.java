@@ -6,11 +6,13 @@ import io.firn.FirnException;
 import io.firn.Layout;
 import io.firn.PublicIds;
 import io.firn.Settings;
+import io.firn.internal.Checkpoints;
 import io.firn.mybatisplus.FirnIdentifierGenerator;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.nio.file.Path;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -34,6 +36,12 @@ import org.springframework.util.ObjectUtils;
 @Import({Health.ForBoot3.class, Health.ForBoot4.class})
 public final class FirnAutoConfiguration {
   FirnAutoConfiguration() {}
+
+  // This runs before Spring registers its own hook, so requests drain before firn is suspended.
+  @Bean
+  static BeanFactoryPostProcessor firnCheckpoints() {
+    return beans -> Checkpoints.listen();
+  }
 
   // Spring destroys beans only after the web server has drained, so every request gets its ids.
   @Bean(destroyMethod = "close")

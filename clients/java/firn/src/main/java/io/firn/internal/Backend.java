@@ -38,6 +38,9 @@ public interface Backend {
   /** As in {@link io.firn.Firn}. */
   void close();
 
+  /** As in {@link io.firn.Firn}. */
+  void reopen();
+
   /** Returns the error of any call after {@link #close}. */
   static FirnException closedError() {
     return FirnException.of("closed", "the generator is closed", null);

@@ -14,6 +14,9 @@ public final class Patience {
   /** A long wait is cut into such pieces, so that a close or a new window is seen. */
   private static final long LONGEST_PARK = TimeUnit.MILLISECONDS.toNanos(20);
 
+  /** Callers look more often than this, so the rest of a longer gap was a pause, not a wait. */
+  private static final long LONGEST_GAP = TimeUnit.MILLISECONDS.toNanos(500);
+
   private final Backend backend;
 
   /** However many callers wait for a window, only this lock's holder keeps asking. */
@@ -35,58 +38,60 @@ public final class Patience {
   }
 
   private long await(long[] ids, int from) {
-    long deadline = System.nanoTime() + backend.timeout().toNanos();
     // The tick that is due is always waited for, even at a rollback's pace.
-    long tickDeadline = deadline + 2 * backend.layout().tick().toNanos();
-    while (true) {
-      long now = System.nanoTime();
+    long left = backend.timeout().toNanos() + 2 * backend.layout().tick().toNanos();
+    for (long looked = System.nanoTime(); ; ) {
       long result;
       try {
         result = attempt(ids, from);
       } catch (FirnException refusal) {
-        result = awaitWindow(ids, from, refusal, deadline);
+        result = awaitWindow(ids, from, refusal);
       }
       if (result > 0) {
         return result;
       }
-      if (now - tickDeadline > 0) {
+      if (left < 0) {
         throw FirnException.of(
             "sequence_exhausted",
             "each tick's ids were used up for as long as the timeout: use more lanes",
             Duration.ofNanos(-result));
       }
       pause(-result);
+      long now = System.nanoTime();
+      left -= Math.min(now - looked, LONGEST_GAP);
+      looked = now;
     }
   }
 
-  private long awaitWindow(long[] ids, int from, FirnException refusal, long deadline) {
-    if (!worthWaiting(refusal)) {
-      throw refusal;
-    }
+  private long awaitWindow(long[] ids, int from, FirnException first) {
+    FirnException refusal = first;
+    long left = backend.timeout().toNanos();
+    long looked = System.nanoTime();
     try {
-      if (!asking.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-        return attempt(ids, from);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw refusal;
-    }
-    try {
-      for (long wait = 4 * SHORTEST_PARK; ; wait = Math.min(2 * wait, LONGEST_PARK)) {
+      for (long wait = 4 * SHORTEST_PARK; left >= 0 && worthWaiting(refusal); ) {
+        if (asking.isHeldByCurrentThread()) {
+          pause(wait);
+          wait = Math.min(2 * wait, LONGEST_PARK);
+        } else if (!asking.tryLock(Math.min(left, LONGEST_GAP), TimeUnit.NANOSECONDS)) {
+          wait = LONGEST_PARK;
+        }
+        long now = System.nanoTime();
+        left -= Math.min(now - looked, LONGEST_GAP);
+        looked = now;
         try {
           return attempt(ids, from);
         } catch (FirnException again) {
-          if (!worthWaiting(again)
-              || System.nanoTime() - deadline > 0
-              || Thread.currentThread().isInterrupted()) {
-            throw again;
-          }
+          refusal = again;
         }
-        pause(wait);
       }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     } finally {
-      asking.unlock();
+      if (asking.isHeldByCurrentThread()) {
+        asking.unlock();
+      }
     }
+    throw refusal;
   }
 
   private long attempt(long[] ids, int from) {
@@ -95,7 +100,8 @@ public final class Patience {
 
   private static boolean worthWaiting(FirnException refusal) {
     return refusal.retryAfter().isPresent()
-        && !(refusal instanceof FirnException.ClockMovedBackwards);
+        && !(refusal instanceof FirnException.ClockMovedBackwards)
+        && !Thread.currentThread().isInterrupted();
   }
 
   @SuppressWarnings("ThreadPriorityCheck")

@@ -76,6 +76,11 @@ public final class EmbeddedBackend implements Backend {
     }
   }
 
+  /** Frees the backends that nobody holds, which is what ends their connections to the store. */
+  public static void collectAll() throws InterruptedException {
+    Session.collectAll();
+  }
+
   /** Returns what {@link #tryNextAt} takes. It is valid while this object is reachable. */
   public long address() {
     return session.address();
@@ -165,6 +170,11 @@ public final class EmbeddedBackend implements Backend {
                         Jni.bytes(definition.pattern()),
                         Jni.bytes(definition.restart().name().toLowerCase(Locale.ROOT)),
                         Jni.bytes(zone.equals("Z") ? "UTC" : zone))));
+  }
+
+  @Override
+  public void reopen() {
+    Blocking.call(() -> session.run(Jni::reopen));
   }
 
   @Override

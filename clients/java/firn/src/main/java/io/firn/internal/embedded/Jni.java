@@ -32,6 +32,9 @@ final class Jni {
   /** Blocks. */
   static native void close(long session);
 
+  /** Blocks. */
+  static native void reopen(long session);
+
   static native void free(long session);
 
   /** Blocks. */

@@ -2,6 +2,7 @@ package io.firn.internal.embedded;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
@@ -11,13 +12,28 @@ import java.util.function.LongFunction;
  */
 final class Session {
   private static final Cleaner CLEANER = Cleaner.create();
+  private static final AtomicInteger ALLOCATED = new AtomicInteger();
 
   private final long address;
 
   Session() {
     long made = Jni.newSession();
     address = made;
-    CLEANER.register(this, () -> Jni.free(made));
+    ALLOCATED.incrementAndGet();
+    CLEANER.register(this, () -> free(made));
+  }
+
+  private static void free(long address) {
+    Jni.free(address);
+    ALLOCATED.decrementAndGet();
+  }
+
+  /** Gives up after some seconds, since a thread may be inside a call or collection turned off. */
+  static void collectAll() throws InterruptedException {
+    for (int tries = 0; ALLOCATED.get() > 0 && tries < 20; tries++) {
+      System.gc();
+      Thread.sleep(10L * tries);
+    }
   }
 
   long address() {

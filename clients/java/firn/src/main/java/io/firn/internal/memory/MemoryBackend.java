@@ -98,6 +98,11 @@ public final class MemoryBackend implements Backend {
   }
 
   @Override
+  public void reopen() {
+    // Its ids are unique only within one process anyway.
+  }
+
+  @Override
   public void close() {
     closed = true;
   }

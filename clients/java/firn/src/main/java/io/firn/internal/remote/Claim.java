@@ -29,6 +29,12 @@ final class Claim {
    */
   volatile long runEnd;
 
+  /** Only the keeper changes them. */
+  volatile Receipts receipts = new Receipts("", "");
+
+  /** Of the last renewal that was granted, and of one that is still unanswered; or empty. */
+  record Receipts(String last, String unanswered) {}
+
   private final long firstPosition;
   private final long tickUsedBefore;
 

@@ -2,6 +2,7 @@ package io.firn.internal.remote;
 
 import io.firn.FirnException;
 import io.firn.Layout;
+import io.firn.internal.Geometry;
 import io.firn.internal.Json;
 import java.time.Duration;
 
@@ -20,7 +21,7 @@ record Grant(
   private static final long LONGEST_WAIT = Duration.ofDays(1).toMillis();
 
   /** Whatever is doubtful grants nothing (I1). */
-  static Grant read(Json reply, String nonce) {
+  static Grant read(Json reply, String nonce, boolean clockWasSent) {
     if (!reply.get("nonce").text().equals(nonce)) {
       throw new Json.Malformed("it answers another request, as a cache's would");
     }
@@ -33,10 +34,14 @@ record Grant(
             reply.get("end").number(),
             Duration.ofMillis(Math.min(reply.get("reserve_ms").number(), LONGEST_WAIT)),
             Duration.ofMillis(Math.min(reply.get("renew_after_ms").number(), LONGEST_WAIT)),
-            reply.get("skewed").isTrue(),
+            reply.get("skewed").isTrue() || !clockWasSent,
             layoutOf(reply));
-    if (grant.start >= grant.end) {
-      throw new Json.Malformed("its window is empty");
+    Geometry geometry = new Geometry(grant.layout);
+    if (grant.start >= grant.end || grant.end != geometry.startOf(geometry.tickOf(grant.end))) {
+      throw new Json.Malformed("its window is empty, or ends inside a tick");
+    }
+    if ((grant.workerBits & ~geometry.workerMask()) != 0) {
+      throw new Json.Malformed("its worker number does not fit its layout");
     }
     return grant;
   }

@@ -50,7 +50,7 @@ final class Issuer {
       Claim claim = heldClaim();
       long unused = claim.position();
       // The clock is read after the position, so that a pause cannot look like a rollback.
-      long time = timeLine.now();
+      long time = timeLine.now(); // After a pause it stops the claim, and the swap below fails.
       long first = firstAllowed(claim, unused, time);
       Geometry geometry = claim.geometry;
       long tick = geometry.tickOf(first);
@@ -89,7 +89,8 @@ final class Issuer {
   /** Throws what a call for an id would throw now. */
   void check() {
     Claim claim = heldClaim();
-    firstAllowed(claim, claim.position(), timeLine.now());
+    long time = timeLine.now();
+    firstAllowed(claim, claim.position(), time);
   }
 
   private Claim heldClaim() {

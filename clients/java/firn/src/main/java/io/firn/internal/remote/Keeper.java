@@ -10,12 +10,13 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
-/** Claims a worker number and renews it, on one thread of its own, by docs/claims.md. */
+/** Claims a worker number and renews it, on a thread of its own, by docs/claims.md. */
 final class Keeper {
   private static final long LEAST_BETWEEN_GRANTS = TimeUnit.MILLISECONDS.toNanos(50);
-  private static final long CLOCK_WATCH_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long BETWEEN_BEATS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final RemoteSettings settings;
   private final Servers servers;
@@ -24,6 +25,7 @@ final class Keeper {
   private final Reporter reporter;
   private final TimeLine timeLine;
   private final Thread thread = Threads.daemon("firn-keeper", this::run);
+  private final Thread heartbeat = Threads.daemon("firn-heartbeat", this::beat);
 
   /** Gives the layout of the first grant. */
   private final CompletableFuture<Layout> opened = new CompletableFuture<>();
@@ -32,6 +34,9 @@ final class Keeper {
   private volatile Claim claim;
   private volatile boolean closed;
 
+  /** Counts the times that the process may have been copied. No claim outlasts its era. */
+  private final AtomicInteger era = new AtomicInteger();
+
   private volatile boolean renewalWanted;
   private volatile Servers.Failure lastFailure;
   private volatile Duration reserve = Duration.ZERO;
@@ -39,18 +44,22 @@ final class Keeper {
   /** The tick of the last id of the claims that are over. */
   private long usedTick = -1;
 
+  /** The era of the last request. */
+  private int eraAsked;
+
   Keeper(RemoteSettings settings, Servers servers, Clocks clocks, Reporter reporter) {
     this.settings = settings;
     this.servers = servers;
     this.requests = new ClaimRequests(settings, servers, clocks);
     this.clocks = clocks;
     this.reporter = reporter;
-    this.timeLine = new TimeLine(settings, clocks, reporter, this::renewNow);
+    this.timeLine = new TimeLine(settings, clocks, reporter, this::renewNow, this::forget);
   }
 
   /** Waits for the first grant. */
   Layout open() {
     thread.start();
+    heartbeat.start();
     try {
       return Threads.join(opened, settings.openTimeout.toNanos());
     } catch (CompletionException e) {
@@ -100,7 +109,19 @@ final class Keeper {
     return Duration.ofMillis(Math.max(0, end - timeLine.watch()));
   }
 
+  /** Drops the claim without releasing it, since a copy of the process may be using it. */
+  synchronized void forget() {
+    era.incrementAndGet();
+    if (stopClaim()) {
+      reporter.log(Level.INFO, "claiming anew, since the process may have been copied");
+    }
+    lastFailure = null;
+    requests.startOver();
+    renewNow();
+  }
+
   void close() {
+    timeLine.watch();
     Claim held;
     long unused;
     synchronized (this) {
@@ -111,6 +132,7 @@ final class Keeper {
       unused = held == null ? Claim.STOPPED : held.stop();
     }
     LockSupport.unpark(thread);
+    LockSupport.unpark(heartbeat);
     if (held != null) {
       release(held, unused);
     }
@@ -120,6 +142,14 @@ final class Keeper {
   private void renewNow() {
     renewalWanted = true;
     LockSupport.unpark(thread);
+  }
+
+  /** Shows that the process is running, and raises the clock's alarms, however idle it is. */
+  private void beat() {
+    while (!closed) {
+      timeLine.watch();
+      park(BETWEEN_BEATS);
+    }
   }
 
   private void run() {
@@ -153,19 +183,26 @@ final class Keeper {
 
   /** Claims or renews, and gives when to do so again. */
   private Duration ask(int server) throws Servers.Failure {
+    timeLine.watch();
+    if (eraAsked != era.get()) {
+      eraAsked = era.get();
+      servers.reconnect();
+    }
     Claim held = claim;
     final long offset = timeLine.offsetNow();
     Grant grant;
     try {
-      grant = held == null ? requests.claim(server) : requests.renew(server, held);
+      grant =
+          held == null ? requests.claim(server, !opened.isDone()) : requests.renew(server, held);
     } catch (Servers.Failure failure) {
       if (held == null || failure.status != 409) {
         throw failure;
       }
-      drop(held, failure);
+      drop(failure);
       return Duration.ZERO;
     }
 
+    timeLine.watch();
     if (grant.skewed()) {
       reporter.raise(
           "clock_skewed",
@@ -187,19 +224,19 @@ final class Keeper {
   }
 
   private void adopt(Grant grant) throws Servers.Failure {
-    Claim granted = new Claim(grant, usedTick);
     if (opened.isDone()
         && !opened.isCompletedExceptionally()
-        && !granted.geometry.equals(new Geometry(opened.join()))) {
+        && !new Geometry(grant.layout()).equals(new Geometry(opened.join()))) {
       throw new Servers.Failure(
           0, "layout_mismatch", "a firn server granted a window in another layout than before");
     }
-    if ((grant.workerBits() & ~granted.geometry.workerMask()) != 0) {
-      throw new Servers.Failure(
-          0, "store_unavailable", "a firn server granted a worker number that its layout lacks");
-    }
+    Claim granted;
     boolean wanted;
     synchronized (this) {
+      if (era.get() != eraAsked) {
+        return; // Every copy of the process may have this grant.
+      }
+      granted = new Claim(grant, usedTick);
       wanted = !closed;
       if (wanted) {
         claim = granted;
@@ -217,12 +254,19 @@ final class Keeper {
     opened.complete(grant.layout());
   }
 
-  private synchronized void drop(Claim held, Servers.Failure why) {
-    if (closed) {
+  private synchronized boolean stopClaim() {
+    Claim held = claim;
+    if (held != null) {
+      claim = null;
+      usedTick = held.usedTick(held.stop());
+    }
+    return held != null;
+  }
+
+  private void drop(Servers.Failure why) {
+    if (!stopClaim()) {
       return;
     }
-    claim = null;
-    usedTick = held.usedTick(held.stop());
     boolean regressed = why.code.equals("store_regressed");
     reporter.count(regressed ? "store_regressions" : "workers_lost");
     reporter.raise(regressed ? "store_regressed" : "worker_lost", why.getMessage());
@@ -255,16 +299,18 @@ final class Keeper {
     }
   }
 
-  /** Looks at the clock meanwhile, so that its alarms do not wait for a call. */
   private void waitUntil(long deadline, boolean unlessRenewalWanted) {
     for (long left; !closed && (left = deadline - clocks.steady()) > 0; ) {
-      timeLine.watch();
-      if (unlessRenewalWanted && renewalWanted) {
+      if ((unlessRenewalWanted && renewalWanted) || era.get() != eraAsked) {
         return;
       }
-      LockSupport.parkNanos(Math.min(left, CLOCK_WATCH_INTERVAL));
-      // Only closing ends this thread, and one that is interrupted would not park.
-      Thread.interrupted();
+      park(left);
     }
+  }
+
+  private static void park(long nanos) {
+    LockSupport.parkNanos(nanos);
+    // Only closing ends these threads, and one that is interrupted would not park.
+    Thread.interrupted();
   }
 }

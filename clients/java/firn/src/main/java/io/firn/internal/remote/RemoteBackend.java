@@ -88,6 +88,11 @@ public final class RemoteBackend implements Backend {
   }
 
   @Override
+  public void reopen() {
+    keeper.forget();
+  }
+
+  @Override
   public void close() {
     keeper.close();
   }

@@ -64,8 +64,15 @@ final class Servers {
    * Lets go of the HTTP client, whose thread and connections end once it is collected. That thread
    * would otherwise keep alive a class loader whose static field holds the closed generator.
    */
-  void close() {
+  synchronized void close() {
     http = null;
+  }
+
+  /** Gives up the present connections, which a restored process has lost or shares. */
+  synchronized void reconnect() {
+    if (http != null) {
+      http = newClient();
+    }
   }
 
   int count() {
@@ -133,10 +140,10 @@ final class Servers {
   }
 
   private HttpClient newClient() {
-    return HttpClient.newBuilder()
-        .version(HttpClient.Version.HTTP_1_1)
-        .connectTimeout(settings.requestTimeout)
-        .build();
+    return HttpClients.build(
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(settings.requestTimeout));
   }
 
   private static Failure refusal(URI base, HttpResponse<String> reply) {

@@ -10,15 +10,21 @@ final class TimeLine {
   /** More than slewing moves the clock between two looks. */
   private static final long SMALLEST_STEP = 50;
 
+  /** A process that has stood still for longer may have been copied. */
+  private static final long LONGEST_PAUSE = 5000;
+
   private final Clocks clocks;
   private final Reporter reporter;
   private final Runnable renewNow;
+  private final Runnable afterPause;
   private final long rollbackTolerance;
   private final long forwardTolerance;
 
   /** The wall clock less the steady one, when the wall clock was last trusted. */
   private long offset;
 
+  private long lastWall;
+  private long lastSteady;
   private long latest;
   private long previous;
   private boolean suspect;
@@ -26,13 +32,21 @@ final class TimeLine {
   /** A reading of the wall clock that has passed every check, and needs none again. */
   private volatile long trusted = NEVER;
 
-  TimeLine(RemoteSettings settings, Clocks clocks, Reporter reporter, Runnable renewNow) {
+  TimeLine(
+      RemoteSettings settings,
+      Clocks clocks,
+      Reporter reporter,
+      Runnable renewNow,
+      Runnable afterPause) {
     this.clocks = clocks;
     this.reporter = reporter;
     this.renewNow = renewNow;
+    this.afterPause = afterPause;
     this.rollbackTolerance = settings.rollbackTolerance.toMillis();
     this.forwardTolerance = settings.forwardTolerance.toMillis();
-    this.offset = offsetNow();
+    this.lastSteady = steadyMillis();
+    this.lastWall = clocks.wall();
+    this.offset = lastWall - lastSteady;
   }
 
   /** Gives the time that ids may carry, or throws if the clock is too far back. */
@@ -46,10 +60,10 @@ final class TimeLine {
     return wall == trusted;
   }
 
-  /** Raises or clears the alarms, and gives the time whatever it is. */
+  /** Looks for a pause, raises or clears the alarms, and gives the time whatever it is. */
   synchronized long watch() {
     try {
-      return now();
+      return judge();
     } catch (FirnException.ClockMovedBackwards alarmed) {
       return previous;
     }
@@ -62,9 +76,7 @@ final class TimeLine {
 
   /** A server has agreed with the wall clock as it was at this offset. */
   synchronized void vouchFor(long agreed) {
-    if (suspect) {
-      offset = agreed;
-    }
+    offset = Math.max(offset, agreed);
   }
 
   FirnException behindError(long behind) {
@@ -80,13 +92,23 @@ final class TimeLine {
 
   private synchronized long judge() {
     // The steady clock is read on both sides, so that a pause cannot look like a jump.
-    final long steadyBefore = steadyMillis();
+    long steadyBefore = steadyMillis();
     long wall = clocks.wall();
-    long carried = steadyMillis() + offset;
+    long steady = steadyMillis();
     trusted = NEVER;
+    if (Math.max(wall - lastWall, Math.abs(steady - lastSteady)) > LONGEST_PAUSE) {
+      afterPause.run();
+      // The pause may have come between the readings.
+      steadyBefore = steadyMillis();
+      wall = clocks.wall();
+      steady = steadyMillis();
+    }
+    lastWall = wall;
+    lastSteady = steady;
+    long carried = steady + offset;
     watchForward(wall - carried);
 
-    long time = suspect ? carried : wall;
+    long time = suspect ? Math.max(carried, latest) : wall;
     if (previous - time > SMALLEST_STEP) {
       reporter.count("clock_rollbacks");
     }
