@@ -62,10 +62,9 @@ class FIRN_API Namespace {
   /// Confines new claims to `numbers`; an empty set lifts the limit.
   Result<void> assign(const WorkerSet& numbers) noexcept;
 
-  /// Raises the floor below which no claim starts, and gives it: over all that a restored store may
-  /// have forgotten or, with `above`, over that id. No time below it can be backfilled afterwards.
-  /// Without `above`, it also does all that recover() does.
-  Result<Timestamp> fence(std::optional<Id> above = std::nullopt) noexcept;
+  /// Raises the floor below which no claim starts over that id, and gives it. No time below it can
+  /// be backfilled afterwards.
+  Result<Timestamp> fence(Id above) noexcept;
 
  private:
   class Impl;
@@ -85,18 +84,12 @@ struct NamespaceInfo {
 /// Every namespace in the options' store, sorted by name. Blocks on the store, and writes nothing.
 FIRN_API Result<std::vector<NamespaceInfo>> list_namespaces(const Options& options) noexcept;
 
-struct Recovery {
-  /// By then, a process that cannot reach the store has stopped issuing the numbers that it holds.
-  Timestamp holders_stop;
-  /// No sequence grants a block before this.
-  Timestamp sequences_resume;
-  /// The records that could not be recovered, such as damaged ones. All others have been.
-  std::vector<Error> failures;
-};
+/// Says that the store has been restored, for when firn cannot see that by itself. Ids go on. Each
+/// sequence refuses until it has been advanced, or until confirm_sequences().
+FIRN_API Result<void> recover(const Options& options) noexcept;
 
-/// Makes a store that has been restored from a backup safe: fences every namespace and puts every
-/// sequence on hold. The options must have the largest `reserve`, `burst_lead`, `max_skew`,
-/// `sequence_outage` and `sequence_check` of the store's users. It may be run again.
-FIRN_API Result<Recovery> recover(const Options& options) noexcept;
+/// The operator's word that no sequence has a number in use above those that the store and the
+/// running processes know of.
+FIRN_API Result<void> confirm_sequences(const Options& options) noexcept;
 
 }  // namespace firn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include <firn/result.hpp>
+#include <firn/time.hpp>
 
 namespace firn {
 
@@ -31,6 +33,24 @@ enum class Swap { won, lost };
 struct StoreTime {
   std::chrono::sys_time<std::chrono::nanoseconds> time;
   std::chrono::nanoseconds resolution{};
+};
+
+/// What a store can tell of the server behind it. A change is a sign that writes may have been
+/// lost. Whatever a store cannot tell stays empty.
+struct StoreMark {
+  enum class Replication { none, asynchronous, synchronous };
+
+  /// Changes when the records are copied or loaded from a backup, and not at a restart.
+  std::string lineage;
+  /// Changes when a replica takes over.
+  std::string primary;
+  /// The records have not been replaced after this time, such as the server's start.
+  std::optional<Timestamp> in_place_since;
+  /// When the running server made the table anew, which maintenance does too.
+  std::optional<Timestamp> rebuilt;
+  Replication replication = Replication::none;
+  /// The records end with the machine's next restart.
+  bool in_memory = false;
 };
 
 /// ZooKeeper's nodes, which firn shares with other generators. They are no part of the safety
@@ -82,8 +102,16 @@ class FIRN_API Store {
   /// Null unless the store is ZooKeeper. Owned by the store.
   virtual NodeTree* nodes() noexcept { return nullptr; }
 
-  /// The first segments of all keys, each once, in any order. `firn recover` finds the namespaces
-  /// among them.
+  virtual Result<StoreMark> mark(Deadline /*deadline*/) { return StoreMark{}; }
+  /// Makes the next call reach the server to which the address leads now.
+  virtual void reconnect(Deadline /*deadline*/) {}
+  /// Changes when a call has made a new connection without failing. Does no I/O.
+  virtual std::uint64_t session() const { return 0; }
+  /// For a store that refuses to read a record which has been deleted: those deleted so far read as
+  /// missing from now on.
+  virtual Result<void> accept_deletions(Deadline /*deadline*/) { return {}; }
+
+  /// The first segments of all keys, each once, in any order. The namespaces are among them.
   virtual Result<std::vector<std::string>> directories(Deadline /*deadline*/) {
     return Error(ErrorCode::invalid_argument, "this store cannot list its namespaces");
   }

@@ -18,6 +18,12 @@ TEST(Seeds, Clients) { expect_clean({.scheme = Scheme::clients}, 1500); }
 TEST(Seeds, RestoredGenerators) { expect_clean({Scheme::firn, Scenario::restore}, 500); }
 TEST(Seeds, RestoredSequences) { expect_clean({Scheme::sequence, Scenario::restore}, 500); }
 TEST(Seeds, RestoredClients) { expect_clean({Scheme::clients, Scenario::restore}, 500); }
+TEST(Seeds, FailedOverGenerators) { expect_clean({Scheme::firn, Scenario::fail_over}, 300); }
+TEST(Seeds, FailedOverSequences) { expect_clean({Scheme::sequence, Scenario::fail_over}, 300); }
+TEST(Seeds, FailedOverClients) { expect_clean({Scheme::clients, Scenario::fail_over}, 300); }
+TEST(Seeds, ClonedGenerators) { expect_clean({Scheme::firn, Scenario::clones}, 50); }
+TEST(Seeds, ClonedSequences) { expect_clean({Scheme::sequence, Scenario::clones}, 50); }
+TEST(Seeds, ClonedClients) { expect_clean({Scheme::clients, Scenario::clones}, 50); }
 TEST(Seeds, OneNode) { expect_clean({.nodes = 1}, 300); }
 TEST(Seeds, FortyNodes) { expect_clean({.nodes = 40}, 20); }
 

@@ -12,8 +12,6 @@
 namespace firn::admin {
 namespace {
 
-using namespace std::chrono_literals;
-
 // The first tick above every window that any generator can own now.
 Result<std::uint64_t> tick_above_all_windows(const Registry& registry) {
   const Options& options = registry.options();
@@ -23,7 +21,9 @@ Result<std::uint64_t> tick_above_all_windows(const Registry& registry) {
   const Geometry geometry(options.layout);
   const WallTime now = wall_now();
   if (!geometry.covers(now)) return outside_layout_error(options.layout, now);
-  const Timestamp floor = to_timestamp(now) + window_margin(options, workers);
+  std::chrono::milliseconds reserve = longest_reserve(options, is_embedded(options.store));
+  for (const auto& [number, worker] : workers) reserve = std::max(reserve, worker.record.reserve);
+  const Timestamp floor = to_timestamp(now) + options.burst_lead + reserve + options.max_skew;
   return std::min(geometry.tick_containing(floor) + 1, geometry.tick_count());
 }
 
@@ -61,17 +61,9 @@ Result<void> remove_hosts_nodes(const Registry& registry, std::uint64_t number,
 
 }  // namespace
 
-std::chrono::milliseconds window_margin(const Options& options, const WorkerTable& workers) {
-  std::chrono::milliseconds reserve =
-      options.reserve.value_or(is_embedded(options.store) ? 3s : 5min);
-  for (const auto& [number, worker] : workers) reserve = std::max(reserve, worker.record.reserve);
-  return options.burst_lead + reserve + options.max_skew;
-}
-
-Result<Timestamp> fence(const Registry& registry, std::optional<Id> above) {
+Result<Timestamp> fence(const Registry& registry, Id above) {
   FIRN_TRY(registry.expect());
-  const auto wanted = FIRN_TRY(above ? tick_above_id(registry.options(), *above)
-                                     : tick_above_all_windows(registry));
+  const auto wanted = FIRN_TRY(tick_above_id(registry.options(), above));
   std::uint64_t tick = 0;
   FIRN_TRY(registry.edit_namespace([&](NamespaceRecord& record) {
     tick = record.fence_tick = std::max(record.fence_tick, wanted);

@@ -6,24 +6,6 @@
 #include "lib/registry/pool.hpp"
 
 namespace firn {
-namespace {
-
-// A restore takes the whole store back, so the cure of release 0.1 must cover as much as recover().
-Result<Timestamp> fence_after_restore(const Registry& registry) {
-  FIRN_TRY(admin::fence(registry, std::nullopt));
-  auto names = admin::namespace_names(registry);
-  // A store that was written for that release cannot list its namespaces.
-  if (!names && names.error().code() == ErrorCode::invalid_argument) {
-    names = std::vector{registry.options().namespace_name};
-  }
-  if (!names) return names.error();
-  const auto recovery = FIRN_TRY(admin::recover_namespaces(registry, *names));
-  if (!recovery.failures.empty()) return recovery.failures.front();
-  const auto record = FIRN_TRY(registry.expect());
-  return Geometry(record.layout).timestamp_of(record.fence_tick);
-}
-
-}  // namespace
 
 std::string_view to_string(WorkerInfo::State state) noexcept {
   if (state == WorkerInfo::State::free) return "free";
@@ -62,7 +44,12 @@ Namespace& Namespace::operator=(Namespace&& other) noexcept = default;
 Namespace::~Namespace() = default;
 
 Result<bool> Namespace::init() noexcept {
-  return impl_->write([](const Registry& registry) { return registry.register_layout(); });
+  return impl_->write([](const Registry& registry) -> Result<bool> {
+    const bool made = FIRN_TRY(registry.register_layout());
+    // So that the pulse knows its file or table, and would know a copy.
+    FIRN_TRY(registry.store().pulse({.fresh = true}));
+    return made;
+  });
 }
 
 Result<PoolInfo> Namespace::workers() noexcept {
@@ -77,10 +64,8 @@ Result<void> Namespace::assign(const WorkerSet& numbers) noexcept {
   return impl_->write([&](const Registry& registry) { return admin::assign(registry, numbers); });
 }
 
-Result<Timestamp> Namespace::fence(std::optional<Id> above) noexcept {
-  return impl_->write([&](const Registry& registry) {
-    return above ? admin::fence(registry, above) : fence_after_restore(registry);
-  });
+Result<Timestamp> Namespace::fence(Id above) noexcept {
+  return impl_->write([&](const Registry& registry) { return admin::fence(registry, above); });
 }
 
 }  // namespace firn

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/registry/number_order.hpp"
 #include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/registry/registry.hpp"
@@ -63,6 +63,7 @@ class WindowClaimer {
     confined_ = !record->assigned.empty();
     if (confined_) pool_ = pool_.intersection(record->assigned);
     clock_era_ = record->clock_era;
+    pulse_ = FIRN_TRY(registry_.store().pulse());
     return {};
   }
 
@@ -82,7 +83,7 @@ class WindowClaimer {
     std::set<std::uint64_t> taken = excluded_;
     Numbers numbers;
     for (const BackfillWindow& window : windows.subspan(done)) {
-      const auto number = highest_unused(table, taken, window);
+      const auto number = any_unused(table, taken, window);
       if (!number) return too_few_numbers(window, done + numbers.size());
       taken.insert(*number);
       numbers.push_back(*number);
@@ -90,18 +91,16 @@ class WindowClaimer {
     return numbers;
   }
 
-  std::optional<std::uint64_t> highest_unused(const WorkerTable& table,
-                                              const std::set<std::uint64_t>& taken,
-                                              const BackfillWindow& window) const {
-    for (const auto& [first, last] : pool_.ranges() | std::views::reverse) {
-      for (std::uint64_t number = last + 1; number-- > first;) {
-        const auto stored = table.find(number);
-        const bool unused = stored == table.end() || stored->second.record.ceiling <= window.start;
-        const bool gives_zero = geometry_.compose(window.start, number) == 0;
-        if (unused && !gives_zero && !taken.contains(number)) return number;
-      }
-    }
-    return std::nullopt;
+  std::optional<std::uint64_t> any_unused(const WorkerTable& table,
+                                          const std::set<std::uint64_t>& taken,
+                                          const BackfillWindow& window) const {
+    const auto will_do = [&](std::uint64_t number) {
+      const auto stored = table.find(number);
+      const bool unused = stored == table.end() || stored->second.record.ceiling <= window.start;
+      const bool gives_zero = geometry_.compose(window.start, number) == 0;
+      return unused && !gives_zero && !taken.contains(number);
+    };
+    return choose_lasting_number(pool_, *pulse_, will_do, system_random);
   }
 
   /// False if somebody else has used the number meanwhile.
@@ -151,6 +150,7 @@ class WindowClaimer {
   std::set<std::uint64_t> excluded_;
   bool confined_ = false;
   std::uint64_t clock_era_ = 0;
+  std::shared_ptr<const Pulse> pulse_;
 };
 
 }  // namespace

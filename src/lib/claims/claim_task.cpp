@@ -14,6 +14,7 @@ using std::chrono::milliseconds;
 KeeperSettings for_clients(KeeperSettings settings) {
   settings.options.worker = Worker::automatic();
   settings.options.lanes = 1;
+  settings.options.reserve = longest_reserve(settings.options, settings.embedded);
   // What this host has seen is for the node's own generator to judge, when it opens.
   settings.embedded = false;
   settings.last_seen.reset();
@@ -24,7 +25,6 @@ KeeperSettings for_clients(KeeperSettings settings) {
 
 Grantor::Grantor(const KeeperSettings& settings, Now now)
     : has_fixed_worker(settings.options.worker.mode() == Worker::Mode::fixed),
-      longest_reserve(settings.options.reserve.value_or(settings.embedded ? 3s : 5min)),
       context(for_clients(settings)) {
   context.now = now;
   clock.observe(0);
@@ -32,7 +32,8 @@ Grantor::Grantor(const KeeperSettings& settings, Now now)
 
 ClaimTask::ClaimTask(Grantor& grantor, WindowWish wish, Now arrival)
     : grantor_(grantor), wish_(wish), arrival_(arrival) {
-  wish_.reserve = std::min(std::max<milliseconds>(wish.reserve, 1s), grantor.longest_reserve);
+  wish_.reserve =
+      std::min(std::max<milliseconds>(wish.reserve, 1s), grantor.context.longest_reserve);
 }
 
 Step ClaimTask::step(Now now, std::optional<Reply> reply) {
@@ -43,6 +44,7 @@ Step ClaimTask::step(Now now, std::optional<Reply> reply) {
     if (!reply) return begin();
     // I4: an unknown outcome grants nothing. The client asks again, and that reads and swaps anew.
     if (reply->error) return *reply->error;
+    context().note_pulse(reply->reading);
     return then(*reply);
   }();
   if (!advanced) answer_ = advanced.error();
@@ -64,7 +66,7 @@ void ClaimTask::read_time(Now now) {
   shared.reserve = wish_.reserve;
 
   // The window must suit the client's clock, but this node's bounds it: no ceiling lies further
-  // ahead of the store's clock than a fence allows for.
+  // ahead of the store's clock than the pulse's margin allows for.
   const milliseconds max_skew = shared.options().max_skew;
   const Duration lead = std::clamp(client_lead(), -max_skew, max_skew);
   const Duration own_lead = std::clamp<Duration>(grantor_.clock.skew().value_or(0s), 0s, max_skew);
@@ -123,19 +125,18 @@ Result<void> ClaimTask::judge_own_clock() const {
   return {};
 }
 
-Result<void> ClaimTask::read_namespace(std::function<Result<void>(const NamespaceRecord*)> then) {
+Result<void> ClaimTask::check_namespace(std::function<Result<void>()> then) {
   const std::string key = namespace_key(context().options().namespace_name);
   return ask({Request::Kind::read, key},
              [this, key, next = std::move(then)](const Reply& reply) -> Result<void> {
-               if (!reply.value) return next(nullptr);
+               if (!reply.value) return next();
                const Options& options = context().options();
                const auto record = FIRN_TRY(NamespaceRecord::decode(key, *reply.value));
-               const auto same =
-                   check_layout(options.namespace_name, record.layout, options.layout);
-               grantor_.layout_checked = same.has_value();
-               FIRN_TRY(same);
+               FIRN_TRY(check_layout(options.namespace_name, record.layout, options.layout));
+               grantor_.layout_checked = true;
+               grantor_.assigned = record.assigned;
                context().clock_era = record.clock_era;
-               return next(&record);
+               return next();
              });
 }
 

@@ -25,8 +25,6 @@ struct Grantor {
 
   /// With a fixed worker, other nodes may use the other numbers without a word to this store.
   const bool has_fixed_worker;
-  /// As much as a fence allows for, when the store has forgotten the record.
-  const std::chrono::milliseconds longest_reserve;
 
   KeeperContext context;
   ClockWatch clock{context};
@@ -35,6 +33,11 @@ struct Grantor {
   std::optional<BootTime> survey_began;
   bool clock_compared = false;
   bool layout_checked = false;
+  /// As of the latest reading of the namespace.
+  WorkerSet assigned;
+  /// Whether the clients on odd numbers would all find even ones, and when that was found.
+  bool calm_has_room = false;
+  std::optional<BootTime> room_counted;
 };
 
 /// Answers one order. It needs no timer: step it once, and again with each reply. It gives up
@@ -57,8 +60,8 @@ class ClaimTask : public Machine {
 
   /// Goes on only if this node's clock is fit to set a ceiling.
   Result<void> check_own_clock(std::function<Result<void>()> then);
-  /// Empty if there is none; another layout is a failure (I6).
-  Result<void> read_namespace(std::function<Result<void>(const NamespaceRecord*)> then);
+  /// Another layout is a failure (I6).
+  Result<void> check_namespace(std::function<Result<void>()> then);
   /// For a claim whose swap has just been acknowledged (I1).
   Grant grant_of(const Claim& claim) const;
 

@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/claims/claim_task.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/registry/pool.hpp"
 
 namespace firn {
 namespace {
@@ -12,6 +14,12 @@ namespace {
 // I3 and I4. A local generator's token, which the store shows, is of no use to a client.
 bool bears_live_claim(const WorkerRecord& record, const std::string& token) {
   return record.token == token && !record.released && is_remote(record);
+}
+
+// I8
+bool is_twins(const WorkerRecord& record, const std::optional<Receipts>& receipts) {
+  return receipts && !record.receipt.empty() && record.receipt != receipts->latest &&
+         record.receipt != receipts->last_granted;
 }
 
 class Renewal final : public ClaimTask {
@@ -25,56 +33,79 @@ class Renewal final : public ClaimTask {
   Result<void> begin() override {
     return check_own_clock([this] {
       if (grantor().layout_checked) return read();
-      return read_namespace([this](const NamespaceRecord*) { return read(); });
+      return check_namespace([this] { return read(); });
     });
   }
 
   Result<void> read() {
-    return ask({Request::Kind::read, key_}, [this](const Reply& reply) { return swap(reply); });
+    return ask({.kind = Request::Kind::read, .key = key_, .pulse = context().pulse_ask},
+               [this](const Reply& reply) { return on_record(reply); });
+  }
+
+  Result<void> on_record(const Reply& found) {
+    StoredWorker seen = FIRN_TRY(StoredWorker::decode(key_, found.value));
+    if (!bears_live_claim(seen.record, order_.token)) return why_over(seen);
+    const bool forgotten = seen.record.ceiling < order_.end;
+    if (forgotten && !could_have_been_granted(order_.end)) return store_forgot();
+    if (!forgotten && is_twins(seen.record, order_.receipts)) {
+      return over("has been renewed by a copy of this process");
+    }
+
+    const Geometry& geometry = context().geometry;
+    const Position end = geometry.start_of(geometry.tick_at(order_.end));
+    claim_.emplace(context(), order_.worker, std::move(seen), end,
+                   order_.receipts.value_or(Receipts()).latest);
+    if (!claim_->outlasts_doubt()) return swap(forgotten);
+    return count_room([this, forgotten]() -> Result<void> {
+      // I7: the odd numbers must be empty again for the next doubt.
+      if (grantor().calm_has_room) return over("was lent while the store was in doubt: claim anew");
+      return swap(forgotten);
+    });
   }
 
   // Always, even if the ceiling is high enough: a read grants nothing (I4).
-  Result<void> swap(const Reply& found) {
-    StoredWorker seen = FIRN_TRY(StoredWorker::decode(key_, found.value));
-    if (!bears_live_claim(seen.record, order_.token)) return why_over(seen);
-    const Geometry& geometry = context().geometry;
-    const bool forgotten = seen.record.ceiling < order_.end;
-    if (forgotten && !could_have_been_granted(order_.end)) return store_forgot();
-
-    const Duration reserve = seen.record.reserve;
-    const Position end = geometry.start_of(geometry.tick_at(order_.end));
-    Claim& claim = claim_.emplace(context(), order_.worker, std::move(seen), end);
+  Result<void> swap(bool forgotten) {
+    Claim& claim = claim_.value();
     return ask(claim.next_request().value(),
-               [this, &claim, forgotten, reserve](const Reply& reply) {
-                 if (claim.on_reply(reply) != Claim::Outcome::renewed) return read();
+               [this, &claim, forgotten](const Reply& reply) -> Result<void> {
+                 const Claim::Outcome outcome = claim.on_reply(reply);
+                 if (outcome == Claim::Outcome::doubted) {
+                   return over("lapsed, and the store may have forgotten who held it since");
+                 }
+                 if (outcome != Claim::Outcome::renewed) return read();
                  if (forgotten) report_lift();
-                 return is_late(reserve) ? check_fence(grant_of(claim)) : finish(grant_of(claim));
+                 return finish(grant_of(claim));
+               });
+  }
+
+  // A client gives up its number before it has another, so it is moved only if all could be.
+  Result<void> count_room(std::function<Result<void>()> then) {
+    const std::optional<BootTime>& counted = grantor().room_counted;
+    if (counted && context().now.boot - *counted < pulse_period) return then();
+    const Options& options = context().options();
+    return ask({Request::Kind::list, workers_directory(options.namespace_name)},
+               [this, &options, next = std::move(then)](const Reply& reply) -> Result<void> {
+                 WorkerSet pool = FIRN_TRY(worker_pool(options));
+                 if (!grantor().assigned.empty()) pool = pool.intersection(grantor().assigned);
+                 pool = pool_for_clients(options, pool);
+                 const Geometry& geometry = context().geometry;
+                 const Position now = geometry.start_of(geometry.tick_containing(time()) + 1);
+                 const WorkerTable workers = FIRN_TRY(decode_workers(reply.records));
+                 const auto held = std::ranges::count_if(workers, [&](const auto& each) {
+                   return pool.contains(each.first) && each.second.record.ceiling >= now;
+                 });
+                 grantor().calm_has_room =
+                     std::cmp_less_equal(held, NumberRing::in_calm(pool, *context().pulse).size());
+                 grantor().room_counted = context().now.boot;
+                 return next();
                });
   }
 
   bool could_have_been_granted(Position end) const {
     const Geometry& geometry = context().geometry;
-    const WallTime furthest = time() + context().options().max_skew + grantor().longest_reserve;
+    const WallTime furthest = time() + context().options().max_skew + context().longest_reserve;
     return end <= geometry.start_of(
                       std::min(geometry.tick_containing(furthest) + 1, geometry.tick_count()));
-  }
-
-  // Whether the window has ended, or has missed a renewal and will have ended by somebody's clock.
-  bool is_late(Duration reserve) const {
-    const Geometry& geometry = context().geometry;
-    const Duration left = geometry.time_of(geometry.tick_at(order_.end)) - time();
-    return left < std::min<Duration>(reserve / 2, context().options().max_skew);
-  }
-
-  // A late claim may have had a successor that a restored store has forgotten. This comes after
-  // the swap, so that it sees the fence of any restore that let the swap win.
-  Result<void> check_fence(Grant grant) {
-    return read_namespace([this, grant = std::move(grant)](const NamespaceRecord* record) {
-      if (record && context().geometry.start_of(record->fence_tick) <= order_.end) {
-        return finish(grant);
-      }
-      return Result<void>(over("lapsed, and the namespace has been fenced since"));
-    });
   }
 
   Error why_over(const StoredWorker& found) const {
@@ -100,8 +131,7 @@ class Renewal final : public ClaimTask {
   void report_lift() const {
     context().reporter.log(
         Severity::warning,
-        fmt::format("the record of worker {} lay below its client's window, and has been lifted; "
-                    "if the store was restored, run `firn recover`",
+        fmt::format("the record of worker {} lay below its client's window, and has been lifted",
                     order_.worker));
   }
 
@@ -126,8 +156,9 @@ class Release final : public ClaimTask {
     StoredWorker seen = FIRN_TRY(StoredWorker::decode(key_, found.value));
     // Perhaps it is a repeat, whose reply was lost. Either way there is nothing to give back.
     if (!bears_live_claim(seen.record, order_.token)) return finish(std::nullopt);
+    if (is_twins(seen.record, order_.receipts)) return finish(std::nullopt);
     context().reserve = seen.record.reserve;
-    Claim claim(context(), order_.worker, std::move(seen), 0);
+    Claim claim(context(), order_.worker, std::move(seen), 0, "");
     claim.release_from(order_.first_unused);
     return ask(claim.next_request().value(),
                [this](const Reply& reply) { return reply.won ? finish(std::nullopt) : begin(); });

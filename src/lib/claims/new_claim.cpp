@@ -68,19 +68,17 @@ class NewClaim final : public ClaimTask {
 
   Result<void> on_swap(const Reply& reply) {
     Claim& claim = claim_.value();
-    if (claim.on_reply(reply) != Claim::Outcome::granted) {
-      grantor().chooser.on_refused(claim);
-      return choose();
+    const Claim::Outcome outcome = claim.on_reply(reply);
+    if (outcome == Claim::Outcome::granted) {
+      grantor().survey.workers()[claim.number()] = claim.known();
+      return finish(grant_of(claim));
     }
-    grantor().survey.workers()[claim.number()] = claim.known();
-    // The store may have been restored and fenced since the survey, and the swap still have won.
-    return read_namespace([this, grant = grant_of(claim)](const NamespaceRecord* record) {
-      if (record && context().geometry.start_of(record->fence_tick) <= grant.window.start) {
-        return finish(grant);
-      }
+    if (outcome == Claim::Outcome::doubted) {
       start_survey();
-      return choose();
-    });
+    } else {
+      grantor().chooser.on_refused(claim);
+    }
+    return choose();
   }
 
   Holder client_;

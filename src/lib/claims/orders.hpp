@@ -26,18 +26,26 @@ struct ClaimOrder {
   std::uint64_t pid = 0;
 };
 
+/// Random texts by which a client shows that no copy of it has renewed. Either may be empty.
+struct Receipts {
+  std::string latest;
+  std::string last_granted;
+};
+
 struct RenewOrder {
   WindowWish wish;
   std::uint64_t worker = 0;
   std::string token;
   /// The highest that the client has been granted, by its own account.
   Position end = 0;
+  std::optional<Receipts> receipts;
 };
 
 struct ReleaseOrder {
   std::uint64_t worker = 0;
   std::string token;
   Position first_unused = 0;
+  std::optional<Receipts> receipts;
 };
 
 using ClientOrder = std::variant<ClaimOrder, RenewOrder, ReleaseOrder>;

@@ -42,10 +42,25 @@ Result<std::vector<std::string>> BlockingStore::directories() const {
 
 Result<Swap> BlockingStore::swap(std::string key, std::optional<std::string> expected,
                                  std::string desired) const {
-  const Reply reply =
-      call_once({Request::Kind::swap, std::move(key), std::move(expected), std::move(desired)});
+  const Reply reply = call_once({.kind = Request::Kind::swap,
+                                 .key = std::move(key),
+                                 .expected = std::move(expected),
+                                 .desired = std::move(desired),
+                                 .pulse = PulseAsk{}});
   if (reply.error) return *reply.error;
   return reply.won ? Swap::won : Swap::lost;
+}
+
+Result<std::optional<Pulse>> BlockingStore::stored_pulse() const {
+  const auto value = FIRN_TRY(read(pulse_key));
+  if (!value) return std::nullopt;
+  return FIRN_TRY(Pulse::decode(*value));
+}
+
+Result<std::shared_ptr<const Pulse>> BlockingStore::pulse(PulseAsk ask) const {
+  Reply reply = call_with_retries({.kind = Request::Kind::pulse, .pulse = ask});
+  if (reply.error) return *reply.error;
+  return std::move(reply.reading.pulse);
 }
 
 Reply BlockingStore::call_once(Request request) const {

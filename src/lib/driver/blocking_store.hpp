@@ -21,6 +21,10 @@ class BlockingStore {
   Result<std::vector<std::string>> directories() const;
   Result<Swap> swap(std::string key, std::optional<std::string> expected,
                     std::string desired) const;
+  /// Only reads it.
+  Result<std::optional<Pulse>> stored_pulse() const;
+  /// Beats the pulse, or breaks it.
+  Result<std::shared_ptr<const Pulse>> pulse(PulseAsk ask = {}) const;
   Connection& connection() const { return *connection_; }
 
  private:

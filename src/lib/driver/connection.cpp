@@ -5,17 +5,20 @@
 #include <vector>
 
 #include "lib/driver/shared_call.hpp"
+#include "lib/platform/clones.hpp"
 #include "lib/platform/made_once.hpp"
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/per_process.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn {
 namespace {
 
 /// Then an ordinary job gets a turn, so that its wait has an end too.
 constexpr int most_urgent_in_a_row = 8;
+constexpr std::chrono::milliseconds longest_farewell{500};
 
 struct OpenConnections {
   std::mutex mutex;
@@ -40,15 +43,18 @@ Result<std::shared_ptr<Connection>> Connection::open(const StoreAddress& address
     if (auto connection = weak.lock()) return connection;
   }
   auto store = FIRN_TRY(address.factory(address.current_config()));
-  auto connection = std::make_shared<Connection>(std::move(store), IdentityWatch(address));
+  auto watch = std::make_unique<PulseWatch>(
+      PulseWatch::Setup{printable(redact_url(address.config.url)), address.pinned_id,
+                        HostNote(address.state_dir, address.config.url, "store")});
+  auto connection = std::make_shared<Connection>(std::move(store), std::move(watch));
   open.entries.emplace_back(address, connection);
   return connection;
 }
 
-Connection::Connection(std::unique_ptr<Store> store, std::optional<IdentityWatch> identity)
+Connection::Connection(std::unique_ptr<Store> store, std::unique_ptr<PulseWatch> watch)
     : store_(std::move(store)),
       has_nodes_(store_->nodes() != nullptr),
-      identity_(std::move(identity)),
+      watch_(std::move(watch)),
       thread_(start_thread("firn-store", [this] { run(); })) {}
 
 Connection::~Connection() {
@@ -103,6 +109,10 @@ void Connection::run() {
   }
   // A client may write to its socket as it closes; this thread is the one with SIGPIPE blocked.
   const BackgroundTask task;
+  static_cast<void>(no_throw([&] {
+    if (watch_) watch_->leave(*store_, Deadline::clock::now() + longest_farewell);
+    return Result<void>();
+  }));
   store_.reset();
 }
 
@@ -148,7 +158,7 @@ void Connection::execute(Job job) {
   const Deadline start = Deadline::clock::now();
   auto called = no_throw([&] { return call_store(jobs, start + timeout); });
   const auto replies = called ? std::move(*called) : std::vector{Reply{called.error()}};
-  if (identity_ && std::ranges::any_of(replies, has_failed)) identity_->after_failure();
+  if (watch_ && std::ranges::any_of(replies, has_failed)) watch_->after_failure();
   update_alarms();
 
   const auto passing = std::ranges::find_if(
@@ -182,21 +192,17 @@ Result<std::vector<Reply>> Connection::call_store(const std::vector<Job>& jobs, 
   std::vector<const Request*> requests;
   requests.reserve(jobs.size());
   for (const Job& job : jobs) requests.push_back(&job.request);
-  const bool writes = !only_reads(jobs.front().request);
-  if (identity_) FIRN_TRY(identity_->before_call(*store_, writes, deadline));
-  auto replies = FIRN_TRY(perform_shared(*store_, requests, deadline));
-  // I1: if any of them has won, the store that it reached is looked at before it counts.
-  if (identity_ && !std::ranges::all_of(replies, has_failed)) {
-    FIRN_TRY(identity_->after_call(*store_, writes, deadline));
-  }
-  return replies;
+  if (!watch_) return perform_shared(*store_, requests, deadline);
+  return perform_watched(*store_, *watch_, requests, deadline);
 }
 
 void Connection::update_alarms() {
-  if (!identity_) return;
+  if (!watch_) return;
+  if (watch_->take_twin_sign()) note_twin();
   // Without memory for an alarm the reply must still go out; the next call tries again.
   static_cast<void>(no_throw([&] {
-    alarms_.update(identity_->id(), identity_->change(), store_->split(), store_->filling());
+    alarms_.update(watch_->id(), watch_->change(), store_->split(), store_->filling());
+    for (const Event& event : watch_->take_events()) alarms_.tell(event);
     return Result<void>();
   }));
 }

@@ -12,7 +12,6 @@
 #include <firn/options.hpp>
 #include <firn/store.hpp>
 
-#include "lib/driver/identity_watch.hpp"
 #include "lib/driver/machine.hpp"
 #include "lib/driver/store_address.hpp"
 #include "lib/driver/store_alarms.hpp"
@@ -29,8 +28,8 @@ class Connection {
   /// The connection that this process already has to the address, or a new one. Does no I/O.
   static Result<std::shared_ptr<Connection>> open(const StoreAddress& address);
 
-  /// An existing table has no identity to watch.
-  explicit Connection(std::unique_ptr<Store> store, std::optional<IdentityWatch> identity = {});
+  /// An existing table has no pulse to watch.
+  explicit Connection(std::unique_ptr<Store> store, std::unique_ptr<PulseWatch> watch = nullptr);
   /// Waits for the call in progress and drops those that are queued.
   ~Connection();
 
@@ -67,7 +66,7 @@ class Connection {
 
   std::unique_ptr<Store> store_;
   bool has_nodes_;
-  std::optional<IdentityWatch> identity_;
+  std::unique_ptr<PulseWatch> watch_;
   StoreAlarms alarms_;
   std::mutex mutex_;
   std::condition_variable changed_;

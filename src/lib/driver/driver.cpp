@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lib/driver/event_queue.hpp"
+#include "lib/platform/clones.hpp"
 #include "lib/platform/no_throw.hpp"
 
 namespace firn {
@@ -27,7 +28,11 @@ class Driver::State : public std::enable_shared_from_this<State> {
   // Gives up the lock before it wakes the waiters, which would else wake only to wait for it.
   void step(Lock held, std::optional<Reply> reply) {
     if (machine_ == nullptr) return;
+    if (const auto found = twins_found(); std::exchange(twins_seen_, found) != found) {
+      machine_->on_twin();
+    }
     Step step = machine_->step(read_clocks(), std::move(reply));
+    if (step.found_twin) twins_seen_ = note_twin();
     if (step.request) {
       connection_.submit(
           std::move(*step.request), store_timeout_,
@@ -90,6 +95,7 @@ class Driver::State : public std::enable_shared_from_this<State> {
   std::function<void()> after_reply_;
   BootTime timer_due_ = BootTime::max();
   bool in_hook_ = false;
+  std::uint64_t twins_seen_ = twins_found();
 };
 
 Driver::Driver(Machine& machine, std::shared_ptr<Connection> connection, Duration store_timeout,

@@ -33,6 +33,8 @@ Result<void> fill_reply(Store& store, const Request& request, Deadline deadline,
       BlockTable& table = dynamic_cast<TableGateway&>(store).table();
       return assign(reply.reservation, table.reserve(request.key, request.count, deadline));
     }
+    case Request::Kind::pulse:
+      return {};
     case Request::Kind::swap:
       break;
   }

@@ -11,6 +11,7 @@
 #include <firn/store.hpp>
 
 #include "lib/platform/clock.hpp"
+#include "lib/pulse/pulse_watch.hpp"
 #include "lib/sequence/table/block_table.hpp"
 
 namespace firn {
@@ -25,7 +26,8 @@ struct Request {
     drop_node,
     create_node,
     directories,
-    reserve
+    reserve,
+    pulse,  ///< Nothing but what `pulse` asks.
   };
 
   Kind kind = Kind::read;
@@ -41,6 +43,8 @@ struct Request {
   std::uint64_t count = 0;
   /// Goes ahead of the requests that are not urgent: for work that keeps a window of ids open.
   bool urgent = false;
+  /// Of any kind: the reply is to bring the store's pulse.
+  std::optional<PulseAsk> pulse;
 };
 
 struct Reply {
@@ -58,6 +62,8 @@ struct Reply {
   std::vector<std::string> directories;
   /// reserve.
   BlockTable::Reservation reservation;
+  /// If the request asked for it, and there is no error.
+  PulseReading reading;
 };
 
 struct Step {
@@ -66,6 +72,8 @@ struct Step {
   /// When to step again, even if a request is outstanding. Replaces the time asked for before.
   BootTime wake = BootTime::max();
   std::vector<Event> events;
+  /// The store shows that a copy of this process is running.
+  bool found_twin = false;
 };
 
 class Machine {
@@ -74,6 +82,8 @@ class Machine {
 
   /// `reply` answers the outstanding request. Steps without one may come at any time.
   virtual Step step(Now now, std::optional<Reply> reply) = 0;
+  /// A copy of this process has all that the machine holds. A step follows.
+  virtual void on_twin() {}
 };
 
 /// Carries out a request. Never throws.

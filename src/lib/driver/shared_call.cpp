@@ -1,5 +1,7 @@
 #include "lib/driver/shared_call.hpp"
 
+#include <algorithm>
+
 #include "lib/platform/try.hpp"
 #include "lib/store/foreign_workers.hpp"
 #include "lib/store/group_commit.hpp"
@@ -39,7 +41,8 @@ Result<std::vector<Reply>> hold_together(NodeTree& tree, std::span<const Request
 
 bool only_reads(const Request& request) {
   return request.kind == Request::Kind::read || request.kind == Request::Kind::list ||
-         request.kind == Request::Kind::now || request.kind == Request::Kind::directories;
+         request.kind == Request::Kind::now || request.kind == Request::Kind::directories ||
+         request.kind == Request::Kind::pulse;
 }
 
 CallSharing::CallSharing(Store& store, const Request& first) : first_(first) {
@@ -76,6 +79,28 @@ Result<std::vector<Reply>> perform_shared(Store& store, std::span<const Request*
   replies.push_back(perform(store, first, deadline));
   // I2: the value that the others expect is gone for good, so they have lost.
   if (replies.front().won) replies.resize(requests.size());
+  return replies;
+}
+
+Result<std::vector<Reply>> perform_watched(Store& store, PulseWatch& watch,
+                                           std::span<const Request* const> requests,
+                                           Deadline deadline) {
+  std::optional<PulseAsk> ask;
+  for (const Request* request : requests) {
+    if (request->pulse) (ask ? *ask : ask.emplace()).merge(*request->pulse);
+  }
+  const bool writes = !only_reads(*requests.front());
+  FIRN_TRY(watch.before_call(store, writes, ask, deadline));
+  auto replies = FIRN_TRY(perform_shared(store, requests, deadline));
+  if (std::ranges::all_of(replies, [](const Reply& each) { return each.error.has_value(); })) {
+    return replies;
+  }
+  if (requests.front()->kind == Request::Kind::now) watch.note_time(replies.front().time);
+  // A swap that has lost grants nothing, and a crowd of starters loses thousands.
+  if (ask && writes) ask->fresh = ask->fresh && std::ranges::any_of(replies, &Reply::won);
+  // I1: the store that a swap has reached is looked at before the swap counts.
+  const PulseReading reading = FIRN_TRY(watch.after_call(store, writes, ask, deadline));
+  for (Reply& reply : replies) reply.reading = reading;
   return replies;
 }
 

@@ -34,4 +34,9 @@ class CallSharing {
 Result<std::vector<Reply>> perform_shared(Store& store, std::span<const Request* const> requests,
                                           Deadline deadline);
 
+/// The same, with all that the requests ask of the pulse.
+Result<std::vector<Reply>> perform_watched(Store& store, PulseWatch& watch,
+                                           std::span<const Request* const> requests,
+                                           Deadline deadline);
+
 }  // namespace firn

@@ -5,8 +5,8 @@
 #include "lib/options/slips.hpp"
 #include "lib/platform/system.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "lib/store/built_in_stores.hpp"
-#include "lib/store/store_identity.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {

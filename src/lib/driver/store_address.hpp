@@ -14,7 +14,7 @@ struct StoreAddress {
   StoreConfig config;
   /// The identity that the store must have; empty is any.
   std::string pinned_id;
-  /// Where this host notes the identity that it met; empty is nowhere.
+  /// Where this host notes what it has seen of the store; empty is nowhere.
   std::string state_dir;
 
   static Result<StoreAddress> from(const Options& options);

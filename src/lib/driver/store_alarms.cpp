@@ -1,6 +1,7 @@
 #include "lib/driver/store_alarms.hpp"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace firn {
 
@@ -21,13 +22,21 @@ void StoreAlarms::update(const std::string& id, const std::optional<std::string>
                          const std::optional<std::string>& filling) {
   const std::lock_guard lock(mutex_);
   id_ = id;
-  set(Alarm::store_changed, changed, "the store is the expected one, or has been accepted");
+  set(Alarm::store_changed, changed, "the store is the pinned one again");
   set(Alarm::store_split, split, "no second store shows at this address any more");
   set(Alarm::store_filling, filling, "the store has room again");
-  for (const Event& event : reporter_.take_events()) {
-    for (const auto& listener : listeners_) {
-      if (const auto queue = listener.lock()) queue->post(event);
-    }
+  for (const Event& event : reporter_.take_events()) post(event);
+}
+
+void StoreAlarms::tell(const Event& event) {
+  const std::lock_guard lock(mutex_);
+  if (listeners_.empty()) std::fprintf(stderr, "firn: %s\n", event.message.c_str());
+  post(event);
+}
+
+void StoreAlarms::post(const Event& event) const {
+  for (const auto& listener : listeners_) {
+    if (const auto queue = listener.lock()) queue->post(event);
   }
 }
 

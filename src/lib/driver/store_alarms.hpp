@@ -30,9 +30,12 @@ class StoreAlarms {
   /// The last three are the alarms' messages, while they hold.
   void update(const std::string& id, const std::optional<std::string>& changed,
               const std::optional<std::string>& split, const std::optional<std::string>& filling);
+  /// To stderr if nobody listens: a store that was made by a slip must not go unnoticed.
+  void tell(const Event& event);
   StoreCondition condition() const;
 
  private:
+  void post(const Event& event) const;
   void set(Alarm alarm, const std::optional<std::string>& message, const char* when_over);
 
   mutable std::mutex mutex_;

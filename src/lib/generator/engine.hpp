@@ -53,6 +53,7 @@ class Engine final : private Machine {
   }
 
   Step step(Now now, std::optional<Reply> reply) override;
+  void on_twin() override { keeper_.on_twin(); }
   Result<Issued> issue_patiently(std::uint64_t wanted);
   bool await_window(Deadline deadline);
   Error explain(const Issued& refused);

@@ -76,6 +76,16 @@ Result<std::uint64_t> local_count(const Options& options) {
   return layout.worker_count() >> highest.bits;
 }
 
+WorkerSet without_highest(const WorkerSet& pool, std::uint64_t count) {
+  std::vector<WorkerSet::Range> ranges = pool.ranges();
+  while (!ranges.empty() && count > ranges.back().last - ranges.back().first) {
+    count -= ranges.back().last - ranges.back().first + 1;
+    ranges.pop_back();
+  }
+  if (!ranges.empty()) ranges.back().last -= count;
+  return WorkerSet(std::move(ranges));
+}
+
 }  // namespace
 
 Result<void> check_generator_options(const Options& options) {
@@ -119,6 +129,24 @@ Result<WorkerSet> worker_pool(const Options& options) {
                                options.workers.to_string()));
   }
   return whole_numbers(options, fixed);
+}
+
+// The highest numbers, since a count of the free ones would not hold in a race.
+WorkerSet pool_for_clients(const Options& options, const WorkerSet& pool) {
+  if (options.server.spare_workers) return without_highest(pool, *options.server.spare_workers);
+  const Field* datacenter = options.layout.field("datacenter");
+  const std::uint64_t count = options.layout.worker_count();
+  const std::uint64_t each =
+      datacenter != nullptr && datacenter->bits <= 10 ? count >> datacenter->bits : count;
+  std::vector<WorkerSet::Range> ranges;
+  for (std::uint64_t first = 0; first < count; first += each) {
+    const WorkerSet part = pool.intersection(WorkerSet({{first, first + each - 1}}));
+    // Two where it can, so that there is one for calm and one for doubt.
+    const std::uint64_t least = part.size() >= 8 ? 2 : 1;
+    const WorkerSet rest = without_highest(part, std::max(part.size() / 16, least));
+    ranges.insert(ranges.end(), rest.ranges().begin(), rest.ranges().end());
+  }
+  return WorkerSet(std::move(ranges));
 }
 
 bool shares_classic_tree(const Options& options) {

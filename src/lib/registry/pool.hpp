@@ -20,6 +20,9 @@ Result<WorkerSet> whole_numbers(const Options& options, const WorkerSet& numbers
 /// takes the numbers from its own upwards.
 Result<WorkerSet> worker_pool(const Options& options);
 
+/// `pool` without the numbers that are kept for the servers' own generators.
+WorkerSet pool_for_clients(const Options& options, const WorkerSet& pool);
+
 /// Whether classic generators may share the namespace's numbers, given a ZooKeeper store.
 bool shares_classic_tree(const Options& options);
 /// What marks a persistent node of the classic pool as firn's.

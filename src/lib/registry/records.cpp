@@ -7,17 +7,6 @@
 #include "lib/text/strings.hpp"
 
 namespace firn {
-namespace {
-
-// Bounded, so that arithmetic on a damaged record cannot overflow.
-std::chrono::milliseconds read_milliseconds(FieldReader& fields, std::string_view name) {
-  const std::uint64_t number = fields.number(name);
-  if (number < 7'000'000'000'000) return std::chrono::milliseconds(number);
-  fields.reject(fmt::format("its {} is out of range", name));
-  return {};
-}
-
-}  // namespace
 
 std::string namespace_key(std::string_view namespace_name) {
   return fmt::format("{}/namespace", namespace_name);
@@ -94,8 +83,10 @@ std::string WorkerRecord::encode() const {
       .add("host", host)
       .add("pid", pid)
       .add("reserve_ms", reserve.count())
-      .add("seen_ms", seen.time_since_epoch().count())
+      .add("seen_ms", seen)
       .add("clock_era", clock_era)
+      .add("pulse", pulse)
+      .add("receipt", receipt)
       .finish();
 }
 
@@ -108,9 +99,11 @@ Result<WorkerRecord> WorkerRecord::decode(std::string_view key, std::string_view
                       .released = fields.number("released") != 0,
                       .host = fields.text("host"),
                       .pid = fields.number("pid"),
-                      .reserve = read_milliseconds(fields, "reserve_ms"),
-                      .seen = Timestamp(read_milliseconds(fields, "seen_ms")),
-                      .clock_era = fields.number("clock_era")};
+                      .reserve = fields.milliseconds("reserve_ms"),
+                      .seen = fields.time("seen_ms"),
+                      .clock_era = fields.number("clock_era"),
+                      .pulse = fields.number_or_zero("pulse"),
+                      .receipt = fields.text_or_empty("receipt")};
   FIRN_TRY(fields.finish());
   return record;
 }

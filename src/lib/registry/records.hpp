@@ -59,6 +59,10 @@ struct WorkerRecord {
   /// The writer's clock, and the namespace's clock era as it knew it.
   Timestamp seen;
   std::uint64_t clock_era = 0;
+  /// The revision of the store's pulse under which the window was last known to be its holder's.
+  std::uint64_t pulse = 0;
+  /// Random bits that are new in each write. They tell the holder from a copy of its process.
+  std::string receipt;
 
   std::string encode() const;
   static Result<WorkerRecord> decode(std::string_view key, std::string_view value);

@@ -8,8 +8,6 @@
 #include "lib/options/settings.hpp"
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/registry/namespace_watch.hpp"
-#include "lib/registry/recovery_record.hpp"
 
 namespace firn {
 
@@ -45,7 +43,7 @@ Result<NamespaceRecord> Registry::expect() const {
 Result<NamespaceRecord> Registry::checked(const Value& value) const {
   if (!value) {
     if (!options_.create) return namespace_missing(options_.namespace_name);
-    return new_namespace();
+    return NamespaceRecord{options_.layout};
   }
   auto record = NamespaceRecord::decode(key_, *value);
   if (!record) return record;
@@ -54,18 +52,12 @@ Result<NamespaceRecord> Registry::checked(const Value& value) const {
   return record;
 }
 
-Result<NamespaceRecord> Registry::new_namespace() const {
-  const auto recovery = FIRN_TRY(store_.read(recovery_key));
-  return behind_recovery_fence({options_.layout}, recovery, wall_now());
-}
-
 Result<bool> Registry::register_layout() const {
   bool was_missing = false;
   return rewrite(key_, [&](const Value& value) -> Result<Value> {
     if (!value) {
       was_missing = true;
-      const auto record = FIRN_TRY(new_namespace());
-      return record.encode();
+      return NamespaceRecord{options_.layout}.encode();
     }
     auto record = FIRN_TRY(checked(value));
     if (!was_missing) return std::nullopt;

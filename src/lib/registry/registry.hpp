@@ -49,7 +49,6 @@ class Registry {
  private:
   Registry(Options options, BlockingStore store);
   Result<NamespaceRecord> checked(const Value& value) const;
-  Result<NamespaceRecord> new_namespace() const;
 
   Options options_;
   BlockingStore store_;

@@ -1,2 +1,2 @@
 firn_add_core_part(store SOURCES
-  foreign_workers.cpp record_fields.cpp store_identity.cpp store_url.cpp)
+  foreign_workers.cpp record_fields.cpp store_url.cpp)

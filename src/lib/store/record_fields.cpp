@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -20,6 +22,10 @@ FieldWriter& FieldWriter::add(std::string_view name, std::string_view value) {
 FieldWriter& FieldWriter::add(std::string_view name, std::uint64_t value) {
   text_.append(" ").append(name).append("=").append(fmt::format_int(value).c_str());
   return *this;
+}
+
+FieldWriter& FieldWriter::add(std::string_view name, Timestamp time) {
+  return add(name, std::max(time, Timestamp()).time_since_epoch().count());
 }
 
 FieldReader::FieldReader(std::string_view key, std::string_view value, std::uint64_t newest)
@@ -61,6 +67,13 @@ std::uint64_t FieldReader::number(std::string_view name) {
   if (const auto parsed = parse_unsigned(find(name).value_or(""))) return *parsed;
   reject(fmt::format("its {} is missing or not a number", name));
   return 0;
+}
+
+std::chrono::milliseconds FieldReader::milliseconds(std::string_view name) {
+  const std::uint64_t count = number(name);
+  if (count < 7'000'000'000'000) return std::chrono::milliseconds(count);
+  reject(fmt::format("its {} is out of range", name));
+  return {};
 }
 
 void FieldReader::reject(std::string_view why) {

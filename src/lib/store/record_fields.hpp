@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <firn/result.hpp>
+#include <firn/time.hpp>
 
 namespace firn {
 
@@ -20,6 +21,8 @@ class FieldWriter {
   explicit FieldWriter(std::uint64_t format = record_format);
   FieldWriter& add(std::string_view name, std::string_view value);
   FieldWriter& add(std::string_view name, std::uint64_t value);
+  /// In Unix milliseconds.
+  FieldWriter& add(std::string_view name, Timestamp time);
   std::string finish() { return std::move(text_); }
 
  private:
@@ -36,6 +39,12 @@ class FieldReader {
   bool has(std::string_view name) const;
   std::string text(std::string_view name);
   std::uint64_t number(std::string_view name);
+  /// Bounded, so that arithmetic on a damaged record cannot overflow.
+  std::chrono::milliseconds milliseconds(std::string_view name);
+  Timestamp time(std::string_view name) { return Timestamp(milliseconds(name)); }
+  /// For fields that may be left out.
+  std::string text_or_empty(std::string_view name) { return has(name) ? text(name) : ""; }
+  std::uint64_t number_or_zero(std::string_view name) { return has(name) ? number(name) : 0; }
   /// Marks the record as damaged.
   void reject(std::string_view why);
 

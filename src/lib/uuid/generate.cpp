@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ctime>
 
 #include "lib/platform/hide_origin.hpp"
 #include "lib/platform/made_once.hpp"
@@ -31,9 +32,14 @@ struct UuidThread {
 UuidThread& this_uuid_thread() {
   // It has no destructor, so other destructors may still make UUIDs as the thread ends.
   constinit thread_local UuidThread own;
-  UuidThread& thread = hide_origin(own);
-  thread.random.make_current();
-  return thread;
+  return hide_origin(own);
+}
+
+// time() only reads a word that the kernel keeps.
+RandomBits& current_random_bits() {
+  RandomBits& random = this_uuid_thread().random;
+  random.make_current(std::time(nullptr));
+  return random;
 }
 
 /// Writes the version and the variant over those bits of the two halves.
@@ -62,8 +68,9 @@ struct UuidClock : SystemClock {
 
 std::uint64_t take_stamps(std::uint64_t count, UuidThread& thread) {
   const SystemClock& clock = made_once<UuidClock>();
-  return uuid_stamps.take(thread.stamps, thread.gate.now(clock), count,
-                          [&] { return thread.random.take(); });
+  const std::int64_t unix_ms = thread.gate.now(clock);
+  thread.random.make_current(unix_ms / 1000);
+  return uuid_stamps.take(thread.stamps, unix_ms, count, [&] { return thread.random.take(); });
 }
 
 // Flattened, here and below, since a UUID costs little more than a few calls would.
@@ -104,11 +111,11 @@ Result<void> fill_uuid_v7(std::span<Uuid> uuids) noexcept {
 }
 
 [[gnu::flatten]] Result<Uuid> uuid_v4() noexcept {
-  return no_throw([]() -> Result<Uuid> { return make_v4(this_uuid_thread().random); });
+  return no_throw([]() -> Result<Uuid> { return make_v4(current_random_bits()); });
 }
 
 [[gnu::flatten]] void write_uuids_v4(std::span<Uuid> uuids) {
-  RandomBits& random = this_uuid_thread().random;
+  RandomBits& random = current_random_bits();
   for (Uuid& uuid : uuids) uuid = make_v4(random);
 }
 

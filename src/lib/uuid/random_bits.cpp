@@ -17,7 +17,7 @@ void reopen_uuids() noexcept { RandomBits::reopen_all(); }
 
 // OpenSSL tells a fork by the process id, which a snapshot or a new pid namespace can repeat. So
 // this thread's generator is given bits that come straight from the kernel.
-void RandomBits::reseed() {
+void RandomBits::reseed(std::int64_t second) {
   const std::atomic<std::uint64_t>& process = process_generation();
   const std::uint64_t generation = process;
   const std::uint64_t reopened = reopenings;
@@ -34,6 +34,7 @@ void RandomBits::reseed() {
   process_ = &process;
   seeded_in_ = generation;
   seeded_after_ = reopened;
+  seeded_at_ = second;
 }
 
 void RandomBits::refill() {

@@ -62,6 +62,13 @@ class ClaimBody {
     return invalid(fmt::format("{} must be a position, as a string of decimal digits", name));
   }
 
+  Result<std::optional<Receipts>> receipts() const {
+    if (!has("receipt") && !has("last_receipt")) return std::nullopt;
+    Receipts receipts{FIRN_TRY(text("receipt", longest_nonce))};
+    receipts.last_granted = FIRN_TRY(text("last_receipt", longest_nonce));
+    return receipts;
+  }
+
   Result<WindowWish> wish() const {
     WindowWish wish;
     const auto clock = FIRN_TRY(milliseconds("time_ms"));
@@ -95,12 +102,13 @@ Result<ClaimCall> parse_claim_call(const Call& call, std::string_view text, cons
                                layout.worker_count() - 1));
   }
   std::string token = FIRN_TRY(body.token());
+  const auto receipts = FIRN_TRY(body.receipts());
   if (call.route == Route::claim_release) {
     const Position position = FIRN_TRY(body.position("position"));
-    return ClaimCall{ReleaseOrder{*worker, std::move(token), position}, {}};
+    return ClaimCall{ReleaseOrder{*worker, std::move(token), position, receipts}, {}};
   }
   const Position end = FIRN_TRY(body.position("end"));
-  return ClaimCall{RenewOrder{wish, *worker, std::move(token), end}, std::move(nonce)};
+  return ClaimCall{RenewOrder{wish, *worker, std::move(token), end, receipts}, std::move(nonce)};
 }
 
 std::string grant_json(const Grant& grant, const std::string& nonce, const Layout& layout) {

@@ -78,6 +78,10 @@ class EtcdStore final : public Store, public GroupCommit {
     return StoreTime{*reply.date, std::chrono::seconds(1)};
   }
 
+  Result<StoreMark> mark(Deadline /*deadline*/) override {
+    return StoreMark{.lineage = gateway_.cluster_id()};
+  }
+  void reconnect(Deadline /*deadline*/) override { gateway_.disconnect(); }
   std::optional<std::string> filling() const override { return quota_.filling(); }
 
  private:

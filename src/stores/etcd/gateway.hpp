@@ -16,6 +16,8 @@ class Gateway {
   Gateway(NetworkConfig config, std::string probe_key);
 
   Result<GatewayReply> call(const GatewayRequest& request, Deadline deadline);
+  void disconnect() { client_.reset(); }
+  const std::string& cluster_id() const { return cluster_id_; }
 
   // Of the member that has just answered a call. Each is tried once, and is empty if that fails.
   std::optional<DatabaseSize> database_size(Deadline deadline);

@@ -37,6 +37,7 @@ class ApiServer {
   explicit ApiServer(NetworkConfig config) : config_(std::move(config)), hosts_(config_) {}
 
   Result<ApiReply> call(const ApiRequest& request, Deadline deadline);
+  void disconnect() { client_.reset(); }
   /// The cheapest request that the Role allows.
   static ApiRequest probe() { return {.target = "/firn-probe"}; }
 

@@ -6,7 +6,7 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
-#include "lib/store/deletion_guard.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "stores/kubernetes/cluster_config.hpp"
 #include "stores/kubernetes/leases.hpp"
 #include "stores/kubernetes/roster.hpp"
@@ -14,7 +14,7 @@
 namespace firn::kubernetes {
 namespace {
 
-// The store's own records have their own alarm, `store_changed`, which a refusal would hide.
+// A pulse that is missing must be seen to be, so that it can be broken.
 bool belongs_on_roster(std::string_view key) { return !key.starts_with("_store/"); }
 
 Keys without(Keys keys, const std::vector<Record>& records) {
@@ -24,7 +24,7 @@ Keys without(Keys keys, const std::vector<Record>& records) {
 
 // I2 says that records are never deleted. One that was is refused here until the store has been
 // recovered, or until a process that knew its value has put it back.
-class KubernetesStore final : public Store, public DeletionGuard {
+class KubernetesStore final : public Store {
  public:
   explicit KubernetesStore(NetworkConfig config) : server_(std::move(config)) {}
 
@@ -32,7 +32,7 @@ class KubernetesStore final : public Store, public DeletionGuard {
     auto value = FIRN_TRY(leases_.read(key, deadline));
     if (value) return value;
     roster_.doubt(key);
-    if (recovering_ || !belongs_on_roster(key) || missed_by_a_writer_.contains(key)) return value;
+    if (!belongs_on_roster(key) || missed_by_a_writer_.contains(key)) return value;
     const auto written = FIRN_TRY(roster_.read(deadline));
     if (!written.contains(key)) return value;
     value = FIRN_TRY(leases_.read(key, deadline));  // It may have been made meanwhile.
@@ -44,7 +44,6 @@ class KubernetesStore final : public Store, public DeletionGuard {
     // The roster first: whatever it names was made before the listing.
     auto written = FIRN_TRY(roster_.read(deadline));
     auto records = FIRN_TRY(leases_.list(directory, deadline));
-    if (recovering_) return records;
     for (const std::string& key : without(std::move(written), records)) {
       if (key.starts_with(directory) && key.rfind('/') == directory.size()) return deleted(key);
     }
@@ -75,7 +74,10 @@ class KubernetesStore final : public Store, public DeletionGuard {
     return StoreTime{*reply.date, std::chrono::seconds(1)};
   }
 
-  void set_recovering(bool recovering) override { recovering_ = recovering; }
+  Result<StoreMark> mark(Deadline deadline) override {
+    return StoreMark{.lineage = FIRN_TRY(leases_.uid_of(pulse_key, deadline))};
+  }
+  void reconnect(Deadline /*deadline*/) override { server_.disconnect(); }
 
   Result<void> accept_deletions(Deadline deadline) override {
     auto written = FIRN_TRY(roster_.read(deadline));
@@ -109,7 +111,6 @@ class KubernetesStore final : public Store, public DeletionGuard {
   Roster roster_{server_};
   /// Their writer may see that they are gone: it raises `store_regressed`, and puts them back.
   Keys missed_by_a_writer_;
-  bool recovering_ = false;
 };
 
 }  // namespace

@@ -72,6 +72,13 @@ Result<std::optional<std::string>> Leases::read(std::string_view key, Deadline d
   return std::move(record.value);
 }
 
+Result<std::string> Leases::uid_of(std::string_view key, Deadline deadline) {
+  const auto reply = FIRN_TRY(server_.call({.target = "/" + lease_name(key)}, deadline));
+  if (reply.outcome == ApiReply::Outcome::no_such_lease) return std::string();
+  if (reply.outcome != ApiReply::Outcome::done) return server_.refusal(reply);
+  return reply.body.value("/metadata/uid"_json_pointer, "");
+}
+
 Result<std::vector<Record>> Leases::list(std::string_view directory, Deadline deadline) {
   return select(fmt::format("{}={}", directory_label, directory_digest(directory)), deadline);
 }

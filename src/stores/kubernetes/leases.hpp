@@ -27,6 +27,8 @@ class Leases {
   Result<std::optional<std::string>> read(std::string_view key, Deadline deadline);
   Result<std::vector<Record>> list(std::string_view directory, Deadline deadline);
   Result<std::vector<Record>> list_all(Deadline deadline);
+  /// The Lease's own, which is new when it is restored from a manifest; empty if there is none.
+  Result<std::string> uid_of(std::string_view key, Deadline deadline);
   Result<Swap> create(std::string_view key, std::string_view value, Deadline deadline);
   /// Empty if there is no such Lease.
   Result<std::optional<Swap>> replace(std::string_view key, std::string_view expected,

@@ -95,6 +95,8 @@ class MysqlSession final : public MysqlConnection {
   }
 
   std::uint64_t session() const override { return primary_.session(); }
+  void disconnect() override { primary_.disconnect(); }
+  StoreMark server_mark() const override { return primary_.server().mark; }
   SqlFailure last_failure() const override { return failure_; }
   unsigned last_error_number() const override { return error_number_; }
 

@@ -21,8 +21,8 @@ class MysqlConnection : public SqlConnection {
 
   /// Makes sure of a connection, as execute() does.
   virtual Result<void> connect(Deadline deadline) = 0;
-  /// Rises with every new connection: what was learnt of the server before may no longer hold.
-  virtual std::uint64_t session() const = 0;
+  /// What the latest inspection has told of the server, without the table's part.
+  virtual StoreMark server_mark() const = 0;
 
   /// A SELECT of so many columns, the first never NULL. It fails unless it ran on the primary.
   virtual Result<SqlResult> read(std::string_view sql, int columns, const SqlParameters& parameters,

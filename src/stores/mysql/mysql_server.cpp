@@ -59,6 +59,21 @@ Result<std::string> identify(MysqlLink& link, ServerVariables& variables, Deadli
                      variables["server_id"], variables["server_uuid"]);
 }
 
+// A host's name is no part of it, since a container gets a new one with each start. Only a server
+// with a binary log can have replicas, and an ordinary user cannot see whether it has.
+StoreMark mark_of(const MysqlServer& server, ServerVariables& variables) {
+  using enum StoreMark::Replication;
+  if (variables["wsrep_on"] == "ON")
+    return {.primary = server.identity, .replication = synchronous};
+  const std::string& group = variables["group_replication_group_name"];
+  if (!group.empty()) return {.primary = group, .replication = synchronous};
+  const std::string& uuid = variables["server_uuid"];
+  return {.primary = uuid.empty() ? variables["server_id"] : uuid,
+          .replication = server.semi_synchronous        ? synchronous
+                         : variables["log_bin"] == "ON" ? asynchronous
+                                                        : none};
+}
+
 // To name a variable that the server lacks is an error. On MySQL a plugin may yet bring it.
 std::string replicates_as_now(ServerVariables& variables) {
   std::vector<std::string> conditions;
@@ -111,6 +126,7 @@ Result<MysqlServer> MysqlServer::inspect(MysqlLink& link, const SqlConfig& confi
                             (variables["rpl_semi_sync_master_enabled"] == "ON" ||
                              variables["rpl_semi_sync_source_enabled"] == "ON");
   if (server.semi_synchronous) FIRN_TRY(check_replica_confirms(link, deadline));
+  server.mark = mark_of(server, variables);
   if (!server.logs_statements && variables["wsrep_on"] != "ON") {
     server.unchanged = replicates_as_now(variables);
   }

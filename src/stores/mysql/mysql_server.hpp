@@ -12,6 +12,8 @@ namespace firn {
 struct MysqlServer {
   /// The same for all members of a Galera cluster or a replication group.
   std::string identity;
+  /// Only `primary` and `replication`.
+  StoreMark mark;
   /// Replicas run its statements again, so a statement must not depend on this server's variables.
   bool logs_statements = false;
   /// Its commits are meant to wait for a replica.

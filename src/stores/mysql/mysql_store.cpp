@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -60,8 +61,38 @@ class MysqlRecords final : public RecordTable {
   }
 
   SqlFailure last_failure() const override { return connection_->last_failure(); }
+  SqlConnection& connection() const override { return *connection_; }
+
+  Result<StoreMark> mark(Deadline deadline) override {
+    const auto found = FIRN_TRY(connection_->execute(
+        "SELECT UNIX_TIMESTAMP() * 1000, (SELECT UNIX_TIMESTAMP(create_time) * 1000 FROM "
+        "information_schema.tables WHERE table_schema = DATABASE() AND table_name = "
+        "'firn_records')",
+        {}, deadline));
+    if (started_in_ != session())
+      FIRN_TRY(ask_start(time_in_column(found.rows.at(0).at(0)), deadline));
+    StoreMark mark = connection_->server_mark();
+    const auto made = time_in_column(found.rows.at(0).at(1));
+    // On MariaDB it is a file's time, which a change of owner before the start moves too.
+    if (started_ && made > started_) mark.rebuilt = made;
+    if (started_) mark.in_place_since = std::max(started_, made);
+    return mark;
+  }
 
  private:
+  std::uint64_t session() const { return connection_->session(); }
+
+  Result<void> ask_start(std::optional<Timestamp> now, Deadline deadline) {
+    const auto found =
+        FIRN_TRY(connection_->execute("SHOW GLOBAL STATUS LIKE 'Uptime'", {}, deadline));
+    const auto uptime = parse_unsigned(found.rows.empty() ? "" : found.rows[0].at(1).value_or(""));
+    started_.reset();
+    // Both were cut to whole seconds.
+    if (now && uptime) started_ = *now - std::chrono::seconds(*uptime) + std::chrono::seconds(1);
+    started_in_ = session();
+    return {};
+  }
+
   static constexpr std::string_view table = "firn_records";
 
   // A copy made by CREATE TABLE … SELECT has no key, and rival inserts would both win (I2).
@@ -90,6 +121,9 @@ class MysqlRecords final : public RecordTable {
   }
 
   std::unique_ptr<MysqlConnection> connection_;
+  /// When the server started, and the session that told it.
+  std::optional<Timestamp> started_;
+  std::uint64_t started_in_ = 0;
 };
 
 }  // namespace

@@ -57,6 +57,8 @@ class PostgresqlSession final : public PostgresqlConnection {
   }
 
   SqlFailure last_failure() const override { return failure_; }
+  std::uint64_t session() const override { return primary_.session(); }
+  void disconnect() override { primary_.disconnect(); }
   const SqlConfig& config() const override { return primary_.config(); }
 
  private:

@@ -45,9 +45,43 @@ class PostgresqlRecords final : public RecordTable {
   SqlFailure last_failure() const override {
     return no_table_ ? SqlFailure::missing_table : connection_->last_failure();
   }
+  SqlConnection& connection() const override { return *connection_; }
   std::optional<std::string> split() const override { return finder_.split(); }
 
+  Result<StoreMark> mark(Deadline deadline) override {
+    const bool with_timeline = session_without_timeline_ != connection_->session();
+    auto found = ask_mark(with_timeline, deadline);
+    // Aurora has no timeline to tell, and a provider may have revoked the functions.
+    if (!found && with_timeline && connection_->last_failure() == SqlFailure::other) {
+      found = ask_mark(false, deadline);
+      if (found) session_without_timeline_ = connection_->session();
+    }
+    if (!found) return found.error();
+    const auto& row = found->rows.at(0);
+    using enum StoreMark::Replication;
+    return StoreMark{.lineage = row.at(0).value_or(""),
+                     .primary = row.at(1).value_or(""),
+                     .in_place_since = time_in_column(row.at(2)),
+                     .replication = row.at(3) == "t"   ? synchronous
+                                    : row.at(4) == "t" ? asynchronous
+                                                       : none};
+  }
+
  private:
+  Result<SqlResult> ask_mark(bool with_timeline, Deadline deadline) {
+    constexpr std::string_view timeline =
+        "(SELECT system_identifier FROM pg_control_system()) || '.' || "
+        "left(pg_walfile_name(pg_current_wal_lsn()), 8)";
+    return connection_->execute(fmt::format(R"(SELECT to_regclass(nullif($1, ''))::oid, {},
+              (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint,
+              current_setting('synchronous_standby_names') <> '',
+              EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical')
+                OR EXISTS (SELECT FROM pg_stat_replication WHERE pid NOT IN (
+                     SELECT active_pid FROM pg_replication_slots WHERE active)))",
+                                            with_timeline ? timeline : "NULL"),
+                                {finder_.table()}, deadline);
+  }
+
   Result<SqlResult> run_on_table(Statement statement, const SqlParameters& parameters,
                                  Deadline deadline) {
     const std::string& table = finder_.table();
@@ -108,6 +142,7 @@ class PostgresqlRecords final : public RecordTable {
   std::string update_;
   Deadline look_due_;
   bool no_table_ = false;
+  std::optional<std::uint64_t> session_without_timeline_;
 };
 
 }  // namespace

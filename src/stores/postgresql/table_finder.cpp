@@ -166,13 +166,18 @@ Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadli
   return {};
 }
 
-// The lock keeps two roles from each making a table in its own schema. Supabase gives the two roles
-// of its public REST API every right on new tables.
+// The lock keeps two roles from each making a table in its own schema. Migration tools drop tables
+// that they do not know, so the table moves to a schema of its own; it is made in the usual one to
+// get that schema's default privileges, on which backups and other roles rely. Supabase gives the
+// two roles of its public REST API every right on new tables.
 Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline deadline) const {
   return connection.execute_read_committed(
       fmt::format(R"(DO $firn$
         DECLARE
           home text := coalesce(nullif('{0}', ''), nullif('{1}', ''), current_schema(), 'public');
+          own_schema boolean := '{0}' = '' AND CASE WHEN to_regnamespace('firn_store') IS NULL
+            THEN has_database_privilege(current_database(), 'CREATE')
+            ELSE has_schema_privilege('firn_store', 'CREATE') END;
           api_role name;
         BEGIN
           PERFORM pg_advisory_xact_lock(hashtext('firn_records'));
@@ -181,7 +186,14 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
                        AND '{3}' IN ('', nspname)) THEN
             RETURN;
           END IF;
-          IF to_regnamespace(quote_ident(home)) IS NULL THEN
+          IF own_schema AND to_regnamespace('firn_store') IS NULL THEN
+            CREATE SCHEMA firn_store;
+            GRANT USAGE ON SCHEMA firn_store TO PUBLIC;
+          END IF;
+          IF own_schema AND
+             has_schema_privilege(to_regnamespace(quote_ident(home)), 'CREATE') IS NOT TRUE THEN
+            home := 'firn_store';
+          ELSIF to_regnamespace(quote_ident(home)) IS NULL THEN
             EXECUTE format('CREATE SCHEMA %I', home);
           END IF;
           EXECUTE format('CREATE TABLE %I.firn_records {2}', home);
@@ -189,6 +201,9 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
                           WHERE rolname IN ('anon', 'authenticated') AND rolname <> current_user LOOP
             EXECUTE format('REVOKE ALL ON %I.firn_records FROM %I', home, api_role);
           END LOOP;
+          IF own_schema AND home <> 'firn_store' THEN
+            EXECUTE format('ALTER TABLE %I.firn_records SET SCHEMA firn_store', home);
+          END IF;
         END $firn$)",
                   only_schema_, home_schema_, record_columns, separate_ ? only_schema_ : ""),
       deadline);

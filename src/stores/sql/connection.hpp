@@ -46,6 +46,10 @@ class SqlConnection {
   virtual Result<SqlResult> execute(std::string_view sql, const SqlParameters& parameters,
                                     Deadline deadline) = 0;
   virtual SqlFailure last_failure() const = 0;
+  /// Rises with every new connection: what was learnt of the server before may no longer hold.
+  virtual std::uint64_t session() const = 0;
+  /// Makes the next statement connect anew.
+  virtual void disconnect() = 0;
 };
 
 }  // namespace firn

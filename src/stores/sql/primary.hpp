@@ -69,6 +69,8 @@ class Primary {
     hosts_.move_on();
   }
 
+  void disconnect() { link_.reset(); }
+
   /// Null when there is none.
   Link* link() const { return link_.get(); }
   const Server& server() const { return server_; }

@@ -58,6 +58,9 @@ class SqlStore final : public Store {
     return names;
   }
 
+  Result<StoreMark> mark(Deadline deadline) override { return table_->mark(deadline); }
+  void reconnect(Deadline /*deadline*/) override { table_->connection().disconnect(); }
+  std::uint64_t session() const override { return table_->connection().session(); }
   std::optional<std::string> split() const override { return table_->split(); }
 
  private:
@@ -92,6 +95,11 @@ class SqlStore final : public Store {
 };
 
 }  // namespace
+
+std::optional<Timestamp> time_in_column(const std::optional<std::string>& column) {
+  const auto count = parse_unsigned(column.value_or(""));
+  return count ? std::optional(Timestamp(std::chrono::milliseconds(*count))) : std::nullopt;
+}
 
 std::unique_ptr<Store> make_sql_store(std::unique_ptr<RecordTable> table) {
   return std::make_unique<SqlStore>(std::move(table));

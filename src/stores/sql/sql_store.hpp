@@ -29,9 +29,14 @@ class RecordTable {
   virtual Result<SqlResult> run(Statement statement, const SqlParameters& parameters,
                                 Deadline deadline) = 0;
   virtual SqlFailure last_failure() const = 0;
-  /// As Store::split().
+  virtual SqlConnection& connection() const = 0;
+  /// As those of Store.
+  virtual Result<StoreMark> mark(Deadline deadline) = 0;
   virtual std::optional<std::string> split() const { return std::nullopt; }
 };
+
+/// A column that holds Unix milliseconds, or NULL.
+std::optional<Timestamp> time_in_column(const std::optional<std::string>& column);
 
 std::unique_ptr<Store> make_sql_store(std::unique_ptr<RecordTable> table);
 

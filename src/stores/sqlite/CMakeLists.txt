@@ -5,5 +5,5 @@ endif()
 
 find_package(SQLite3 REQUIRED)
 firn_add_store(sqlite LINKED_IN
-  SOURCES database.cpp locked_file.cpp sqlite_store.cpp
+  SOURCES database.cpp file_mark.cpp locked_file.cpp sqlite_store.cpp
   LINK SQLite::SQLite3)

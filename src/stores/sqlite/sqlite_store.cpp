@@ -21,6 +21,7 @@
 #include "lib/text/strings.hpp"
 #include "stores/sqlite/database.hpp"
 #include "stores/sqlite/errors.hpp"
+#include "stores/sqlite/file_mark.hpp"
 #include "stores/sqlite/locked_file.hpp"
 
 namespace firn {
@@ -101,6 +102,7 @@ class SqliteStore final : public Store, public GroupCommit {
   }
 
   Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override { return std::nullopt; }
+  Result<StoreMark> mark(Deadline /*deadline*/) override { return mark_of_file(path_); }
 
  private:
   Result<Database::Rows> select(const char* sql, std::string_view parameter, Deadline deadline) {

@@ -23,15 +23,13 @@ std::string server_text(const std::string& address, const Endpoint& endpoint) {
   return fmt::format("{}:{}", address, endpoint.port);
 }
 
-// When the node was made, which tells one ensemble's from another's: 0 if there is none, and empty
-// if the server does not say.
-std::optional<std::int64_t> birth_of(const std::string& path, Session& session, Deadline deadline) {
+// A missing node's is all zeros. Empty if the server does not say.
+std::optional<Stat> stat_of(const std::string& path, Session& session, Deadline deadline) {
   Pending synced = session.sync(path);
   Pending pending = session.get(path);
   if (pending.wait_until(deadline) != std::future_status::ready) return std::nullopt;
   const NodeReply node = pending.get();
-  if (node.code == ZOK) return node.stat.ctime;
-  if (node.code == ZNONODE && synced.get().code == ZOK) return 0;
+  if (node.code == ZOK || (node.code == ZNONODE && synced.get().code == ZOK)) return node.stat;
   return std::nullopt;
 }
 
@@ -95,29 +93,49 @@ Result<void> Client::start_session(Deadline deadline) {
         session_id_ = session->id();
         session_ids_.insert(session_id_);
         session_ = std::move(session);
+        servers_ = servers;
         return {};
       },
       deadline);
   if (connected) {
-    connected = check_one_cluster(config_, in_use,
-                                  std::bind_front(&Client::is_other_ensemble, this), deadline);
+    connected = check_one_cluster(
+        config_, in_use, std::bind_front(&Client::is_other_ensemble, this, records_directory),
+        deadline);
   }
   if (!connected) session_.reset();
   return connected;
 }
 
-// An ensemble has no name, so this compares the directory of the records.
-bool Client::is_other_ensemble(const Endpoint& endpoint, const std::string& address,
-                               Deadline deadline) {
+// An ensemble has no name, so this compares a node: when it was made, and its latest write.
+bool Client::is_other_ensemble(std::string_view node, const Endpoint& endpoint,
+                               const std::string& address, Deadline deadline) {
   if (!check_reachable(address, endpoint.port, deadline)) return false;
   Session other(server_text(address, endpoint), session_timeout_);
   if (other.await(deadline) != Session::State::connected) return false;
   log_in(other);
-  // Ours is read twice, since somebody may be making it.
-  const std::string path = full(records_directory);
-  const auto ours = birth_of(path, *session_, deadline);
-  const auto theirs = birth_of(path, other, deadline);
-  return ours && theirs && ours != theirs && ours == birth_of(path, *session_, deadline);
+  // Ours is read twice, since somebody may be writing it.
+  const std::string path = full(node);
+  const auto before = stat_of(path, *session_, deadline);
+  const auto theirs = stat_of(path, other, deadline);
+  const auto after = stat_of(path, *session_, deadline);
+  if (!before || !theirs || !after || before->ctime != after->ctime) return false;
+  if (before->mzxid == after->mzxid) {
+    return theirs->mzxid != after->mzxid || theirs->mtime != after->mtime;
+  }
+  return theirs->ctime != after->ctime || theirs->mzxid < before->mzxid ||
+         theirs->mzxid > after->mzxid;
+}
+
+void Client::follow_address(std::string_view path, Deadline deadline) {
+  if (!session_ || session_->await(Deadline()) != Session::State::connected) return;
+  const Deadline limit = first_share(deadline, 3);
+  const Endpoint& endpoint = hosts_.current();
+  const auto addresses = resolve(endpoint.host, limit);
+  if (!addresses || addresses->empty()) return;
+  const std::string& address = addresses->front();
+  const bool known = std::ranges::count(servers_, server_text(address, endpoint)) > 0;
+  const bool moved = !known && !check_reachable(address, endpoint.port, limit);
+  if (moved || is_other_ensemble(path, endpoint, address, limit)) session_.reset();
 }
 
 Result<NodeReply> Client::await(Pending pending, std::string_view path, Deadline deadline,

@@ -54,6 +54,10 @@ class Client {
   /// ZNONODE, ZBADVERSION
   Result<NodeReply> remove(std::string_view path, int version, Deadline deadline);
 
+  /// Gives up the session if a new one would reach other records. `path` is a node that keeps
+  /// changing. Ending it each time would end its ephemeral nodes too.
+  void follow_address(std::string_view path, Deadline deadline);
+
   bool is_live_session(std::int64_t id) const { return session_ && id == session_id_; }
   /// The nodes of a session that was given up stay until the server expires it.
   bool is_own_session(std::int64_t id) const { return session_ids_.contains(id); }
@@ -64,7 +68,8 @@ class Client {
   Result<void> start_session(Deadline deadline);
   bool password_has_changed();
   void log_in(Session& session) const;
-  bool is_other_ensemble(const Endpoint& endpoint, const std::string& address, Deadline deadline);
+  bool is_other_ensemble(std::string_view node, const Endpoint& endpoint,
+                         const std::string& address, Deadline deadline);
   template <typename Send>
   Result<NodeReply> read(std::string_view path, Deadline deadline,
                          std::initializer_list<int> expected, Send send);
@@ -81,6 +86,8 @@ class Client {
   std::string root_;
   Hosts hosts_;
   std::unique_ptr<Session> session_;
+  /// The addresses that the session was given.
+  std::vector<std::string> servers_;
   std::int64_t session_id_ = 0;
   std::set<std::int64_t> session_ids_;
   bool was_denied_ = false;

@@ -5,6 +5,7 @@
 
 #include "lib/platform/no_throw.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "lib/store/group_commit.hpp"
 #include "lib/text/strings.hpp"
 #include "stores/zookeeper/client.hpp"
@@ -90,6 +91,10 @@ class ZooKeeperStore final : public Store, public GroupCommit {
     if (!touched) return touched.error();
     if (touched->code != ZOK) return client_.failure(touched->code, path);
     return StoreTime{Timestamp(std::chrono::milliseconds(touched->stat.mtime)), 1ms};
+  }
+
+  void reconnect(Deadline deadline) override {
+    client_.follow_address(path_of(pulse_key), deadline);
   }
 
   NodeTree* nodes() noexcept override { return &nodes_; }

@@ -84,10 +84,17 @@ class Examination {
                            fmt::format("{}: {}", to_string(alarm.alarm), alarm.message)});
     }
     if (!store.alarms.empty()) return;
+    const auto pulse = registry.store().stored_pulse();
+    if (!passes("identity", pulse)) return;
     findings_.push_back({Verdict::ok, "identity",
-                         store.id.empty() ? "none yet: the store gains one at its next write"
-                         : options_.store_id.empty() ? store.id
-                                                     : store.id + ", as store_id says"});
+                         !*pulse ? "none yet: the store gains one at its next write"
+                         : options_.store_id.empty() ? (*pulse)->id
+                                                     : (*pulse)->id + ", as store_id says"});
+    Result<StoreMark> mark = StoreMark{};
+    registry.store().connection().with_store([&](Store& direct) {
+      mark = direct.mark(Deadline::clock::now() + options_.store_timeout);
+    });
+    if (passes("memory", mark)) findings_.push_back(judge_memory(*pulse, *mark));
   }
 
   void check_host_files() {

@@ -68,6 +68,30 @@ Finding judge_pool(std::uint64_t free, std::uint64_t size, std::uint64_t needed)
           cure};
 }
 
+Finding judge_memory(const std::optional<Pulse>& pulse, const StoreMark& mark) {
+  if (mark.in_memory) {
+    return {Verdict::failure, "memory", "the store is on tmpfs, and ends with the next restart",
+            "put it on a disk"};
+  }
+  const char* cure =
+      "advance each sequence past the highest number in use, then run `firn recover --confirm`";
+  if (pulse && pulse->unconfirmed != 0) {
+    return {Verdict::failure, "memory",
+            "the store may have forgotten writes, so its sequences refuse", cure};
+  }
+  if (pulse && !pulse->lineage.empty() && !mark.lineage.empty() && pulse->lineage != mark.lineage) {
+    return {Verdict::failure, "memory",
+            "the store has been restored, copied or moved, so its sequences refuse", cure};
+  }
+  if (mark.replication == StoreMark::Replication::asynchronous) {
+    return {Verdict::warning, "memory",
+            "the server may have an asynchronous replica, and a fail-over to it would make "
+            "sequences skip numbers",
+            "nothing repeats; for numbers without such a gap, make the replica synchronous"};
+  }
+  return {Verdict::ok, "memory", "no loss of writes is outstanding"};
+}
+
 Finding judge_state_dir(const std::string& state_dir, bool packaged) {
   const std::string shown = state_dir.empty() ? "none" : state_dir;
   const std::filesystem::path service = std::filesystem::path(service_state_dir) / "";

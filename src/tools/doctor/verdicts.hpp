@@ -8,6 +8,7 @@
 
 #include <firn/time.hpp>
 
+#include "lib/pulse/pulse.hpp"
 #include "tools/doctor/finding.hpp"
 
 namespace firn::doctor {
@@ -31,6 +32,8 @@ Finding judge_pool(std::uint64_t free, std::uint64_t size, std::uint64_t needed)
 inline constexpr const char* service_state_dir = "/var/lib/firn";
 /// `packaged` says that the service's directory exists on this host.
 Finding judge_state_dir(const std::string& state_dir, bool packaged);
+/// Whether the store has forgotten writes, or may.
+Finding judge_memory(const std::optional<Pulse>& pulse, const StoreMark& mark);
 Finding judge_time_left(Timestamp now, Timestamp epoch, Timestamp end);
 
 }  // namespace firn::doctor

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 include(${firn_SOURCE_DIR}/cmake/embed.cmake)
 
 firn_add_objects(sim SOURCES
-  campaign.cpp incidents.cpp page.cpp page_lessons.cpp plan.cpp process.cpp report.cpp restore.cpp
+  campaign.cpp incidents.cpp losses.cpp page.cpp page_lessons.cpp plan.cpp process.cpp report.cpp
   simulation.cpp store.cpp world.cpp
   checkers/invariants.cpp checkers/witness.cpp
   schemes/classic_process.cpp schemes/client_process.cpp schemes/generator_process.cpp

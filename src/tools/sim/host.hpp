@@ -44,6 +44,8 @@ struct Host {
   std::size_t index = 0;
   HostClock clock;
   std::shared_ptr<Process> process;
+  /// A snapshot that it is to run in place of its next new process.
+  std::shared_ptr<Process> snapshot;
 
   Duration frozen_until{};
   Duration cut_off_until{};

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "lib/generator/keeper/lane.hpp"
+#include "tools/sim/losses.hpp"
 #include "tools/sim/process.hpp"
-#include "tools/sim/restore.hpp"
 
 namespace firn::sim {
 namespace {
@@ -35,7 +36,13 @@ std::string describe_incident(const Incident& incident) {
     case Fault::store_outage:
       return "the store goes down for " + size;
     case Fault::store_restored:
-      return fmt::format("the store is restored from a backup that is {} old, and recovered", size);
+      return fmt::format("the store is restored from a backup that is {} old", size);
+    case Fault::store_wiped:
+      return "the store is wiped";
+    case Fault::store_failed_over:
+      return fmt::format("a replica that is {} behind takes over", size);
+    case Fault::process_cloned:
+      return fmt::format("has a snapshot of it, {} old, restored on the next node", size);
     case Fault::wrong_layout:
       return "is restarted with another layout";
     default:
@@ -61,12 +68,35 @@ void step_clock(Host& host, Duration now, Duration by) {
   host.clock.step(std::clamp<Duration>(error + by, -30s, 30s) - error);
 }
 
+bool is_loss(Fault fault) {
+  return fault == Fault::store_restored || fault == Fault::store_wiped ||
+         fault == Fault::store_failed_over;
+}
+
+// It takes the place of the next host's process. With no pause to see, a copy repeats ids until it
+// renews, so it gets no load before then.
+void clone(World& world, const Incident& incident) {
+  const Host& source = world.hosts[incident.node];
+  Host& target = world.hosts[(incident.node + 1) % world.hosts.size()];
+  const auto copy = source.process ? source.process->snapshot_for(target) : nullptr;
+  if (!copy) return;
+  world.witness.cloned();
+  if (incident.size == 0s) copy->spare_until(world.now() + Lane::longest_silence + 1s);
+  world.scheduler.after(incident.size, [&target, copy] {
+    target.snapshot = copy;
+    target.restart_delay = 1us;
+    if (target.process) target.process->end();
+  });
+}
+
 }  // namespace
 
 void schedule(World& world, const Incident& incident) {
   if (incident.time > world.plan.length) return;
-  if (incident.fault == Fault::store_restored) {
-    world.scheduler.after(incident.time - incident.size, [&world] { back_up(world); });
+  const Duration saved = incident.time - incident.size;
+  if (is_loss(incident.fault)) world.scheduler.after(saved, [&world] { back_up(world); });
+  if (incident.fault == Fault::process_cloned) {
+    world.scheduler.after(saved, [&world, &incident] { clone(world, incident); });
   }
   world.scheduler.after(incident.time, [&world, &incident] { inflict(world, incident); });
 }
@@ -76,8 +106,7 @@ void inflict(World& world, const Incident& incident) {
   const Duration now = world.now();
   const Duration until = std::min(now + incident.size, world.plan.length);
   const bool everywhere = incident.fault == Fault::leap_second ||
-                          incident.fault == Fault::store_outage ||
-                          incident.fault == Fault::store_restored;
+                          incident.fault == Fault::store_outage || is_loss(incident.fault);
   world.count(incident.fault);
   world.trace(everywhere ? nullptr : &host, TraceLine::Kind::fault,
               [&] { return Words{describe_incident(incident)}; });
@@ -113,7 +142,11 @@ void inflict(World& world, const Incident& incident) {
       world.store.down_until = std::max(world.store.down_until, until);
       break;
     case Fault::store_restored:
-      restore_and_recover(world);
+    case Fault::store_wiped:
+    case Fault::store_failed_over:
+      lose_writes(world, incident.fault);
+      break;
+    case Fault::process_cloned:
       break;
     default:
       if (incident.fault == Fault::wrong_layout) host.other_layout = !host.other_layout;

@@ -21,10 +21,17 @@ constexpr Duration until_noon = 12h + 10s;
 class Stage {
  public:
   Stage(Scheme scheme, std::size_t hosts)
-      : world({.scheme = scheme, .scenario = Scenario::calm, .nodes = hosts, .record = true}),
+      : world({.scheme = scheme,
+               .scenario = Scenario::calm,
+               .nodes = hosts,
+               .record = true,
+               .plain_choices = true}),
         geometry(world.plan.options.layout) {
     world.store.clock.step(until_noon);
     for (Host& host : world.hosts) host.clock.step(until_noon);
+    Pulse pulse = Pulse::decode(*world.store.find(pulse_key)).value();
+    pulse.at += to_millis(until_noon);
+    world.store.put(pulse_key, pulse.encode());
   }
 
   void wait(Duration span) { world.scheduler.run_until(world.now() + span); }
@@ -193,7 +200,7 @@ Json film_both(const Scene::Script& script) {
 }  // namespace
 
 Json lesson_on_bits() {
-  // Each takes the lowest free number, so the last ones have some bits to show.
+  // Each takes the next even number, so the last ones have some bits to show.
   Stage stage(Scheme::firn, 7);
   for (Host& host : stage.world.hosts) {
     launch(stage.world, host);

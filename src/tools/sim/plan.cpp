@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "lib/platform/clones.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "tools/sim/random.hpp"
 
 namespace firn::sim {
@@ -66,6 +68,7 @@ void vary_settings(Plan& plan, Random& random) {
   plan.sequence.block = random.pick<std::uint64_t>({1, 8});
   plan.sequence.strict = random.percent(15);
   plan.store_has_clock = random.percent(50);
+  plan.store_is_calm = random.percent(70);
   plan.keeps_time_last_seen = random.percent(30);
   plan.keeps_trying = random.percent(50);
   plan.write_faults = random.pick<std::uint64_t>({0, 5, 15, 40});
@@ -133,32 +136,71 @@ void add_mixed_incidents(Plan& plan, Random& random) {
   add_replay(plan, random.between(6s, 9s), Fault::restart, node, step);
 }
 
-// What a recovery assumes holds here: the clocks agree, and every reserve is in the settings.
-void plan_restore(Plan& plan, Random& random) {
+// What the guarantee assumes for a loss holds here: the clocks agree, and the fleet has been in the
+// calm half of its pool. The last node is left alone, as a witness.
+void plan_for_loss(Plan& plan, Random& random, Duration loss) {
   vary_settings(plan, random);
+  plan.length = loss + 12s;
+  plan.store_is_calm = true;
   Options& options = plan.options;
+  const std::uint64_t pool = std::min(8 * plan.nodes * options.lanes, most_nodes);
+  if (!plan.fixed_workers) options.workers = WorkerSet({{0, pool - 1}});
   options.reserve = options.reserve.value_or(3s);
   options.max_skew = 1s;
   options.sequences.outage = 1s;
-  options.sequences.check = 300ms;
+  options.sequences.check = 1s;
   plan.write_faults = std::min<std::uint64_t>(plan.write_faults, 15);
   for (std::size_t node = 0; node < plan.nodes; ++node) {
     const Fault step = random.pick({Fault::clock_step_back, Fault::clock_step_forward});
     plan.incidents.push_back({0s, step, node, random.between(0s, 100ms)});
   }
+  const std::size_t victims = std::max<std::size_t>(plan.nodes - 1, 1);
   for (std::uint64_t more = random.below(2 * plan.nodes); more > 0; --more) {
     const Fault fault =
         random.pick({Fault::crash, Fault::restart, Fault::process_pause, Fault::partition});
-    plan.incidents.push_back(
-        {random.between(0s, 12s), fault, random.below(plan.nodes), pick_size(fault, random)});
+    plan.incidents.push_back({random.between(loss - 6s, loss + 6s), fault, random.below(victims),
+                              pick_size(fault, random)});
   }
+  // The worst cases: a holder that has had a successor comes back, and a process starts at once.
+  add_takeover(plan, loss - random.between(3s, 5s),
+               random.pick({Fault::partition, Fault::process_pause}), 0);
+  plan.incidents.push_back(
+      {loss - 1ms, Fault::crash, 2 % victims, random.scale_between(1ms, 300ms)});
+}
 
-  // The worst case: the backup names a holder that has had a successor since, and then comes back.
-  const Duration silence = random.between(1s, 3s);
-  add_takeover(plan, silence, random.pick({Fault::partition, Fault::process_pause}), 0);
-  const Duration backup = random.percent(10) ? 0s : random.between(0s, silence + 2s);
-  const Duration restore = silence + random.between(3s, 6s);
-  plan.incidents.push_back({restore, Fault::store_restored, 0, restore - backup});
+void plan_restore(Plan& plan, Random& random) {
+  // Without a mark, only the age of the pulse shows it.
+  const bool marked = random.percent(50);
+  const Duration loss = marked ? 8s : 20s;
+  plan_for_loss(plan, random, loss);
+  if (marked) plan.mark.lineage = "table";
+  if (!marked) plan.fixed_workers = false;
+  const Fault fault = !marked && random.percent(25) ? Fault::store_wiped : Fault::store_restored;
+  plan.incidents.push_back(
+      {loss, fault, 0, random.between(marked ? 0s : longest_quiet + 1s, loss)});
+}
+
+void plan_fail_overs(Plan& plan, Random& random) {
+  plan_for_loss(plan, random, 8s);
+  plan.mark = {.primary = "server", .replication = StoreMark::Replication::asynchronous};
+  plan.incidents.push_back({8s, Fault::store_failed_over, 0, random.between(0s, 6s)});
+  if (random.percent(50)) return;
+  // A second one loses claims that were made in the doubt after the first.
+  plan.options.workers = {};
+  plan.options.reserve = 10s;
+  plan.incidents.push_back({random.between(14s, 16s), Fault::crash, 0, 1ms});
+  plan.incidents.push_back({17s, Fault::store_failed_over, 0, 3500ms});
+  plan.incidents.push_back({17s, Fault::crash, 1 % plan.nodes, 1ms});
+}
+
+void plan_clones(Plan& plan, Random& random) {
+  plan.length = 40s;
+  plan.options.reserve = random.pick<Millis>({3s, 60s});
+  plan.options.spread = false;
+  for (Duration time = 13s; time < 30s; time += 14s) {
+    const Duration age = random.percent(50) ? 0s : random.between(longest_pause + 1s, 12s);
+    plan.incidents.push_back({time, Fault::process_cloned, random.below(plan.nodes), age});
+  }
 }
 
 // Servers on several hosts need a store that tells the time, and grant claims only from a pool.
@@ -166,6 +208,14 @@ void suit_to_clients(Plan& plan) {
   plan.fixed_workers = false;
   plan.store_has_clock = true;
   plan.options.server.spare_workers = 0;
+}
+
+// Only a pause shows a copy before it has reserved again.
+void suit_to_sequences(Plan& plan) {
+  for (Incident& incident : plan.incidents) {
+    if (incident.fault == Fault::process_cloned)
+      incident.size = std::max<Duration>(incident.size, 11s);
+  }
 }
 
 void add_incidents(Plan& plan, Scenario scenario, Random& random) {
@@ -204,6 +254,12 @@ void add_incidents(Plan& plan, Scenario scenario, Random& random) {
     case Scenario::restore:
       plan_restore(plan, random);
       break;
+    case Scenario::fail_over:
+      plan_fail_overs(plan, random);
+      break;
+    case Scenario::clones:
+      plan_clones(plan, random);
+      break;
   }
 }
 
@@ -223,6 +279,7 @@ Plan make_plan(const Setup& setup) {
   if (mixed) vary_settings(plan, random);
   add_incidents(plan, setup.scenario, random);
   if (setup.scheme == Scheme::clients) suit_to_clients(plan);
+  if (setup.scheme == Scheme::sequence) suit_to_sequences(plan);
   return plan;
 }
 
@@ -251,9 +308,12 @@ std::string_view summary_of(Scenario scenario) {
       "A node loses the store for five seconds, and meanwhile another one restarts.",
       "The store is down for six seconds.",
       "Three writes in ten are lost, applied late, or applied without a reply.",
-      "Amid crashes and pauses the store is restored from an old backup, and `firn recover` is "
-      "run. "
-      "The seed chooses the settings."};
+      "Amid crashes and pauses the store is restored from a backup, or wiped, and nobody tells "
+      "firn. The seed chooses the settings.",
+      "Amid crashes and pauses a replica takes over that lacks the last seconds of writes. The "
+      "seed "
+      "chooses the settings.",
+      "Snapshots of processes are restored on other hosts, while the originals go on."};
   return summaries.at(std::size_t(scenario));
 }
 

@@ -15,7 +15,8 @@ struct Incident {
   Duration time{};
   Fault fault = Fault::crash;
   std::size_t node = 0;
-  /// How long it lasts or how far the clock steps; for a drift, the gain in each second.
+  /// How long it lasts or how far the clock steps; for a drift, the gain in each second; for a loss
+  /// or a clone, the age of what comes back.
   Duration size{};
 };
 
@@ -38,6 +39,9 @@ struct Plan {
   Layout other_layout;
   bool fixed_workers = false;
   bool store_has_clock = true;
+  /// Whether it has been in use for long, or else is new, and so in doubt.
+  bool store_is_calm = true;
+  StoreMark mark;
   bool keeps_time_last_seen = false;
   /// A process whose open fails stays up, as `firn serve` does, and does not exit.
   bool keeps_trying = true;

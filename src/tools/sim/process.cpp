@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 Reply no_answer() { return {Error(ErrorCode::store_unavailable, "the store did not answer", 1s)}; }
 
 Words describe_request(const Request& request) {
+  if (request.kind == Request::Kind::pulse) return {"look at the pulse"};
   static constexpr std::array verbs{"read", "list", "swap", "ask the time", "create", "delete"};
   std::string text = verbs.at(std::size_t(request.kind));
   if (!request.key.empty()) text += ' ' + request.key;
@@ -44,8 +45,29 @@ void launch(World& world, Host& host) {
                                      make_sequence_process, make_ticket_process,
                                      make_client_process};
   world.trace(&host, TraceLine::Kind::process, [] { return Words{"starts"}; });
-  host.process = makers.at(std::size_t(world.setup.scheme))(world, host);
+  host.process = host.snapshot ? std::exchange(host.snapshot, nullptr)
+                               : makers.at(std::size_t(world.setup.scheme))(world, host);
   host.process->later({}, [process = host.process.get()] { process->start(); });
+}
+
+Process::Process(World& world, Host& host)
+    : world_(world),
+      host_(host),
+      actor_{host.index, ++world.processes_started},
+      dice_(world.random.next(), Random::Stream::world) {
+  watch_.emplace(PulseWatch::Setup{.address = "the simulator",
+                                   .clocks = [&world, &host] { return host.clock.at(world.now()); },
+                                   .random = [&world] { return world.random.next(); }});
+}
+
+// The watch goes on reading the first host's clocks, which agree with all others where there are
+// clones.
+std::shared_ptr<Process> Process::snapshot_for(Host& host) {
+  std::shared_ptr<Process> copy = alive_ && listening() ? copy_for(host) : nullptr;
+  if (!copy) return copy;
+  copy->watch_.emplace(watch_.value());
+  copy->dice_ = Random(world_.random.next(), Random::Stream::world);
+  return copy;
 }
 
 void Process::end() {
@@ -84,7 +106,11 @@ void Process::ask_for(Actor asker, Request request, OnReply on_reply) {
 
   const auto work = [this, errand] {
     const Request& asked = errand->request;
-    Reply reply = world_.store.serve(asked, *this, world_.now());
+    PulseWatch& watch = watch_.value();
+    Reply reply = asked.pulse ? world_.store.serve(asked, *this, world_.now(), watch)
+                              : world_.store.serve(asked, *this, world_.now());
+    for (const Event& event : watch.take_events()) world_.report(host_, event);
+    if (watch.take_twin_sign()) on_twin();
     if (reply.won) errand->write = world_.witness.applied(errand->asker, asked.key, asked.desired);
     return reply;
   };

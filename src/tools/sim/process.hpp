@@ -18,8 +18,7 @@ struct Job {
 /// One life of a program on a host. Each scheme is a subclass.
 class Process : public std::enable_shared_from_this<Process> {
  public:
-  Process(World& world, Host& host)
-      : world_(world), host_(host), actor_{host.index, ++world.processes_started} {}
+  Process(World& world, Host& host);
   virtual ~Process() = default;
 
   virtual void start() = 0;
@@ -29,6 +28,11 @@ class Process : public std::enable_shared_from_this<Process> {
   /// Shuts down cleanly, and then ends.
   virtual void close() { end(); }
   virtual void reopen() {}
+  /// A copy with all of its memory, for another host to run; null if the scheme has none.
+  std::shared_ptr<Process> snapshot_for(Host& host);
+  /// The load balancer leaves it alone until then.
+  void spare_until(Duration time) { spared_until_ = time; }
+  bool spared() const { return world_.now() < spared_until_; }
 
   /// Ends it on the spot. The host starts another after its restart delay.
   void end();
@@ -53,6 +57,14 @@ class Process : public std::enable_shared_from_this<Process> {
  protected:
   using OnReply = std::function<void(Reply)>;
 
+  virtual std::shared_ptr<Process> copy_for(Host& /*host*/) { return nullptr; }
+  virtual void on_twin() {}
+  /// The kernel's randomness, which a copy does not share.
+  RandomSource random_source() {
+    return [this] { return world_.setup.plain_choices ? dice_.next() >> 8 : dice_.next(); };
+  }
+  Random& dice() { return dice_; }
+
   /// Sends a request to the store. Exactly one reply follows, which may be an error.
   void ask(Request request, OnReply on_reply) {
     ask_for(actor_, std::move(request), std::move(on_reply));
@@ -67,7 +79,7 @@ class Process : public std::enable_shared_from_this<Process> {
   void finish(const Job& job);
   void refuse(std::string_view why);
   Call begin_call() { return world_.witness.begin_call(actor_, world_.now()); }
-  Now clocks() const { return host_.clock.at(world_.now()); }
+  Now clocks() const { return replayed_time.value_or(host_.clock.at(world_.now())); }
   Duration time_left_for(const Job& job) const {
     return job.arrived + world_.plan.options.timeout - world_.now();
   }
@@ -81,10 +93,16 @@ class Process : public std::enable_shared_from_this<Process> {
   Host& host() const { return host_; }
   Actor& actor() { return actor_; }
 
+  /// What the clocks say while a copy is being made by replay.
+  std::optional<Now> replayed_time;
+
  private:
   World& world_;
   Host& host_;
   Actor actor_;
+  Random dice_;
+  std::optional<PulseWatch> watch_;
+  Duration spared_until_{};
   bool alive_ = true;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/sim/simulation.hpp"
 
 #include "tools/sim/incidents.hpp"
+#include "tools/sim/losses.hpp"
 #include "tools/sim/schemes/schemes.hpp"
 
 namespace firn::sim {
@@ -9,7 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 
 bool takes_requests(const Host& host) {
-  return host.process && host.process->alive() && host.process->listening();
+  return host.process && host.process->alive() && host.process->listening() &&
+         !host.process->spared();
 }
 
 std::string_view state_of(const Host& host, Duration now) {
@@ -33,6 +35,7 @@ class Director {
       world_.run.settings = plan.describe();
       world_.run.frames.assign(plan.length / beat, {std::vector<Frame::Node>(plan.nodes)});
     }
+    if (world_.setup.scheme == Scheme::sequence) attend_to_sequence(world_);
     for (const Incident& incident : plan.incidents) schedule(world_, incident);
     for (Host& host : world_.hosts) {
       const Duration delay = plan.start_spread * host.index / plan.nodes + 1us;

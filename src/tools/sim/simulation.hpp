@@ -26,11 +26,13 @@ enum class Scenario {
   partition,
   outage,
   lossy,
-  restore
+  restore,
+  fail_over,
+  clones
 };
-inline constexpr std::array<std::string_view, 10> scenario_names{
-    "mixed",       "calm",      "crashes", "pauses", "rollback",
-    "leap-second", "partition", "outage",  "lossy",  "restore"};
+inline constexpr std::array<std::string_view, 12> scenario_names{
+    "mixed",     "calm",   "crashes", "pauses",  "rollback",  "leap-second",
+    "partition", "outage", "lossy",   "restore", "fail-over", "clones"};
 
 enum class Fault {
   crash,
@@ -52,8 +54,11 @@ enum class Fault {
   request_repeated,
   reply_replayed,
   store_restored,
+  store_wiped,
+  store_failed_over,
+  process_cloned,
 };
-inline constexpr std::array<std::string_view, 19> fault_names{"crash",
+inline constexpr std::array<std::string_view, 22> fault_names{"crash",
                                                               "restart",
                                                               "reopen",
                                                               "process_pause",
@@ -71,7 +76,10 @@ inline constexpr std::array<std::string_view, 19> fault_names{"crash",
                                                               "wrong_worker",
                                                               "request_repeated",
                                                               "reply_replayed",
-                                                              "store_restored"};
+                                                              "store_restored",
+                                                              "store_wiped",
+                                                              "store_failed_over",
+                                                              "process_cloned"};
 
 inline std::string_view name_of(Scheme scheme) { return scheme_names.at(std::size_t(scheme)); }
 inline std::string_view name_of(Scenario each) { return scenario_names.at(std::size_t(each)); }
@@ -92,6 +100,8 @@ struct Setup {
   std::size_t nodes = 0;
   /// Keep the trace and the frames. It does not change the run.
   bool record = false;
+  /// For lessons: each claim takes the first number in its order, and the order starts at 0.
+  bool plain_choices = false;
 };
 
 /// The figures of one run, or of many.

@@ -1,8 +1,53 @@
 #include "tools/sim/store.hpp"
 
+#include <array>
+
+#include "lib/driver/shared_call.hpp"
 #include "tools/sim/process.hpp"
 
 namespace firn::sim {
+namespace {
+
+class StoreAtMoment final : public Store {
+ public:
+  StoreAtMoment(VirtualStore& store, const Process& asker, Duration now)
+      : store_(store), asker_(asker), now_(now) {}
+
+  Result<std::optional<std::string>> read(std::string_view key, Deadline /*deadline*/) override {
+    return serve({Request::Kind::read, std::string(key)}).value;
+  }
+  Result<std::vector<Record>> list(std::string_view directory, Deadline /*deadline*/) override {
+    return serve({Request::Kind::list, std::string(directory)}).records;
+  }
+  Result<Swap> swap(std::string_view key, const std::optional<std::string>& expected,
+                    std::string_view desired, Deadline /*deadline*/) override {
+    const Reply reply =
+        serve({Request::Kind::swap, std::string(key), expected, std::string(desired)});
+    return reply.won ? Swap::won : Swap::lost;
+  }
+  Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override {
+    return serve({Request::Kind::now}).time;
+  }
+  Result<StoreMark> mark(Deadline /*deadline*/) override { return store_.mark; }
+  /// No connection outlasts a restore.
+  std::uint64_t session() const override { return store_.restores(); }
+
+ private:
+  Reply serve(const Request& request) { return store_.serve(request, asker_, now_); }
+
+  VirtualStore& store_;
+  const Process& asker_;
+  Duration now_;
+};
+
+}  // namespace
+
+Reply VirtualStore::serve(const Request& request, const Process& asker, Duration now,
+                          PulseWatch& watch) {
+  StoreAtMoment store(*this, asker, now);
+  const std::array requests{&request};
+  return std::move(perform_watched(store, watch, requests, Deadline::max()).value().front());
+}
 
 Reply VirtualStore::serve(const Request& request, const Process& asker, Duration now) {
   Reply reply;
@@ -60,6 +105,7 @@ void VirtualStore::restore() {
   std::erase_if(records_, [this](const auto& record) { return !sessions_.contains(record.first); });
   records_.insert(saved_records_.begin(), saved_records_.end());
   tickets_ = saved_tickets_;
+  ++restores_;
 }
 
 void VirtualStore::expire_sessions(Duration now) {

@@ -9,8 +9,8 @@
 
 namespace firn::sim {
 
-/// A store that keeps its promises: a swap is atomic, and only a restore makes it forget. What goes
-/// wrong happens on the way to it and back.
+/// A store that keeps its promises: a swap is atomic, and only restore() makes it forget. What else
+/// goes wrong happens on the way to it and back.
 class VirtualStore {
  public:
   /// How long an ephemeral node outlasts its holder's silence.
@@ -19,6 +19,8 @@ class VirtualStore {
   explicit VirtualStore(bool has_clock) : has_clock_(has_clock) {}
 
   Reply serve(const Request& request, const Process& asker, Duration now);
+  /// The same as a connection would have it, with all its work on the pulse done in one moment.
+  Reply serve(const Request& request, const Process& asker, Duration now, PulseWatch& watch);
   /// An auto-increment column: gives the first of `count` new values.
   std::uint64_t take_tickets(std::uint64_t count) { return (tickets_ += count) - count + 1; }
   void put(const std::string& key, std::string value) { records_[key] = std::move(value); }
@@ -29,11 +31,17 @@ class VirtualStore {
   void back_up();
   /// Ephemeral nodes are no part of a backup, and stay as they are.
   void restore();
+  std::uint64_t restores() const { return restores_; }
+  void discard_backup() {
+    saved_records_.clear();
+    saved_tickets_ = 0;
+  }
 
   /// Removes the ephemeral nodes of those who have been silent for too long.
   void expire_sessions(Duration now);
 
   HostClock clock;
+  StoreMark mark;
   Duration down_until{};
 
  private:
@@ -48,6 +56,7 @@ class VirtualStore {
   std::uint64_t tickets_ = 0;
   std::map<std::string, std::string> saved_records_;
   std::uint64_t saved_tickets_ = 0;
+  std::uint64_t restores_ = 0;
 };
 
 }  // namespace firn::sim

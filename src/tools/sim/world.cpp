@@ -19,6 +19,24 @@ Words describe_ids(const Issue& issue) {
   return {fmt::format("issues {} id{}", issue.count, issue.count == 1 ? "" : "s"), ids};
 }
 
+// As if it had been in use for a day.
+void give_calm_pulse(World& world) {
+  const Timestamp now = to_timestamp(true_start);
+  const Timestamp since = now - std::chrono::days(1);
+  const auto chance = [&] { return world.setup.plain_choices ? 0 : world.random.next(); };
+  Pulse pulse{.id = std::string(32, '0'),
+              .revision = static_cast<PulseRevision>(now.time_since_epoch().count()),
+              .at = now,
+              .running = true,
+              .broken = static_cast<PulseRevision>(since.time_since_epoch().count()),
+              .since = since,
+              .lineage = world.plan.mark.lineage,
+              .primary = world.plan.mark.primary};
+  pulse.home = chance();
+  pulse.place = chance();
+  world.store.put(pulse_key, pulse.encode());
+}
+
 }  // namespace
 
 World::World(const Setup& given)
@@ -30,6 +48,8 @@ World::World(const Setup& given)
       store(plan.store_has_clock),
       hosts(plan.nodes) {
   for (std::size_t i = 0; i < hosts.size(); ++i) hosts[i].index = i;
+  store.mark = plan.mark;
+  if (plan.store_is_calm) give_calm_pulse(*this);
 }
 
 void World::complain(std::string_view checker, std::string message) {

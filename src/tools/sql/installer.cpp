@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
+#include <set>
 
 #include "lib/platform/random.hpp"
 #include "lib/platform/try.hpp"
+#include "lib/registry/number_order.hpp"
 #include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/store/store_url.hpp"
@@ -15,8 +16,7 @@
 namespace firn::sql {
 namespace {
 
-/// Raises the ceiling of the highest free number to the maximum. Generators take the lowest
-/// numbers, so the highest is the least likely to be wanted by one that is down just now.
+/// Raises the ceiling of a free number to the maximum.
 class DatabaseClaimer {
  public:
   DatabaseClaimer(const Registry& registry, std::string identity)
@@ -35,13 +35,18 @@ class DatabaseClaimer {
     if (!namespace_.assigned.empty()) pool = pool.intersection(namespace_.assigned);
     const WorkerTable workers = FIRN_TRY(registry_.workers());
 
-    for (const WorkerSet::Range& range : std::views::reverse(pool.ranges())) {
-      for (std::uint64_t number = range.last + 1; number-- > range.first;) {
-        const auto used = workers.find(number);
-        if (number == former || (used != workers.end() && !is_free(used->second.record))) continue;
-        auto taken = FIRN_TRY(take(number));
-        if (taken) return std::move(*taken);
-      }
+    const auto pulse = FIRN_TRY(registry_.store().pulse());
+
+    std::set<std::uint64_t> tried;
+    const auto is_left = [&](std::uint64_t number) {
+      const auto used = workers.find(number);
+      return number != former && !tried.contains(number) &&
+             (used == workers.end() || is_free(used->second.record));
+    };
+    while (const auto number = choose_lasting_number(pool, *pulse, is_left, system_random)) {
+      auto taken = FIRN_TRY(take(*number));
+      if (taken) return std::move(*taken);
+      tried.insert(*number);
     }
     return Error(ErrorCode::no_free_worker,
                  fmt::format("no worker number is free for the database among {}: `firn workers "

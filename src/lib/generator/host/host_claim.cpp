@@ -51,14 +51,27 @@ Result<void> seed_local_ceiling(const Options& local_options, const PermanentCla
     record.host = effective_host_name(local_options);
     return true;
   }));
+  // Whatever became of the files of an earlier claim, this one starts above them.
+  FIRN_TRY(local.store().pulse({.order = PulseAsk::Order::confirm_sequences}));
   return {};
+}
+
+Result<void> check_not_copied(const Registry& local, const HostFiles& files, std::uint64_t number) {
+  const auto pulse = FIRN_TRY(local.store().pulse());
+  if (pulse->unconfirmed == 0) return {};
+  return Error(
+      ErrorCode::store_regressed,
+      fmt::format("{1} has been copied or restored, so another host may be worker {0} too: "
+                  "delete it and {2}, and give this host a host_name of its own. If the "
+                  "old one is gone, run `firn workers retire {0}`",
+                  number, printable(files.ceiling_path()), printable(files.identity_path())));
 }
 
 Result<void> check_local_ceiling(const Options& local_options, const HostFiles& files,
                                  std::uint64_t number) {
   const auto local = FIRN_TRY(Registry::open(local_options));
   const auto stored = FIRN_TRY(local.worker(number));
-  if (stored.value) return {};
+  if (stored.value) return check_not_copied(local, files, number);
   return Error(
       ErrorCode::store_regressed,
       fmt::format("this host is worker {0}, but its ceiling in {1} is gone, and ids could "
@@ -118,8 +131,8 @@ Result<void> check_still_claimed(const HostIdentity& identity, const WorkerRecor
   return Error(ErrorCode::store_regressed,
                fmt::format("this host claimed worker {} at {}, and the store does not know that "
                            "claim: if it is another store, use another state_dir; if it was "
-                           "restored or the number retired, stop this host, run `firn "
-                           "recover` and delete the .host files in the state directory",
+                           "restored or the number retired, stop this host and delete the .host "
+                           "files in the state directory",
                            identity.number.value_or(0), printable(identity.store)));
 }
 

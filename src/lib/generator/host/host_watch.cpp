@@ -8,6 +8,7 @@
 #include "lib/generator/keeper/claim.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/registry/pool.hpp"
+#include "lib/registry/put_back.hpp"
 
 namespace firn {
 
@@ -20,11 +21,11 @@ HostWatch::HostWatch(const Options& options, HostIdentity identity)
       key_(worker_key(options.namespace_name, number_)),
       has_classic_node_(shares_classic_tree(options)),
       reserve_(options.reserve.value_or(3s)),
-      namespace_watch_(options) {}
+      put_back_namespace_(put_back_namespace(options, {options.layout})) {}
 
 Step HostWatch::step(Now now, std::optional<Reply> reply) {
   if (stopped_) return {};
-  due_ = due_.value_or(now.boot + period);
+  due_ = due_.value_or(now.boot);
   if (reply) {
     outstanding_ = false;
     const Result<Duration> pause = on_reply(now, *reply);
@@ -52,7 +53,7 @@ Request HostWatch::next_request(Now now) const {
               {},
               persistent_node_data("host " + identity_.host)};
     case Stage::put_back_namespace:
-      return namespace_watch_.next_request();
+      return put_back_namespace_.value_or(Request{Request::Kind::read, key_});
     case Stage::put_back_record:
       break;
   }
@@ -80,7 +81,6 @@ Result<Duration> HostWatch::on_reply(Now now, const Reply& reply) {
       if (!reply.won) return 0s;
       obstacle_.reset();  // I4: only an acknowledged swap gives the number back.
       reporter_.clear(Alarm::worker_lost, fmt::format("worker {} is this host's again", number_));
-      namespace_watch_.look({layout_});
       stage_ = has_classic_node_ ? Stage::put_back_node : Stage::put_back_namespace;
       return 0s;
     case Stage::put_back_node:
@@ -89,8 +89,6 @@ Result<Duration> HostWatch::on_reply(Now now, const Reply& reply) {
     case Stage::put_back_namespace:
       break;
   }
-  FIRN_TRY(namespace_watch_.on_reply(reply, now.wall));
-  if (!namespace_watch_.done()) return 0s;
   repairing_ = false;
   stage_ = Stage::read_record;
   return period;
@@ -106,8 +104,7 @@ Duration HostWatch::on_record(Now now) {
   repairing_ = true;
   reporter_.raise(Alarm::store_regressed, now.wall,
                   fmt::format("the store no longer knows that worker {} is this host's, as after a "
-                              "restore or `firn workers retire`; putting the claim back. After a "
-                              "restore, ids may repeat until `firn recover` is run",
+                              "restore or `firn workers retire`; putting the claim back",
                               number_));
   if (own || !is_held_by_another(now.wall)) {
     stage_ = Stage::put_back_record;

@@ -11,7 +11,7 @@
 #include "lib/driver/machine.hpp"
 #include "lib/driver/reporter.hpp"
 #include "lib/generator/host/host_files.hpp"
-#include "lib/registry/namespace_watch.hpp"
+#include "lib/registry/records.hpp"
 
 namespace firn {
 
@@ -20,7 +20,7 @@ namespace firn {
 /// not answer is no fault. Not thread-safe.
 class HostWatch final : public Machine {
  public:
-  /// The first look waits this long too, so that a start never needs the shared store.
+  /// The first look is at once, but a start does not wait for it.
   static constexpr std::chrono::seconds period{10};
 
   /// `options` are those of the shared store, and `identity` has its number.
@@ -48,7 +48,7 @@ class HostWatch final : public Machine {
   const std::string key_;
   const bool has_classic_node_;
   const std::chrono::milliseconds reserve_;
-  NamespaceWatch namespace_watch_;
+  const std::optional<Request> put_back_namespace_;
   Reporter reporter_;
 
   Stage stage_ = Stage::read_record;

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 #include <thread>
 
 #include "lib/platform/try.hpp"
+#include "lib/registry/number_order.hpp"
 #include "lib/registry/persistent_nodes.hpp"
 #include "lib/registry/pool.hpp"
 #include "lib/text/strings.hpp"
@@ -68,6 +70,7 @@ class PermanentClaimer {
     if (!namespace_.assigned.empty()) pool_ = pool_.intersection(namespace_.assigned);
     hosts_ = FIRN_TRY(nodes_.hosts());
     workers_ = FIRN_TRY(shared_.workers());
+    pulse_ = FIRN_TRY(shared_.store().pulse());
     return {};
   }
 
@@ -150,7 +153,8 @@ class PermanentClaimer {
     return whole->ranges().front().first;
   }
 
-  // The node's suffix if that number is free, else the lowest that is. Never a remainder.
+  // A store that has forgotten a host gives its suffix again (I7). So the suffix is the number only
+  // beside other generators that go by theirs, and never a remainder of it.
   Result<std::uint64_t> choose() const {
     std::set<std::uint64_t> taken = held_by_nodes_;
     for (const auto& [number, worker] : workers_) {
@@ -159,15 +163,15 @@ class PermanentClaimer {
     for (const HostNode& node : hosts_) {
       if (const auto number = number_of(node); number && node.token.empty()) taken.insert(*number);
     }
-    if (const HostNode* const own = first_node_with_own_name()) {
+    const bool beside_others =
+        std::ranges::any_of(hosts_, [](const HostNode& node) { return node.token.empty(); });
+    if (const HostNode* const own = first_node_with_own_name(); own != nullptr && beside_others) {
       const auto number = number_of(*own);
       if (number && pool_.contains(*number) && !taken.contains(*number)) return *number;
     }
-    for (const WorkerSet::Range& range : pool_.ranges()) {
-      for (std::uint64_t number = range.first; number <= range.last; ++number) {
-        if (!taken.contains(number)) return number;
-      }
-    }
+    const auto is_left = [&](std::uint64_t number) { return !taken.contains(number); };
+    if (const auto number = choose_lasting_number(pool_, *pulse_, is_left, system_random))
+      return *number;
     return nothing_free();
   }
 
@@ -239,6 +243,7 @@ class PermanentClaimer {
   WorkerSet pool_;
   WorkerTable workers_;
   std::vector<HostNode> hosts_;
+  std::shared_ptr<const Pulse> pulse_;
 
   std::set<std::uint64_t> held_by_nodes_;
   std::map<std::string, Deadline> patience_ends_;

@@ -19,6 +19,7 @@
 #include "lib/generator/issue/window.hpp"
 #include "lib/id/geometry.hpp"
 #include "lib/id/stash.hpp"
+#include "lib/platform/clones.hpp"
 
 namespace firn {
 
@@ -86,6 +87,7 @@ class Issuer final : public Outlet {
     // In this order, a reader that sees the new high water sees the offset that goes with it.
     offset_.store(line.offset.count(), std::memory_order_release);
     high_water_.store(line.high_water.time_since_epoch().count(), std::memory_order_release);
+    watched_at_.store(line.watched_at.time_since_epoch().count(), std::memory_order_release);
   }
   void start(std::uint64_t seed) override {
     seed_.store(seed, std::memory_order_relaxed);
@@ -99,6 +101,7 @@ class Issuer final : public Outlet {
     WallTime time;
     std::uint64_t tick = 0;
     WallTime high_water;
+    bool paused = false;
   };
 
   // For a caller that knows the tick to be current. 0 if it takes more than that.
@@ -219,19 +222,24 @@ class Issuer final : public Outlet {
   Moment read_time() const {
     const WallTime high_water(Duration(high_water_.load(std::memory_order_acquire)));
     const TimeLine line{Duration(offset_.load(std::memory_order_acquire))};
+    const WallTime watched_at(Duration(watched_at_.load(std::memory_order_acquire)));
     WallTime time = clock_.wall();
+    const bool paused = time - longest_pause > watched_at;
     // The time line is never more than the rollback tolerance below the high water.
     if (time - high_water > forward_tolerance_ - rollback_tolerance_) [[unlikely]] {
       const WallTime carried = line.at(clock_.boot());
       if (time - carried > forward_tolerance_) time = carried;
     }
-    return {time, geometry_.tick_containing(time), high_water};
+    return {time, geometry_.tick_containing(time), high_water, paused};
   }
 
   template <typename Pace>
   Issued plan(std::uint64_t last, Moment now, std::uint64_t wanted, Pace&& pace) const {
     if (now.time < geometry_.time_of(0) || now.tick >= geometry_.tick_count())
       return refuse(Refusal::outside_layout);
+    // I8: this may be a snapshot that has been restored, and the keeper has yet to see that.
+    if (now.paused) [[unlikely]]
+      return refuse(Refusal::no_window);
     const std::uint64_t last_tick = geometry_.tick_of(last);
     const Duration behind =
         std::max(now.high_water, geometry_.time_of(last_tick) - burst_lead_) - now.time;
@@ -332,6 +340,7 @@ class Issuer final : public Outlet {
   Atomic<std::int64_t> usable_until_{0};
   Atomic<std::int64_t> offset_{0};
   Atomic<std::int64_t> high_water_{0};
+  Atomic<std::int64_t> watched_at_{INT64_MAX};
   Atomic<std::int64_t> next_turn_{0};
   std::atomic<std::uint64_t> seed_{0};
   SharedWindows<Atomic> windows_;

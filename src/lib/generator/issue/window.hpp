@@ -24,6 +24,8 @@ struct TimeLine {
   Duration offset{};
   /// The latest time seen.
   WallTime high_water;
+  /// What the wall clock said at the latest look, trusted or not.
+  WallTime watched_at = WallTime::max();
 
   WallTime at(BootTime boot) const { return WallTime(boot.time_since_epoch() + offset); }
 };

@@ -34,16 +34,6 @@ std::vector<std::uint64_t> lowest_of(const WorkerSet& pool, std::size_t most, Te
   return numbers;
 }
 
-WorkerSet without_highest(const WorkerSet& pool, std::uint64_t count) {
-  std::vector<WorkerSet::Range> ranges = pool.ranges();
-  while (!ranges.empty() && count > ranges.back().last - ranges.back().first) {
-    count -= ranges.back().last - ranges.back().first + 1;
-    ranges.pop_back();
-  }
-  if (!ranges.empty()) ranges.back().last -= count;
-  return WorkerSet(std::move(ranges));
-}
-
 }  // namespace
 
 Chooser::Chooser(KeeperContext& context, Survey& survey)
@@ -54,6 +44,7 @@ Chooser::Chooser(KeeperContext& context, Survey& survey)
 
 Chooser::Choice Chooser::choose(const std::vector<std::uint64_t>& held, BootTime deadline) {
   const bool fixed = context_.options().worker.mode() == Worker::Mode::fixed;
+  pool_size_ = pool().size();
   if (auto error = closed_to_clients()) return *error;
   if (pool().size() < context_.options().lanes) {
     return invalid(
@@ -105,51 +96,63 @@ Chooser::Choice Chooser::choose_free(const std::vector<std::uint64_t>& held, Boo
   // A listing costs as much as many tries, and more in a larger pool. So a new one is worth having
   // only when refusals show that nearly all of the pool has gone since the last.
   if (contested_.size() >= std::clamp<std::uint64_t>(pool().size() / 32, 3, 32)) return Wait{};
-  // A record that has been claimed since the listing shows that its node is another starter's.
-  if (const auto n = std::exchange(in_doubt_, std::nullopt); n && until_free(*n) > 0s) ++refusals_;
-  const auto is_free = [&](std::uint64_t n) {
-    return until_free(n) <= Duration::zero() && !among(held, n) && !among(contested_, n) &&
-           !node_holders_.contains(n);
-  };
 
   // Going on with the number of the run before spares waiting out a long tick.
   const std::uint64_t before = refusals_ == 0 && context_.geometry.tick() > 1ms ? predecessor() : 0;
   if (const std::uint64_t n = context_.geometry.worker_of(before);
-      before != 0 && pool().contains(n) && is_free(n)) {
+      before != 0 && pool().contains(n) && is_free(n, held) && is_for_doubt(n) == in_doubt()) {
     return claim(n);
   }
 
-  // The lowest first. After a refusal any, or a thousand starters would queue on one record; but a
-  // low one while there is room, since records are never deleted and backfill wants unused numbers.
-  const std::size_t choices = refusals_ == 0 ? 1 : refusals_ == 1 ? 64 : 4096;
-  if (choices > 1 && choices >= pool().size()) {
-    // Any will do, so a few draws usually spare a look at every record.
-    const auto all = lowest_of(pool(), choices, [](auto) { return true; });
-    for (std::size_t draws = 0; draws < all.size() / 16; ++draws) {
-      if (const auto n = all[context_.settings.random() % all.size()]; is_free(n)) return claim(n);
-    }
+  const WorkerSet numbers = pool();
+  const Pulse& pulse = survey_.pulse();
+  const bool doubt = in_doubt();
+  auto number = pick(
+      doubt ? NumberRing::in_doubt(numbers, pulse) : NumberRing::in_calm(numbers, pulse), held);
+  if (!number) {
+    number = pick(
+        doubt ? NumberRing::for_overflow(numbers, pulse) : NumberRing::in_doubt(numbers, pulse),
+        held);
   }
-  const std::vector<std::uint64_t> free = lowest_of(pool(), choices, is_free);
-  if (!free.empty()) return claim(free[context_.settings.random() % free.size()]);
+  if (number) return claim(*number);
   if (!contested_.empty()) return Wait{};
   return when_full(held, deadline);
+}
+
+std::optional<Claim> Chooser::choose_calm(const std::vector<std::uint64_t>& held) {
+  const auto number = pick(NumberRing::in_calm(pool(), survey_.pulse()), held);
+  return number ? std::optional(claim(*number)) : std::nullopt;
+}
+
+bool Chooser::is_free(std::uint64_t number, const std::vector<std::uint64_t>& held) const {
+  return until_free(number) <= Duration::zero() && !among(held, number) &&
+         !among(contested_, number) && !node_holders_.contains(number);
+}
+
+// After a few refusals any, or a thousand starters would queue on a few records.
+std::optional<std::uint64_t> Chooser::pick(const NumberRing& ring,
+                                           const std::vector<std::uint64_t>& held) const {
+  const auto free = [&](std::uint64_t number) { return is_free(number, held); };
+  const RandomSource& random = context_.settings.random;
+  return refusals_ < 2 ? ring.near_start(free, random) : ring.anywhere(free, random);
 }
 
 Chooser::Choice Chooser::when_full(const std::vector<std::uint64_t>& held,
                                    BootTime deadline) const {
   const WorkerSet numbers = pool();
   std::optional<std::uint64_t> first;
-  for (const auto& [number, worker] : survey_.workers()) {
-    if (!numbers.contains(number) || among(held, number) || node_holders_.contains(number) ||
-        worker.record.ceiling == permanent_ceiling) {
-      continue;
-    }
+  for (const std::uint64_t number : lowest_of(numbers, numbers.size(), [&](std::uint64_t n) {
+         return !among(held, n) && !node_holders_.contains(n) &&
+                record_of(n).ceiling != permanent_ceiling;
+       })) {
     if (!first || start_of(number) < start_of(*first)) first = number;
   }
   const Duration wait = first ? until_free(*first) : 1s;
-  if (first && record_of(*first).released && wait <= patience() &&
-      context_.now.boot + wait <= deadline) {
-    return Wait{wait};
+  if (first && context_.now.boot + wait <= deadline) {
+    if (record_of(*first).released && wait <= patience()) return Wait{wait};
+    // Others may close meanwhile, but in a large pool a look for them costs much.
+    const Duration between_looks = watch_period + 20ms * static_cast<std::int64_t>(numbers.size());
+    if (waits_for_doubt(*first)) return Wait{std::min(wait, between_looks)};
   }
 
   constexpr std::size_t most_listed = 8;
@@ -171,19 +174,7 @@ Chooser::Choice Chooser::when_full(const std::vector<std::uint64_t>& held,
 }
 
 void Chooser::on_refused(const Claim& claim) {
-  if (claim.rival_has_node()) {
-    node_holders_[claim.number()] = claim.rival();
-    // Classic generators fill a datacenter from the bottom, so the next number up is worth a try.
-    // Beyond that, against this very host, or once a race has shown itself, it is one of starters.
-    if (refusals_ == 0 && node_holders_.size() <= 32 &&
-        claim.rival() != printable(context_.settings.host)) {
-      if (context_.options().worker.mode() == Worker::Mode::automatic && survey_.done()) {
-        in_doubt_ = claim.number();
-        survey_.read_again(claim.number());
-      }
-      return;
-    }
-  }
+  if (claim.rival_has_node()) node_holders_[claim.number()] = claim.rival();
   ++refusals_;
   contested_.push_back(claim.number());
 }
@@ -192,7 +183,6 @@ void Chooser::reset() {
   refusals_ = 0;
   contested_.clear();
   node_holders_.clear();
-  in_doubt_.reset();
   watched_.clear();
   node_wait_ends_.reset();
   obstacle_.reset();
@@ -212,7 +202,7 @@ std::uint64_t Chooser::predecessor() const {
       continue;
     }
     const std::uint64_t tick = geometry.tick_at(record.ceiling - 1);
-    if (tick < earliest || tick > latest) continue;
+    if (tick < earliest || tick > latest || record.pulse < survey_.pulse().broken) continue;
     highest = std::max(highest, geometry.compose(record.ceiling - 1, number));
   }
   return highest;
@@ -223,7 +213,9 @@ void Chooser::warn_if_crowded() {
   const WorkerSet numbers = pool();
   std::uint64_t taken = context_.options().lanes;
   for (const auto& [number, worker] : survey_.workers()) {
-    if (numbers.contains(number) && until_free(number) > Duration::zero()) ++taken;
+    const Position now =
+        context_.geometry.start_of(context_.geometry.tick_containing(context_.time) + 1);
+    if (numbers.contains(number) && worker.record.ceiling > now) ++taken;
   }
   if (taken <= numbers.size() / 2) return;
   context_.reporter.log(Severity::warning,
@@ -232,12 +224,9 @@ void Chooser::warn_if_crowded() {
                                     std::min(taken, numbers.size()), numbers.size()));
 }
 
-// Clients never get the highest numbers. A count of the free ones would not hold in a race.
 WorkerSet Chooser::pool() const {
   WorkerSet whole = whole_pool();
-  if (!holder_.remote) return whole;
-  const std::uint64_t usual = std::max<std::uint64_t>(whole.size() / 16, 1);
-  return without_highest(whole, context_.options().server.spare_workers.value_or(usual));
+  return holder_.remote ? pool_for_clients(context_.options(), whole) : whole;
 }
 
 WorkerSet Chooser::whole_pool() const {
@@ -252,8 +241,8 @@ const WorkerRecord& Chooser::record_of(std::uint64_t number) const {
 }
 
 Position Chooser::start_of(std::uint64_t number) const {
-  return std::max(record_of(number).ceiling,
-                  context_.geometry.start_of(survey_.registered().fence_tick));
+  const std::uint64_t tick = std::max(survey_.registered().fence_tick, first_safe_tick(number));
+  return std::max(record_of(number).ceiling, context_.geometry.start_of(tick));
 }
 
 // A number is free when its ceiling's tick is not in the future.
@@ -274,8 +263,8 @@ bool Chooser::needs_nodes() const {
 
 Claim Chooser::claim(std::uint64_t number) {
   const auto found = survey_.workers().find(number);
-  return {context_,         holder_,
-          number,           found == survey_.workers().end() ? StoredWorker() : found->second,
+  StoredWorker seen = found == survey_.workers().end() ? StoredWorker() : found->second;
+  return {context_,         holder_,      number, std::move(seen), survey_.pulse().revision,
           start_of(number), needs_nodes()};
 }
 

@@ -12,8 +12,9 @@
 
 namespace firn {
 
-/// Chooses which worker number to claim, from a finished survey. Any choice is safe: only the
-/// claim's swap grants anything.
+/// Chooses which worker number to claim, from a finished survey. On a store that has forgotten
+/// nothing any choice is safe, since only the claim's swap grants anything. The order of choice and
+/// where a claim starts are what keep it off the windows that a store has forgotten (I7).
 class Chooser {
  public:
   /// List the workers again after this long.
@@ -29,6 +30,10 @@ class Chooser {
 
   /// `held` are the numbers that this generator has already. It waits no later than `deadline`.
   Choice choose(const std::vector<std::uint64_t>& held, BootTime deadline);
+  /// A number for calm in place of one that was claimed in doubt, if one is free.
+  std::optional<Claim> choose_calm(const std::vector<std::uint64_t>& held);
+  /// Whether the pool has more numbers than a generator needs.
+  bool has_choice() const;
   /// The claim that choose() gave was refused.
   void on_refused(const Claim& claim);
   /// Forgets the refusals and what it was watching.
@@ -47,6 +52,14 @@ class Chooser {
   std::optional<Error> closed_to_clients() const;
   bool needs_nodes() const;
   const WorkerRecord& record_of(std::uint64_t number) const;
+  std::uint64_t first_safe_tick(std::uint64_t number) const;
+  bool may_have_forgotten_holder(const WorkerRecord& record) const;
+  std::uint64_t calm_tick() const;
+  bool in_doubt() const;
+  bool waits_for_doubt(std::uint64_t number) const;
+  bool is_free(std::uint64_t number, const std::vector<std::uint64_t>& held) const;
+  std::optional<std::uint64_t> pick(const NumberRing& ring,
+                                    const std::vector<std::uint64_t>& held) const;
   Position start_of(std::uint64_t number) const;
   Duration until_free(std::uint64_t number) const;
   Duration patience() const;
@@ -60,14 +73,14 @@ class Chooser {
   KeeperContext& context_;
   Survey& survey_;
   WorkerSet configured_;
+  /// As of the latest choice.
+  std::uint64_t pool_size_ = 0;
   Holder holder_;
   std::uint64_t refusals_ = 0;
   /// Numbers refused since the last listing.
   std::vector<std::uint64_t> contested_;
   /// Numbers whose ephemeral node somebody else holds, with its data.
   std::map<std::uint64_t, std::string> node_holders_;
-  /// The latest of those, while the survey reads whether a classic generator or firn has it.
-  std::optional<std::uint64_t> in_doubt_;
   /// The ceilings of fixed numbers when they were first found to be held.
   std::map<std::uint64_t, Position> watched_;
   std::optional<BootTime> node_wait_ends_;

@@ -43,6 +43,10 @@ std::string Chooser::describe(std::uint64_t number) const {
                        classic_node_path(number));
   }
   const Geometry& geometry = context_.geometry;
+  if (waits_for_doubt(number)) {
+    return fmt::format("{} may be held until {}, if the store has forgotten a claim", number,
+                       format_time(geometry.timestamp_of(first_safe_tick(number))));
+  }
   return fmt::format("{} is held by {} until {}", number, describe_holder(record),
                      format_time(geometry.timestamp_of(geometry.tick_at(record.ceiling))));
 }

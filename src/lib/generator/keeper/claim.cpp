@@ -20,7 +20,7 @@ std::string describe_holder(const WorkerRecord& record) {
 }
 
 Claim::Claim(KeeperContext& context, Holder holder, std::uint64_t number, StoredWorker seen,
-             Position start, bool needs_node)
+             PulseRevision pulse, Position start, bool needs_node)
     : context_(&context),
       holder_(std::move(holder)),
       number_(number),
@@ -29,10 +29,12 @@ Claim::Claim(KeeperContext& context, Holder holder, std::uint64_t number, Stored
       start_(start),
       window_{number, start, start},
       known_(std::move(seen)),
+      pulse_(pulse),
       node_owner_(needs_node ? token_ : ""),
       must_hold_node_(needs_node) {}
 
-Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end)
+Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end,
+             std::string receipt)
     : context_(&context),
       holder_{seen.record.host, seen.record.pid, is_remote(seen.record)},
       number_(number),
@@ -40,7 +42,11 @@ Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Po
       token_(seen.record.token),
       start_(seen.record.start),
       window_{number, start_, std::max(seen.record.ceiling, end)},
+      told_end_(end),
       known_(std::move(seen)),
+      receipt_(std::move(receipt)),
+      pulse_(known_.record.pulse),
+      renewed_reserve_(known_.record.reserve),
       must_hold_node_(false) {}
 
 std::optional<Request> Claim::next_request() {
@@ -73,6 +79,8 @@ Request Claim::swap_to(Position ceiling) {
   asked_ = Request::Kind::swap;
   wanted_since_ = wanted_since_.value_or(context_->now.boot);
   attempt_reach_ = context_->reach;
+  if (receipt_.empty() && !holder_.remote) receipt_ = make_token(context_->settings.random);
+  if (!lapsed()) pulse_ = std::max(pulse_, context_->pulse->revision);
   attempt_ = {.ceiling = ceiling,
               .start = start_,
               .token = token_,
@@ -82,8 +90,12 @@ Request Claim::swap_to(Position ceiling) {
               .pid = holder_.pid,
               .reserve = to_millis(context_->reserve),
               .seen = std::max(to_timestamp(context_->latest), Timestamp()),
-              .clock_era = context_->clock_era};
-  return {asked_, key_, known_.value, attempt_.encode()};
+              .clock_era = context_->clock_era,
+              .pulse = pulse_,
+              .receipt = receipt_};
+  Request swap{asked_, key_, known_.value, attempt_.encode()};
+  if (!release_to_) swap.pulse.emplace(context_->pulse_ask).fresh = true;
+  return swap;
 }
 
 Claim::Outcome Claim::on_reply(const Reply& reply) {
@@ -112,11 +124,16 @@ Claim::Outcome Claim::on_swap(const Reply& reply) {
     return first && !had_unknown_outcome_ ? Outcome::refused : Outcome::nothing;
   }
 
-  known_ = {attempt_, attempt_.encode()};
+  know({attempt_, attempt_.encode()});
   must_swap_ = false;
   wanted_since_.reset();
   if (attempt_.released) return Outcome::released;
   if (window_void_) return Outcome::ousted;
+  // I7: while the number looked free, it may have had a holder whom the store has forgotten since.
+  // This is judged when the answer has come, so that a pause anywhere counts.
+  const bool fixed = context_->options().worker.mode() == Worker::Mode::fixed;
+  if (lapsed() && reply.reading.pulse->broken > pulse_ && !fixed) return Outcome::doubted;
+  pulse_ = reply.reading.pulse->revision;
 
   window_.end = attempt_.ceiling;  // I1: the only place where a window grows.
   renewed_reach_ = attempt_reach_;
@@ -130,10 +147,18 @@ Claim::Outcome Claim::on_swap(const Reply& reply) {
 Claim::Outcome Claim::on_record(StoredWorker found) {
   must_read_ = false;
   if (found.value == known_.value) return Outcome::nothing;
+  const bool is_later = found.record.revision > known_.record.revision;
+  if (!is_later && known_.value) missing_ = known_.record.pulse;
   if (found.record.token != token_) return on_other_token(std::move(found));
+  // I8: this claim's token, in a write that this process never sent.
+  if (is_later && found.record.receipt != receipt_) {
+    rival_ = "a copy of this process";
+    window_void_ = true;
+    return release_to_ ? Outcome::released : Outcome::twinned;
+  }
 
   // Nobody has come between, so the next acknowledged swap extends this claim (I4).
-  known_ = std::move(found);
+  know(std::move(found));
   if (known_.record.released) return Outcome::released;
   return window() && known_.record.ceiling < window_.end ? Outcome::regressed : Outcome::nothing;
 }
@@ -151,7 +176,7 @@ Claim::Outcome Claim::on_other_token(StoredWorker found) {
     ++context_->counters.store_regressions;
     return Outcome::ousted;
   }
-  known_ = std::move(found);
+  know(std::move(found));
   begin_again_at_ceiling();
   return Outcome::regressed;
 }
@@ -160,6 +185,33 @@ Claim::Outcome Claim::on_other_token(StoredWorker found) {
 void Claim::begin_again_at_ceiling() {
   token_ = make_token(context_->settings.random);
   start_ = window_.end;
+}
+
+void Claim::know(StoredWorker record) {
+  known_ = std::move(record);
+  receipt_.clear();
+}
+
+bool Claim::ended() const {
+  return window() &&
+         context_->time >= context_->geometry.time_of(context_->geometry.tick_at(window_.end));
+}
+
+// By the wall clock as well, since a paused virtual machine's boot clock stands still.
+bool Claim::lapsed() const {
+  if (window_.end == window_.start) return true;
+  const Geometry& geometry = context_->geometry;
+  const Duration slack = std::min<Duration>(context_->options().max_skew, renewed_reserve_ / 2);
+  return std::max(context_->now.wall, context_->latest) + slack >
+         geometry.time_of(geometry.tick_at(told_end_.value_or(window_.end)));
+}
+
+// A change of number costs the rest of a tick (I5), so it is not made where that is long.
+bool Claim::outlasts_doubt() const {
+  const Geometry& geometry = context_->geometry;
+  return is_for_doubt(number_) && !context_->in_doubt() &&
+         geometry.tick_at(start_) < context_->calm_tick() &&
+         geometry.tick() <= std::chrono::seconds(1);
 }
 
 void Claim::release(std::uint64_t last_id) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "lib/driver/machine.hpp"
 #include "lib/generator/issue/window.hpp"
@@ -31,15 +32,19 @@ class Claim {
     refused,   ///< Somebody else got there first.
     taken,     ///< Somebody else went on from the ceiling; the window may still be used up.
     ousted,    ///< Somebody else may be issuing the same ids; the window is void.
+    twinned,   ///< The same, and it is a copy of this process.
+    doubted,   ///< The swap won, but the store may have forgotten somebody who came before it.
     released,  ///< Or there was nothing left to release.
   };
 
-  /// `seen` is the record as last read, and `start` is not below its ceiling.
+  /// `seen` is the record as last read, under the revision `pulse`, and `start` is not below its
+  /// ceiling.
   Claim(KeeperContext& context, Holder holder, std::uint64_t number, StoredWorker seen,
-        Position start, bool needs_node);
+        PulseRevision pulse, Position start, bool needs_node);
   /// The claim that `seen` bears, taken up for whoever has shown its token. Its next request is a
   /// swap, which leaves the ceiling no lower than `end` unless it is a release.
-  Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end);
+  Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end,
+        std::string receipt);
 
   /// What to ask the store now, if anything. Its reply must go to on_reply().
   std::optional<Request> next_request();
@@ -61,6 +66,14 @@ class Claim {
   WallTime renewal_due() const;
   /// Whether half the window is gone although a renewal has been wanted for a while.
   bool overdue() const;
+  /// Whether the time that ids carry has passed the window's end.
+  bool ended() const;
+  /// Whether the window has ended, or will have by somebody's clock, so that a successor may exist.
+  bool lapsed() const;
+  /// Whether it has a number that should be left now that the doubt has passed.
+  bool outlasts_doubt() const;
+  /// The revision of the pulse under which a write was made that the store has lost, if one was.
+  std::optional<PulseRevision> take_missing() { return std::exchange(missing_, std::nullopt); }
   /// Who has the number, after `refused`, `taken` or `ousted`.
   const std::string& rival() const { return rival_; }
   /// Whether the rival showed itself by the number's ephemeral node.
@@ -76,6 +89,7 @@ class Claim {
   Outcome on_record(StoredWorker found);
   Outcome on_other_token(StoredWorker found);
   void begin_again_at_ceiling();
+  void know(StoredWorker record);
 
   KeeperContext* context_;
   Holder holder_;
@@ -85,10 +99,17 @@ class Claim {
   Position start_;
   /// What has been acknowledged: empty at first.
   Window window_;
+  /// Where a client's window ends for all that it knows. A swap since may have been doubted.
+  std::optional<Position> told_end_;
   /// What the next swap expects.
   StoredWorker known_;
   /// What the latest swap tried to write, and the reach that it was made for.
   WorkerRecord attempt_;
+  /// For every swap that expects `known_`.
+  std::string receipt_;
+  /// Under which the window was last known to have had no other holder.
+  PulseRevision pulse_;
+  std::optional<PulseRevision> missing_;
   WallTime attempt_reach_;
   WallTime renewed_reach_;
   Duration renewed_reserve_{};

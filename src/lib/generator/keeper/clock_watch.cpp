@@ -28,6 +28,7 @@ void ClockWatch::observe(std::uint64_t last_id) {
     if (store_has_clock_) comparison_due_ = now.boot;
   }
   previous_offset_ = offset;
+  line_.watched_at = now.wall;
   watch_forward(offset);
 
   // No ceiling comes from a suspect time.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lib/driver/backoff.hpp"
+#include "lib/platform/clones.hpp"
 
 namespace firn {
 namespace {
@@ -15,10 +16,10 @@ using namespace std::chrono_literals;
 constexpr Duration clock_watch_period = 250ms;
 
 // It ramps up with the uptime, so that a crash loop holds few numbers.
-Duration reserve_after(const KeeperSettings& settings, Duration uptime) {
-  if (settings.options.reserve) return *settings.options.reserve;
-  if (settings.embedded || settings.options.worker.mode() != Worker::Mode::automatic) return 3s;
-  return std::clamp<Duration>(4 * uptime, 10s, 5min);
+Duration reserve_after(const KeeperContext& context, Duration uptime) {
+  const Duration longest = context.longest_reserve;
+  if (context.options().reserve) return longest;
+  return std::min<Duration>(std::max<Duration>(4 * uptime, 10s), longest);
 }
 
 }  // namespace
@@ -28,8 +29,11 @@ Keeper::Keeper(KeeperSettings settings, Outlet& outlet)
 
 Step Keeper::step(Now now, std::optional<Reply> reply) {
   if (closed()) return {};
+  const bool paused = born_ && time_between(context_.now, now) > longest_pause;
   read_time(now);
+  if (std::exchange(may_be_copy_, false) || paused) distrust_windows();
   if (reply) on_reply(std::move(*reply));
+  // After a pause, this is what lets the hot path go on. So the windows are taken from it first.
   feed_.set_time_line(clock_.line());
   if (!closing() && !context_.reporter.broken()) {
     publish();
@@ -49,6 +53,7 @@ Step Keeper::step(Now now, std::optional<Reply> reply) {
   if (closing() && !asker_) phase_ = Phase::closed;
   step.wake = closing() || phase_ == Phase::broken ? BootTime::max() : next_wake();
   step.events = context_.reporter.take_events();
+  step.found_twin = std::exchange(found_twin_, false);
   return step;
 }
 
@@ -62,7 +67,7 @@ void Keeper::read_time(Now now) {
   context_.latest = std::max(clock_.line().high_water, context_.time);
   context_.reach = std::max(clock_.line().high_water + context_.options().burst_lead,
                             geometry.time_of(geometry.tick_of(feed_.highest_id())));
-  context_.reserve = reserve_after(context_.settings, now.boot - *born_);
+  context_.reserve = reserve_after(context_, now.boot - *born_);
 }
 
 void Keeper::close() {
@@ -93,8 +98,30 @@ void Keeper::forget_claims() {
   lanes_.clear();
   feed_.drop_leftovers();
   chores_.clear();
-  namespace_watch_.give_up();
   if (asker_) asker_ = Asker::nobody;
+}
+
+// I8: a copy of this process may have the same windows, so they are neither used nor released.
+void Keeper::distrust_windows() {
+  if (asker_) asker_ = Asker::nobody;
+  feed_.drop_leftovers();
+  feed_.publish({});
+  if (closing()) lanes_.clear();
+  for (std::size_t index = lanes_.size(); index-- > 0;) {
+    // A window that has ended has nothing left to share, and only one copy can renew it.
+    if (lanes_[index].claim().ended() || !chooser_.has_choice()) {
+      lanes_[index].hold_until_renewed();
+      continue;
+    }
+    context_.reporter.log(
+        Severity::info,
+        fmt::format("leaving worker {}: this process has been paused, or restored from a snapshot",
+                    lanes_[index].claim().number()));
+    drop_lane(index);
+    born_ = context_.now.boot;
+  }
+  context_.reserve = reserve_after(context_, context_.now.boot - born_.value_or(context_.now.boot));
+  survey_.restart();
 }
 
 // After a broken invariant nothing here can be trusted, so not even a release is written.
@@ -108,13 +135,7 @@ void Keeper::halt() {
 
 std::optional<Request> Keeper::next_request() {
   if (phase_ == Phase::broken) return std::nullopt;
-  if (closing() || !needs_fence()) {
-    if (auto request = ask_for_lanes()) return request;
-  }
-  if (!closing() && !namespace_watch_.done()) {
-    asker_ = Asker::namespace_watch;
-    return namespace_watch_.next_request();
-  }
+  if (auto request = ask_for_lanes()) return request;
   if (!chores_.empty()) {
     asker_ = Asker::chore;
     return chores_.front();
@@ -123,11 +144,16 @@ std::optional<Request> Keeper::next_request() {
   if (lanes_.size() < context_.options().lanes && context_.now.boot >= claim_retry_at_) {
     if (auto request = acquire()) return request;
   }
-  if (issuing() && context_.now.boot >= clock_.comparison_due()) {
+  if (!issuing()) return std::nullopt;
+  if (context_.now.boot >= pulse_due_ || context_.pulse_ask.missing) {
+    asker_ = Asker::pulse;
+    return Request{.kind = Request::Kind::pulse, .pulse = context_.pulse_ask};
+  }
+  if (context_.now.boot >= clock_.comparison_due()) {
     asker_ = Asker::clock;
     return Request{Request::Kind::now};
   }
-  return std::nullopt;
+  return should_move() ? move_to_calm() : std::nullopt;
 }
 
 // In turn, so that on a slow store no lane starves the others.
@@ -168,10 +194,34 @@ std::optional<Request> Keeper::acquire() {
   return std::nullopt;
 }
 
+// I7: the odd numbers must be empty again for the next doubt. The old lane serves until the new one
+// has its window.
+std::optional<Request> Keeper::move_to_calm() {
+  if (!survey_.done()) {
+    asker_ = Asker::survey;
+    return survey_.next_request();
+  }
+  if (auto claim = chooser_.choose_calm(held_numbers())) {
+    lanes_.emplace_back(context_, invariants_, std::move(*claim));
+    return ask_for_lanes();
+  }
+  stays_after_ = context_.pulse->broken;
+  survey_.restart();
+  chooser_.reset();
+  return std::nullopt;
+}
+
+bool Keeper::should_move() const {
+  return lanes_.size() == context_.options().lanes && !claim_deadline_ && chooser_.has_choice() &&
+         stays_after_ != context_.pulse->broken &&
+         std::ranges::any_of(lanes_,
+                             [](const Lane& lane) { return lane.claim().outlasts_doubt(); });
+}
+
 void Keeper::publish() {
   std::vector<Window> windows;
-  for (Lane& lane : lanes_) {
-    if (const auto& window = lane.window(); window && !suspension_) windows.push_back(*window);
+  for (const Lane& lane : lanes_) {
+    if (const auto window = lane.window(); window && !suspension_) windows.push_back(*window);
   }
   const bool complete = windows.size() == context_.options().lanes;
   if (suspension_) feed_.drop_leftovers();
@@ -226,15 +276,6 @@ Error Keeper::why_no_window() const {
   if (closing()) return {ErrorCode::closed, "the generator is closed"};
   if (open_failure_) return *open_failure_;
   if (suspension_) return *suspension_;
-  for (const Lane& lane : lanes_) {
-    if (const auto until = lane.fenced_until()) {
-      return {ErrorCode::no_free_worker,
-              fmt::format("the namespace is fenced, and worker {} was not renewed in time: its ids "
-                          "resume at {}",
-                          lane.claim().number(), format_time(to_timestamp(*until))),
-              *until - context_.time};
-    }
-  }
   if (claim_error_ && !store_error_) return *claim_error_;
   const char* what =
       issuing() ? "the window of ids has run out" : "no worker number is claimed yet";
@@ -264,11 +305,6 @@ std::vector<std::uint64_t> Keeper::held_numbers() const {
   numbers.reserve(lanes_.size());
   for (const Lane& lane : lanes_) numbers.push_back(lane.claim().number());
   return numbers;
-}
-
-bool Keeper::needs_fence() const {
-  return std::any_of(lanes_.begin(), lanes_.end(),
-                     [](const Lane& lane) { return lane.needs_fence(); });
 }
 
 }  // namespace firn

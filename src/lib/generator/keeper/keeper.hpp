@@ -13,7 +13,6 @@
 #include "lib/generator/keeper/lane.hpp"
 #include "lib/generator/keeper/survey.hpp"
 #include "lib/generator/keeper/window_feed.hpp"
-#include "lib/registry/namespace_watch.hpp"
 
 namespace firn {
 
@@ -28,6 +27,7 @@ class Keeper final : public Machine {
   Keeper& operator=(const Keeper&) = delete;
 
   Step step(Now now, std::optional<Reply> reply) override;
+  void on_twin() override { may_be_copy_ = true; }
 
   /// Stops the outlet, and releases the claims in the steps that follow.
   void close();
@@ -56,25 +56,30 @@ class Keeper final : public Machine {
  private:
   enum class Phase { opening, issuing, broken, closing, closed };
   /// Whose request is outstanding; `nobody` wants its reply any more.
-  enum class Asker { lane, survey, namespace_watch, clock, chore, nobody };
+  enum class Asker { lane, survey, pulse, clock, chore, nobody };
 
   // keeper.cpp
   void read_time(Now now);
   void forget_claims();
+  void distrust_windows();
   void halt();
   std::optional<Request> next_request();
   std::optional<Request> ask_for_lanes();
   std::optional<Request> acquire();
+  std::optional<Request> move_to_calm();
   void publish();
   void watch_deadlines();
   BootTime next_wake() const;
   std::vector<std::uint64_t> held_numbers() const;
-  bool needs_fence() const;
+  bool should_move() const;
 
   // keeper_replies.cpp
   void on_reply(Reply reply);
   void on_store_error(const Error& error);
-  void on_namespace_reply(const Reply& reply);
+  void on_pulse(const PulseReading& reading);
+  void on_store_answer();
+  void drop_lane(std::size_t index);
+  void finish_move();
   void on_claim_outcome(Claim::Outcome outcome);
   void report_regression(const Claim& claim);
   void on_claim_lost(Lane& lane, Claim::Outcome outcome);
@@ -86,11 +91,15 @@ class Keeper final : public Machine {
   ClockWatch clock_{context_};
   Survey survey_{context_, clock_};
   Chooser chooser_{context_, survey_};
-  NamespaceWatch namespace_watch_{context_.options()};
 
   Phase phase_ = Phase::opening;
   std::vector<Lane> lanes_;
   std::optional<Error> suspension_;
+  bool may_be_copy_ = false;
+  bool found_twin_ = false;
+  BootTime pulse_due_;
+  /// The break after whose doubt no number for calm was to be had.
+  PulseRevision stays_after_ = 0;
 
   std::optional<Asker> asker_;
   std::size_t asking_lane_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,8 @@
 #include "lib/driver/reporter.hpp"
 #include "lib/id/geometry.hpp"
 #include "lib/platform/random.hpp"
+#include "lib/pulse/pulse_watch.hpp"
+#include "lib/registry/number_order.hpp"
 
 namespace firn {
 
@@ -36,12 +39,25 @@ struct KeeperSettings {
 /// What the keeper's parts share.
 struct KeeperContext {
   explicit KeeperContext(KeeperSettings given)
-      : settings(std::move(given)), geometry(settings.options.layout) {}
+      : settings(std::move(given)),
+        geometry(settings.options.layout),
+        longest_reserve(firn::longest_reserve(options(), settings.embedded)),
+        pulse_ask(pulse_ask_for_windows(options(), longest_reserve)) {}
 
   const Options& options() const { return settings.options; }
+  /// Takes in the pulse that a reply has brought, if it has.
+  void note_pulse(const PulseReading& reading) {
+    if (reading.pulse) pulse = reading.pulse;
+  }
+  std::uint64_t calm_tick() const { return first_tick_after_doubt(*pulse, geometry); }
+  bool in_doubt() const { return geometry.tick_containing(time) < calm_tick(); }
 
   const KeeperSettings settings;
   const Geometry geometry;
+  const std::chrono::milliseconds longest_reserve;
+  PulseAsk pulse_ask;
+  /// The latest that a reply has brought.
+  std::shared_ptr<const Pulse> pulse = std::make_shared<const Pulse>();
   Reporter reporter;
   Counters counters;
   std::uint64_t clock_era = 0;

@@ -3,24 +3,25 @@
 #include <fmt/core.h>
 
 #include "lib/platform/try.hpp"
-#include "lib/registry/namespace_watch.hpp"
-#include "lib/registry/recovery_record.hpp"
 
 namespace firn {
 
 Request Survey::next_request() {
   asked_ = context_.now.boot;
+  Request request = request_of_stage();
+  // A process that the namespace refuses leaves nothing behind, not even a pulse.
+  if (stage_ != Stage::read_namespace) request.pulse = context_.pulse_ask;
+  return request;
+}
+
+Request Survey::request_of_stage() const {
   switch (stage_) {
-    case Stage::read_recovery:
-      return {Request::Kind::read, recovery_key};
     case Stage::register_layout:
       return {Request::Kind::swap, key(), {}, namespace_.encode()};
     case Stage::ask_clock:
       return {Request::Kind::now};
     case Stage::list_workers:
       return {Request::Kind::list, workers_directory(context_.options().namespace_name)};
-    case Stage::read_worker:
-      return {Request::Kind::read, key_to_read()};
     case Stage::accept_clock: {
       NamespaceRecord accepted = namespace_;
       ++accepted.clock_era;
@@ -42,11 +43,6 @@ Result<void> Survey::advance(const Reply& reply) {
   switch (stage_) {
     case Stage::read_namespace:
       return on_namespace(reply.value);
-    case Stage::read_recovery:
-      namespace_ =
-          FIRN_TRY(behind_recovery_fence({context_.options().layout}, reply.value, context_.time));
-      stage_ = Stage::register_layout;
-      return {};
     case Stage::ask_clock:
       clock_.compare(asked_, reply.time);
       stage_ = Stage::list_workers;
@@ -55,14 +51,9 @@ Result<void> Survey::advance(const Reply& reply) {
     case Stage::list_workers: {
       auto workers = FIRN_TRY(decode_workers(reply.records));
       workers_ = std::move(workers);
+      pulse_ = reply.reading.pulse;
       stage_ = Stage::done;
       return context_.counters.claims == 0 ? check_time_last_seen() : Result<void>();
-    }
-    case Stage::read_worker: {
-      auto worker = FIRN_TRY(StoredWorker::decode(key_to_read(), reply.value));
-      if (worker.value) workers_[number_to_read_] = std::move(worker);
-      stage_ = Stage::done;
-      return {};
     }
     default:
       // Won or lost, what counts is the record as it now stands.
@@ -75,7 +66,8 @@ Result<void> Survey::on_namespace(const std::optional<std::string>& value) {
   const Options& options = context_.options();
   if (!value) {
     if (!options.create) return namespace_missing(options.namespace_name);
-    stage_ = Stage::read_recovery;
+    namespace_ = {options.layout};
+    stage_ = Stage::register_layout;
     return {};
   }
   auto record = FIRN_TRY(NamespaceRecord::decode(key(), *value));

@@ -22,35 +22,21 @@ class Survey {
 
   void restart() { stage_ = Stage::read_namespace; }
   void list_again() { stage_ = Stage::list_workers; }
-  /// Needs done(). Brings one record of the listing up to date.
-  void read_again(std::uint64_t number) {
-    stage_ = Stage::read_worker;
-    number_to_read_ = number;
-  }
 
   /// Once done().
   const NamespaceRecord& registered() const { return namespace_; }
   WorkerTable& workers() { return workers_; }
+  /// As it was just after the listing.
+  const Pulse& pulse() const { return *pulse_; }
 
  private:
-  enum class Stage {
-    read_namespace,
-    read_recovery,
-    register_layout,
-    ask_clock,
-    list_workers,
-    read_worker,
-    accept_clock,
-    done
-  };
+  enum class Stage { read_namespace, register_layout, ask_clock, list_workers, accept_clock, done };
 
+  Request request_of_stage() const;
   Result<void> advance(const Reply& reply);
   Result<void> on_namespace(const std::optional<std::string>& value);
   Result<void> check_time_last_seen();
   std::string key() const { return namespace_key(context_.options().namespace_name); }
-  std::string key_to_read() const {
-    return worker_key(context_.options().namespace_name, number_to_read_);
-  }
 
   KeeperContext& context_;
   ClockWatch& clock_;
@@ -58,7 +44,7 @@ class Survey {
   NamespaceRecord namespace_;
   std::optional<std::string> namespace_value_;
   WorkerTable workers_;
-  std::uint64_t number_to_read_ = 0;
+  std::shared_ptr<const Pulse> pulse_;
   BootTime asked_;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lib/driver/backoff.hpp"
+#include "lib/platform/clones.hpp"
 #include "lib/sequence/definition.hpp"
 #include "lib/text/strings.hpp"
 
@@ -15,6 +16,8 @@ constexpr Duration first_refill_retry = std::chrono::milliseconds(50);
 /// Shorter than a caller's wait, so that the first call after an outage succeeds.
 constexpr Duration longest_refill_retry = std::chrono::seconds(1);
 constexpr Duration usual_refill_time = std::chrono::milliseconds(10);
+/// While it has numbers, it steps at least this often.
+constexpr Duration longest_rest = std::chrono::seconds(5);
 /// A lift takes milliseconds; its alarm stays for long enough that a monitor sees it.
 constexpr Duration regression_alarm_lasts = std::chrono::minutes(5);
 
@@ -44,8 +47,13 @@ void SequenceMachine::give_up(Order& order) {
 
 void SequenceMachine::reopen() {
   if (phase_ != Phase::open) return;
+  drop_holdings();
+}
+
+void SequenceMachine::drop_holdings() {
   dispenser_.discard();
   forget_claim();
+  forget_grants();
   ignore_reply_ = outstanding_;
 }
 
@@ -57,6 +65,11 @@ void SequenceMachine::close() {
 
 Step SequenceMachine::step(Now now, std::optional<Reply> reply) {
   wake_ = BootTime::max();
+  // One that holds nothing is not woken, and so cannot tell a pause from a rest.
+  const std::optional<Now> before = std::exchange(stepped_at_, now);
+  if (before && phase_ != Phase::releasing &&
+      time_between(*before, now) > longest_rest + longest_pause)
+    drop_holdings();
   const bool continuing = reply && absorb(now, *reply);
   if (reporter_.broken()) dispenser_.discard();
   // I3: this empties the hot counter, and only supply() feeds it again.
@@ -65,6 +78,11 @@ Step SequenceMachine::step(Now now, std::optional<Reply> reply) {
   Step step;
   step.request = phase_ == Phase::open ? supply(now, continuing) : wind_up(now);
   outstanding_ = outstanding_ || step.request;
+  if (outstanding_ || dispenser_.in_hand() > 0) {
+    wake_at(now.boot + longest_rest);
+  } else {
+    stepped_at_.reset();
+  }
   step.wake = wake_;
   step.events = reporter_.take_events();
   return step;
@@ -111,10 +129,6 @@ void SequenceMachine::raise_regression(Now now, std::string message) {
   // The source may have granted the numbers in hand a second time.
   dispenser_.discard();
   forget_claim();
-  report_regression(now, std::move(message));
-}
-
-void SequenceMachine::report_regression(Now now, std::string message) {
   ++regressions_;
   alarm_until_ = now.boot + regression_alarm_lasts;
   reporter_.raise(Alarm::store_regressed, now.wall, std::move(message));

@@ -41,6 +41,7 @@ class SequenceMachine : public Machine {
   SequenceStatus status(Now now) const;
 
   Step step(Now now, std::optional<Reply> reply) final;
+  void on_twin() final { reopen(); }
 
  protected:
   SequenceMachine(std::string name, Dispenser dispenser, RandomSource random);
@@ -54,15 +55,16 @@ class SequenceMachine : public Machine {
   /// The write that gives back `unused`, if there is one.
   virtual std::optional<Request> release(Now /*now*/, Block /*unused*/) { return std::nullopt; }
   virtual void forget_claim() {}
+  virtual void forget_grants() {}
   /// `info`, and the counts and any `problem` that only the subclass has.
   virtual SequenceStatus describe(Now now) const = 0;
 
   /// Hands the dispenser blocks that the source has acknowledged as durable (I1).
   void grant(const std::vector<Block>& blocks, Period period);
+  /// I8: a copy of this process may have the same numbers, so they are neither used nor given back.
+  void drop_holdings();
   /// The source has forgotten writes: drops the numbers in hand and raises `store_regressed`.
   void raise_regression(Now now, std::string message);
-  /// Only the alarm.
-  void report_regression(Now now, std::string message);
   /// Clears that alarm in time. Call it in each step once the source has been lifted.
   void age_regression(Now now);
   void announce(const SequenceDefinition& definition, bool gone) const {
@@ -97,6 +99,7 @@ class SequenceMachine : public Machine {
   std::optional<Result<void>> closed_;
   bool outstanding_ = false;
   bool ignore_reply_ = false;
+  std::optional<Now> stepped_at_;
   BootTime wake_ = BootTime::max();
 
   std::optional<Error> problem_;

@@ -33,16 +33,6 @@ void keep_patterns(SequenceRecord& record, const std::vector<std::string>& patte
   std::erase(kept, spelled_out(record.definition.pattern));
 }
 
-// Holders may be about to put back a later definition, or patterns that a change must be checked
-// against.
-Result<void> check_not_held(const SequenceRecord& record, std::string_view name) {
-  if (!record.held()) return {};
-  return Error(ErrorCode::store_unavailable,
-               fmt::format("the sequence {} is on hold after a restore, and cannot be changed "
-                           "until that is over",
-                           quote(name)));
-}
-
 Result<void> check_texts_differ(const SequenceRecord& record, std::string_view name,
                                 const SequenceDefinition& wanted) {
   const Pattern pattern = FIRN_TRY(Pattern::parse(wanted.pattern, wanted.restart));
@@ -59,7 +49,6 @@ Result<void> check_texts_differ(const SequenceRecord& record, std::string_view n
 
 Result<void> redefine(SequenceRecord& record, std::string_view name,
                       const SequenceDefinition& wanted) {
-  FIRN_TRY(check_not_held(record, name));
   FIRN_TRY(check_definition(wanted));
   if (wanted.max + 1 < record.ceiling.number) {
     return invalid(fmt::format(
@@ -96,11 +85,9 @@ Result<void> alter_record(SequenceRecord& record, std::string_view name,
   return redefine(record, name, wanted);
 }
 
-Result<void> drop_record(SequenceRecord& record, std::string_view name) {
-  FIRN_TRY(check_not_held(record, name));
+void drop_record(SequenceRecord& record) {
   record.dropped = true;
   ++record.edition;
-  return {};
 }
 
 Result<void> reuse_record(SequenceRecord& record, std::string_view name,

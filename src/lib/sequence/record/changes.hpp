@@ -11,7 +11,7 @@ namespace firn {
 
 Result<void> alter_record(SequenceRecord& record, std::string_view name,
                           const SequenceChange& change);
-Result<void> drop_record(SequenceRecord& record, std::string_view name);
+void drop_record(SequenceRecord& record);
 /// Starts a new sequence on the record of a dropped one, above all of its numbers.
 Result<void> reuse_record(SequenceRecord& record, std::string_view name,
                           const SequenceDefinition& definition, WallTime now);

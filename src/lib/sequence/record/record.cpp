@@ -15,12 +15,10 @@ namespace {
 constexpr std::chrono::hours mark_interval{24};
 /// A few calls in the first minutes are not taken for a high rate.
 constexpr std::chrono::minutes shortest_forecast_span{10};
-constexpr std::uint64_t guarded_format = 2;
+constexpr std::uint64_t sequence_format = 2;
 /// 9999-12-31, and its end in milliseconds.
 constexpr std::uint64_t last_period = 2'932'896;
 constexpr std::uint64_t last_mark_time = (last_period + 1) * 86'400'000;
-/// A hold is compared in nanoseconds, which end in the year 2262.
-constexpr std::uint64_t last_hold_time = 7'000'000'000'000;
 
 template <typename TimePoint>
 std::uint64_t since_1970(TimePoint time) {
@@ -54,16 +52,16 @@ SequenceDefinition read_definition(FieldReader& fields) {
 std::string earlier_pattern_field(std::size_t index) { return fmt::format("pattern{}", index + 1); }
 
 void read_optional_fields(FieldReader& fields, SequenceRecord& record) {
-  const auto number = [&](std::string_view name) {
-    return fields.has(name) ? fields.number(name) : 0;
-  };
-  record.idle = number("idle");
-  record.floor = number("floor");
-  record.edition = number("edition");
-  record.dropped = number("dropped") != 0;
-  record.recovering = number("recovering") != 0;
-  if (const std::uint64_t hold = number("hold_ms"); hold != 0) {
-    record.hold = Timestamp(std::chrono::milliseconds(std::min(hold, last_hold_time)));
+  record.idle = fields.number_or_zero("idle");
+  record.floor = fields.number_or_zero("floor");
+  record.edition = fields.number_or_zero("edition");
+  record.dropped = fields.number_or_zero("dropped") != 0;
+  record.pulse = fields.number_or_zero("pulse");
+  record.confirmed = fields.number_or_zero("confirmed");
+  record.fail_overs = fields.number_or_zero("fail_overs");
+  if (fields.has("horizon")) {
+    record.horizon = {fields.number("horizon"), fields.number("next_horizon"),
+                      fields.time("horizon_ms"), fields.number("horizon_from")};
   }
   for (std::size_t i = 0; fields.has(earlier_pattern_field(i)); ++i) {
     record.earlier_patterns.push_back(fields.text(earlier_pattern_field(i)));
@@ -78,8 +76,13 @@ void write_optional_fields(FieldWriter& fields, const SequenceRecord& record) {
   add("floor", record.floor);
   add("edition", record.edition);
   add("dropped", record.dropped ? 1 : 0);
-  add("recovering", record.recovering ? 1 : 0);
-  add("hold_ms", record.hold ? since_1970(*record.hold) : 0);
+  add("pulse", record.pulse);
+  add("confirmed", record.confirmed);
+  add("fail_overs", record.fail_overs);
+  if (const SequenceRecord::Horizon& horizon = record.horizon; horizon.next != 0) {
+    fields.add("horizon", horizon.usable).add("next_horizon", horizon.next);
+    fields.add("horizon_ms", horizon.proposed).add("horizon_from", horizon.from);
+  }
   for (std::size_t i = 0; i < record.earlier_patterns.size(); ++i) {
     fields.add(earlier_pattern_field(i), record.earlier_patterns[i]);
   }
@@ -107,7 +110,7 @@ SequenceRecord SequenceRecord::initial(SequenceDefinition definition, WallTime n
 }
 
 Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_view value) {
-  FieldReader fields(key, value, guarded_format);
+  FieldReader fields(key, value, sequence_format);
   SequenceRecord record;
   record.definition = read_definition(fields);
   record.ceiling.number = fields.number("ceiling");
@@ -129,14 +132,14 @@ Result<SequenceRecord> SequenceRecord::decode(std::string_view key, std::string_
   return record;
 }
 
-std::string SequenceRecord::revise(WallTime now, const RandomSource& random) {
+std::string SequenceRecord::revise(WallTime now, const RandomSource& random,
+                                   std::string_view writer) {
   ++revision;
-  token = make_token(random);
+  token = make_token(random).replace(0, writer.size(), writer);
   if (to_timestamp(now) - newer_mark.time > mark_interval) {
     older_mark = std::exchange(newer_mark, Mark{to_timestamp(now), used_up_to(*this)});
   }
-  const bool guarded = held() || dropped || !earlier_patterns.empty();
-  FieldWriter fields(guarded ? guarded_format : record_format);
+  FieldWriter fields(sequence_format);
   fields.add("ceiling", ceiling.number).add("period", since_1970(ceiling.period));
   fields.add("revision", revision).add("token", token);
   fields.add("start", definition.start).add("max", definition.max).add("block", definition.block);
@@ -154,7 +157,10 @@ void SequenceRecord::enter(Period period, WallTime now) {
 }
 
 void SequenceRecord::jump_to(SequenceCeiling to, WallTime now) {
-  if (to.period != ceiling.period) floor = 0;
+  if (to.period != ceiling.period) {
+    floor = 0;
+    horizon = {};
+  }
   ceiling = to;
   idle = 0;
   older_mark = newer_mark = {to_timestamp(now), to.number};
@@ -162,12 +168,8 @@ void SequenceRecord::jump_to(SequenceCeiling to, WallTime now) {
 
 void SequenceRecord::advance_to(std::uint64_t next, WallTime now) {
   floor = std::max(floor, next);
+  if (next > horizon.usable) horizon = {};
   jump_to({ceiling.period, std::max(next, ceiling.number)}, now);
-}
-
-void SequenceRecord::begin_recovery() {
-  recovering = true;
-  hold.reset();
 }
 
 SequenceInfo SequenceRecord::info(std::string name, WallTime now, const Calendar& calendar) const {

@@ -1,4 +1,4 @@
-// What a sequence keeps in its store; docs/sequences.md describes it.
+// What a sequence keeps in its store; docs/stored-format.md describes it.
 #pragma once
 
 #include <algorithm>
@@ -34,6 +34,19 @@ struct SequenceRecord {
     std::uint64_t number = 0;
   };
 
+  /// All zeros unless the store has an asynchronous replica.
+  struct Horizon {
+    /// No block reaches beyond it.
+    std::uint64_t usable = 0;
+    /// What it will be, once this has been in the record for long enough.
+    std::uint64_t next = 0;
+    /// When `next` was set, by the store's clock, and the ceiling then.
+    Timestamp proposed;
+    std::uint64_t from = 0;
+
+    friend bool operator==(const Horizon&, const Horizon&) = default;
+  };
+
   SequenceDefinition definition;
   SequenceCeiling ceiling;
   /// Both change with every write, so that no value comes twice (I2), not even from two copies of
@@ -43,8 +56,6 @@ struct SequenceRecord {
   Mark older_mark;
   Mark newer_mark;
 
-  // Release 0.1 leaves these out when it writes the record, which does no harm.
-
   /// How many numbers below the ceiling their holders have not yet reported as used.
   std::uint64_t idle = 0;
   /// Where the latest advance in this period went. Holders drop the numbers that they have below
@@ -53,20 +64,24 @@ struct SequenceRecord {
   /// Counts the changes of definition, so that the later one wins after a restore.
   std::uint64_t edition = 0;
 
-  // These must not be lost, so a record with any of them has a format that release 0.1 refuses.
-
   std::vector<std::string> earlier_patterns;
   bool dropped = false;
-  /// No block is granted before this time, by the store's clock.
-  std::optional<Timestamp> hold;
-  /// Nor before the time in the store's RecoveryRecord, which has yet to be copied into `hold`.
-  bool recovering = false;
+
+  // What after_loss.hpp keeps. All but the horizon are taken from the store's pulse.
+
+  /// Its revision at the latest write.
+  std::uint64_t pulse = 0;
+  /// The latest loss of unknown size since which an operator has advanced the sequence.
+  std::uint64_t confirmed = 0;
+  /// How many fail-overs the ceiling has skipped for.
+  std::uint64_t fail_overs = 0;
+  Horizon horizon;
 
   /// A new sequence's.
   static SequenceRecord initial(SequenceDefinition definition, WallTime now);
   static Result<SequenceRecord> decode(std::string_view key, std::string_view value);
-  /// Makes this the next revision, and gives the value to write.
-  std::string revise(WallTime now, const RandomSource& random);
+  /// Makes this the next revision, and gives the value to write. The token begins with `writer`.
+  std::string revise(WallTime now, const RandomSource& random, std::string_view writer = {});
 
   /// Restarts the counter if `period` is a later one. A period never comes back, whatever clocks
   /// do.
@@ -77,9 +92,6 @@ struct SequenceRecord {
   /// Makes `next` the lowest number that anybody issues from now on. Never lowers the ceiling.
   void advance_to(std::uint64_t next, WallTime now);
   void count_as_used(std::uint64_t count) { idle -= std::min(idle, count); }
-
-  void begin_recovery();
-  bool held() const { return hold || recovering; }
 
   Block unreserved() const { return {ceiling.number, definition.max + 1}; }
   SequenceInfo info(std::string name, WallTime now, const Calendar& calendar) const;

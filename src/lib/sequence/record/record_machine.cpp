@@ -14,6 +14,8 @@ constexpr Duration time_between_reads = std::chrono::milliseconds(10);
 /// For this long after another process's write, more are expected.
 constexpr Duration contention_lasts = std::chrono::seconds(1);
 
+std::string make_writer(const RandomSource& random) { return make_token(random).substr(0, 16); }
+
 }  // namespace
 
 RecordMachine::RecordMachine(Setup setup, HotCounter& counter, RandomSource random)
@@ -24,37 +26,47 @@ RecordMachine::RecordMachine(Setup setup, HotCounter& counter, RandomSource rand
       key_(std::move(setup.key)),
       options_(std::move(setup.options)),
       watch_(options_, std::move(setup.listing)),
-      hold_(time_to_lift(options_)),
+      note_(std::move(setup.note)),
+      writer_(make_writer(this->random())),
       record_(std::move(setup.record)) {}
 
 std::optional<Request> RecordMachine::next_request(Now now, bool continuing) {
   const bool just_read = continuing && asked_ != Asked::outcome;
-  const bool waiting = hold_.time_left(now, record_) > Duration::zero();
-  if (must_lift_ || (record_.held() && !waiting)) return just_read ? tend_hold(now) : read(now);
-  if (waiting) return rest(now);
-
-  SequenceRecord record = record_at(now);
-  const Block free = available(record);
-  const std::uint64_t count = dispenser().want(free.size());
-  if (count > 0 && (just_read || may_skip_read(now))) {
-    return reserve(now, std::move(record), free, count);
+  if (must_lift_) {
+    const Block nothing{record_.ceiling.number, record_.ceiling.number};
+    return just_read ? write(now, record_, nothing) : read(now);
   }
-  if (!just_read && (count > 0 || dispenser().in_need())) return read(now);
+  if (reading_.pulse && !refusal(now)) {
+    if (auto request = reserve_if_wanted(now, just_read)) return request;
+  }
+  if (!just_read && dispenser().in_need()) return read(now);
   return rest(now);
+}
+
+std::optional<Request> RecordMachine::reserve_if_wanted(Now now, bool just_read) {
+  SequenceRecord record = record_at(now);
+  Block free = available(record);
+  const SequenceRecord::Horizon before = record.horizon;
+  free.end = std::min(free.end, tend_horizon(record, reading_at(now), dispenser().needed()));
+  // A part of what a caller waits for would only be in the way.
+  const bool falls_short = free.end <= record.definition.max && free.size() < dispenser().needed();
+  const std::uint64_t count = falls_short ? 0 : dispenser().want(free.size());
+  if (count == 0 && (!falls_short || record.horizon == before)) return std::nullopt;
+  if (!just_read && !may_skip_read(now)) return read(now);
+  return reserve(now, std::move(record), free, count);
 }
 
 // A strict sequence writes for every call, so a read before each write would halve its rate. But a
 // process that never read would always be a round trip ahead, and would starve the others.
 bool RecordMachine::may_skip_read(Now now) const {
   return record_.definition.strict && claim_start_ && !unconfirmed_ &&
-         now.boot >= contended_until_ &&
+         now.boot >= contended_until_ && now.boot - reading_at_ < contention_lasts &&
          (writes_since_read_ < writes_between_reads || now.boot < read_at_ + time_between_reads);
 }
 
 std::optional<Request> RecordMachine::rest(Now now) {
   if (now.boot >= watch_.due()) return read(now);
   wake_at(watch_.due());
-  if (record_.held()) wake_at(now.boot + hold_.time_left(now, record_));
   return std::nullopt;
 }
 
@@ -63,7 +75,12 @@ Request RecordMachine::read(Now now) {
   writes_since_read_ = 0;
   read_at_ = now.boot;
   watch_.asking(now.boot);
-  return {Request::Kind::read, key_};
+  return ask({Request::Kind::read, key_});
+}
+
+Request RecordMachine::ask(Request request) {
+  request.pulse.emplace(pulse_ask_for_sequences(options_)).missing = missing_;
+  return request;
 }
 
 Request RecordMachine::reserve(Now now, SequenceRecord record, Block free, std::uint64_t count) {
@@ -83,19 +100,6 @@ Request RecordMachine::reserve(Now now, SequenceRecord record, Block free, std::
   return write(now, std::move(record), block, std::min(dispenser().needed(), count));
 }
 
-// Lifts the record, or writes into it when its hold ends or that it has. None of these grants.
-std::optional<Request> RecordMachine::tend_hold(Now now) {
-  if (auto request = hold_.next_request(now, record_, random())) {
-    asked_ = Asked::hold;
-    return request;
-  }
-  SequenceRecord record = record_;
-  record.hold = hold_.end_of_hold(now, record_, must_lift_);
-  record.recovering = false;
-  const Block nothing{record.ceiling.number, record.ceiling.number};
-  return write(now, std::move(record), nothing);
-}
-
 Request RecordMachine::write(Now now, SequenceRecord record, Block block,
                              std::uint64_t about_to_use) {
   asked_ = Asked::outcome;
@@ -103,14 +107,17 @@ Request RecordMachine::write(Now now, SequenceRecord record, Block block,
   watch_.asking(now.boot);
   const std::uint64_t reported = std::max(reported_, dispenser().issued() + about_to_use);
   record.count_as_used(reported - reported_);
-  Request request{Request::Kind::swap, key_, value_, record.revise(now.wall, random())};  // I2
+  record.pulse = reading_.pulse->revision;
+  Request request{Request::Kind::swap, key_, value_,
+                  record.revise(now.wall, random(), writer_)};  // I2
   unconfirmed_ = Write{std::move(record), request.desired, block, reported};
-  return request;
+  return ask(std::move(request));
 }
 
 SequenceRecord RecordMachine::record_at(Now now) const {
   SequenceRecord record = record_;
   record.enter(dispenser().calendar().period_at(now.wall), now.wall);
+  if (reading_.pulse) skip_lost_numbers(record, *reading_.pulse, now.wall);
   return record;
 }
 
@@ -128,11 +135,16 @@ Block RecordMachine::available(const SequenceRecord& record) const {
 
 Result<void> RecordMachine::receive(Now now, const Reply& reply) {
   if (asked_ == Asked::time) return receive_time(reply.time);
-  if (asked_ == Asked::hold) return hold_.receive(now, reply);
+  const bool broken = reading_.pulse && reading_.pulse->broken != reply.reading.pulse->broken;
+  reading_ = reply.reading;
+  reading_at_ = now.boot;
+  missing_.reset();
   const bool contended = asked_ == Asked::record ? value_ && reply.value != value_ : !reply.won;
   if (contended) contended_until_ = now.boot + contention_lasts;
   if (asked_ == Asked::record) return receive_record(now, reply.value);
-  receive_outcome(now, reply.won);
+  // I7: the swap may have won on a store that has forgotten. That is as if its outcome were
+  // unknown.
+  if (!broken || !reply.won) receive_outcome(now, reply.won);
   return {};
 }
 
@@ -151,6 +163,7 @@ void RecordMachine::receive_outcome(Now now, bool won) {
   }
   record_ = std::move(sent.record);
   value_ = std::move(sent.value);
+  note_.write(*value_);
   answered_at_ = now.boot;
   granted_ = record_.ceiling;
   reported_ = sent.reported;
@@ -169,7 +182,7 @@ Result<void> RecordMachine::receive_time(const std::optional<StoreTime>& time) {
 // I3: no thread is issuing, the swap expects this process's own last write, and the ceiling stays
 // above every number handed out and within the latest claim.
 std::optional<Request> RecordMachine::release(Now now, Block unused) {
-  if (!claim_start_ || unconfirmed_ || record_.held() || unused.size() == 0 ||
+  if (!claim_start_ || unconfirmed_ || refusal(now) || unused.size() == 0 ||
       unused.end != record_.ceiling.number) {
     return std::nullopt;
   }
@@ -182,6 +195,16 @@ std::optional<Request> RecordMachine::release(Now now, Block unused) {
 void RecordMachine::forget_claim() {
   unconfirmed_.reset();
   claim_start_.reset();
+  writer_ = make_writer(random());
+}
+
+// A twin may give them back, which is no sign that the store has forgotten them.
+void RecordMachine::forget_grants() { granted_.number = 0; }
+
+void RecordMachine::note_twin() {
+  reporter().log(Severity::warning,
+                 "a copy of this process is running, so the numbers in hand are skipped");
+  drop_holdings();
 }
 
 }  // namespace firn

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "lib/sequence/dispense/sequence_machine.hpp"
-#include "lib/sequence/record/hold_off.hpp"
+#include "lib/sequence/record/after_loss.hpp"
 #include "lib/sequence/record/record.hpp"
 #include "lib/sequence/record/record_watch.hpp"
 
@@ -25,6 +25,8 @@ class RecordMachine final : public SequenceMachine {
     Calendar calendar;
     SequenceOptions options;
     RecordWatch::Listing listing;
+    /// Gets each value that the store acknowledges.
+    HostNote note;
   };
 
   /// `counter` must outlive it.
@@ -34,7 +36,7 @@ class RecordMachine final : public SequenceMachine {
   bool caught_up() const override { return watch_.caught_up(); }
 
  private:
-  enum class Asked { record, outcome, time, hold };
+  enum class Asked { record, outcome, time };
 
   /// A swap that has been sent.
   struct Write {
@@ -51,11 +53,13 @@ class RecordMachine final : public SequenceMachine {
   std::optional<Request> next_request(Now now, bool continuing) override;
   std::optional<Request> release(Now now, Block unused) override;
   void forget_claim() override;
+  void forget_grants() override;
   SequenceStatus describe(Now now) const override;
 
   Request read(Now now);
   Request reserve(Now now, SequenceRecord record, Block free, std::uint64_t count);
-  std::optional<Request> tend_hold(Now now);
+  std::optional<Request> reserve_if_wanted(Now now, bool just_read);
+  Request ask(Request request);
   std::optional<Request> rest(Now now);
   Request write(Now now, SequenceRecord record, Block block, std::uint64_t about_to_use = 0);
   bool may_skip_read(Now now) const;
@@ -68,6 +72,8 @@ class RecordMachine final : public SequenceMachine {
   Error made_anew(std::string_view how);
   void adopt(Now now, SequenceRecord found);
   void confirm();
+  void note_twin();
+  PulseReading reading_at(Now now) const;
   std::optional<Error> refusal(Now now) const;
   Error exhausted(std::uint64_t left) const;
 
@@ -77,7 +83,13 @@ class RecordMachine final : public SequenceMachine {
   std::string key_;
   SequenceOptions options_;
   RecordWatch watch_;
-  HoldOff hold_;
+  HostNote note_;
+  /// Begins the token of each write, to tell this process from a copy of it (I8).
+  std::string writer_;
+  /// The latest, and when it came. Empty until the store has answered.
+  PulseReading reading_;
+  BootTime reading_at_;
+  std::optional<PulseRevision> missing_;
 
   /// The record as last seen, lifted if the store has regressed, and what the store really held.
   SequenceRecord record_;

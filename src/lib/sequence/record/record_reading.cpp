@@ -24,48 +24,45 @@ Result<void> RecordMachine::receive_record(Now now, const std::optional<std::str
   if (value) found = FIRN_TRY(SequenceRecord::decode(key_, *value));
   if (value != value_) {
     claim_start_.reset();
-    // A whole recovery may have passed unseen, and others may have been granted these numbers.
+    // A whole hold may have passed unseen, and others may have been granted these numbers.
     if (now.boot >= watch_.trusted_until()) dispenser().discard();
   }
+
+  const bool is_own = value == value_ || (unconfirmed_ && value == unconfirmed_->value);
+  if (!is_own && found.token.starts_with(writer_) && found.revision > record_.revision) note_twin();
 
   const bool restarts_alike = found.definition.restart == record_.definition.restart;
   if (!must_lift_ && (!value || !restarts_alike || has_regressed(found))) {
     note_regression(now, !value);
   }
   if (!restarts_alike) return made_anew("restart");
-  if (must_lift_) {
-    // Without a hold, the store may have granted the numbers in hand a second time.
-    if (!value || !found.held()) dispenser().discard();
-    found = lifted(std::move(found), record_, now.wall);
-    // A recovery could not mark a record that was not there.
-    if (!value) found.recovering = true;
-  }
+  if (must_lift_) found = lifted(std::move(found), record_, now.wall);
   if (found.definition.zone != record_.definition.zone) return made_anew("time zone");
 
   adopt(now, std::move(found));
   value_ = value;
   answered_at_ = now.boot;
-  hold_.start_over(record_.held() || must_lift_);
   if (!must_lift_) confirm();
   return {};
 }
 
 // A lower ceiling alone proves nothing, since another process may have given numbers back (I3).
-// Under a hold it is enough: this process may be the only one left that has seen the higher.
+// After a loss it is enough: this process may be the only one left that has seen the higher.
 bool RecordMachine::has_regressed(const SequenceRecord& found) const {
+  const bool after_loss = reading_.pulse->lost > record_.pulse;
   return found.revision < record_.revision || found.ceiling < granted_ ||
          (found.revision == record_.revision && found.token != record_.token) ||
-         (found.held() && (found.ceiling < record_.ceiling || found.edition < record_.edition)) ||
+         (after_loss && (found.ceiling < record_.ceiling || found.edition < record_.edition)) ||
          !has_patterns_of(found, record_);
 }
 
 void RecordMachine::note_regression(Now now, bool missing) {
   must_lift_ = true;
-  forget_claim();
-  report_regression(
+  missing_ = record_.pulse;
+  // The store may have granted the numbers in hand a second time.
+  raise_regression(
       now,
-      fmt::format("the store has {} the sequence {}, which had reached {}: numbers may repeat "
-                  "unless `firn recover` has been run since",
+      fmt::format("the store has {} the sequence {}, which had reached {}: putting it back",
                   missing ? "lost" : "forgotten writes to", quote(name()), record_.ceiling.number));
 }
 
@@ -107,28 +104,39 @@ void RecordMachine::review(Now now) {
     dispenser().trust_until(watch_.trusted_until());
   }
 
+  if (const auto error = refusal(now); error && error->code() == ErrorCode::store_regressed) {
+    reporter().raise(Alarm::store_in_doubt, now.wall, error->message());
+  } else if (reporter().is_raised(Alarm::store_in_doubt)) {
+    reporter().clear(Alarm::store_in_doubt,
+                     fmt::format("the sequence {} has been confirmed", quote(name())));
+  }
+
   if (!dispenser().in_need()) return;
   const bool recent = answered_at_ && now.boot - *answered_at_ <= refusal_holds;
-  if (auto error = refusal(now); error && (recent || !record_.dropped)) {
-    return dispenser().refuse_all(*error);
-  }
-  if (!recent || must_lift_ || record_.held()) return;
+  if (!recent || must_lift_) return;
+  if (auto error = refusal(now)) return dispenser().refuse_all(*error);
   if (outstanding() && asked_ == Asked::outcome) return;  // Numbers may be on their way.
-  dispenser().refuse_beyond(available(record_at(now)),
-                            [&](std::uint64_t left) { return exhausted(left); });
+  SequenceRecord record = record_at(now);
+  Block free = available(record);
+  dispenser().refuse_beyond(free, [&](std::uint64_t left) { return exhausted(left); });
+  const PulseReading reading = reading_at(now);
+  free.end = std::min(free.end, tend_horizon(record, reading, dispenser().needed()));
+  // Not before the record says what is wanted, or waiting would not help.
+  if (record.horizon == record_.horizon) {
+    dispenser().refuse_beyond(
+        free, [&](std::uint64_t) { return beyond_horizon(record, name(), reading.now); });
+  }
   dispenser().serve(now);
+}
+
+PulseReading RecordMachine::reading_at(Now now) const {
+  return {reading_.pulse, reading_.now + to_millis(now.boot - reading_at_)};
 }
 
 std::optional<Error> RecordMachine::refusal(Now now) const {
   if (record_.dropped) return no_such_sequence(name());
-  const Duration left = hold_.time_left(now, record_);
-  if (left == Duration::zero()) return std::nullopt;
-  return Error(
-      ErrorCode::store_unavailable,
-      fmt::format("the sequence {} is on hold after a restore, so that the processes that "
-                  "have its numbers can say so: it goes on in {}",
-                  quote(name()), format_duration(std::chrono::ceil<std::chrono::seconds>(left))),
-      left);
+  if (!reading_.pulse) return std::nullopt;
+  return refusal_after_loss(record_, name(), reading_at(now), options_);
 }
 
 Error RecordMachine::exhausted(std::uint64_t left) const {

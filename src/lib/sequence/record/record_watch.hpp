@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "lib/sequence/record/hold_off.hpp"
+#include "lib/sequence/record/after_loss.hpp"
 
 namespace firn {
 

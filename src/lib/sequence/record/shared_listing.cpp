@@ -5,14 +5,16 @@
 #include <unordered_map>
 #include <utility>
 
-#include "lib/sequence/record/record.hpp"
+#include "lib/sequence/record/after_loss.hpp"
 
 namespace firn {
 
 class SharedListing::Lister final : public Machine {
  public:
   explicit Lister(const Options& options)
-      : directory_(sequences_directory(options.namespace_name)), every_(options.sequences.check) {}
+      : directory_(sequences_directory(options.namespace_name)),
+        every_(options.sequences.check),
+        pulse_ask_(pulse_ask_for_sequences(options.sequences)) {}
 
   Step step(Now now, std::optional<Reply> reply) override {
     if (reply) receive(std::move(*reply));
@@ -22,7 +24,7 @@ class SharedListing::Lister final : public Machine {
     if (!pays()) return {.wake = due_};
     outstanding_ = true;
     asked_at_ = now.boot;
-    return {Request{Request::Kind::list, directory_}};
+    return {Request{.kind = Request::Kind::list, .key = directory_, .pulse = pulse_ask_}};
   }
 
   std::optional<BootTime> confirms(const std::string& key, const std::string& value) const {
@@ -54,6 +56,7 @@ class SharedListing::Lister final : public Machine {
 
   std::string directory_;
   Duration every_;
+  PulseAsk pulse_ask_;
   bool outstanding_ = false;
   BootTime due_ = BootTime::min();
   BootTime asked_at_;

@@ -4,10 +4,9 @@
 
 #include "lib/platform/try.hpp"
 #include "lib/registry/records.hpp"
-#include "lib/registry/recovery_record.hpp"
 #include "lib/sequence/definition.hpp"
+#include "lib/sequence/record/after_loss.hpp"
 #include "lib/sequence/record/changes.hpp"
-#include "lib/sequence/record/hold_off.hpp"
 #include "lib/sequence/record/record_machine.hpp"
 #include "lib/sequence/retry.hpp"
 #include "lib/text/strings.hpp"
@@ -23,11 +22,24 @@ Result<void> check_next(const SequenceRecord& record, const std::string& name, s
     return invalid(fmt::format("{} is above the maximum of the sequence {}: use {} or less", next,
                                quote(name), record.definition.max));
   }
-  // After a restore, holders may have lifted the record past all that the operator knows of.
-  if (next >= record.ceiling.number || may_be_past || record.held()) return {};
+  if (next >= record.ceiling.number || may_be_past) return {};
   return invalid(
       fmt::format("the sequence {} is already at {}, and only goes upward: {} would repeat numbers",
                   quote(name), record.ceiling.number, next));
+}
+
+// A record that is behind the host's note then shows as one that the store has forgotten.
+SequenceRecord as_noted(SequenceRecord stored, const std::string& note) {
+  const auto noted = SequenceRecord::decode("", note);
+  if (noted && noted->ceiling > stored.ceiling &&
+      noted->definition.restart == stored.definition.restart) {
+    stored.ceiling = noted->ceiling;
+    stored.ceiling.number = std::min(stored.ceiling.number, stored.definition.max + 1);
+    stored.revision = noted->revision;
+    stored.token = noted->token;
+    stored.pulse = noted->pulse;
+  }
+  return stored;
 }
 
 }  // namespace
@@ -43,6 +55,7 @@ Result<void> StoreSource::check() {
 Result<std::shared_ptr<Connection>> StoreSource::connection() {
   if (const auto* own = connection_.find()) return *own;
   const auto opened = FIRN_TRY(Connection::open(address_));
+  opened->alarms().listen(EventQueue::behind(options_.on_event));
   return connection_.get([&] { return std::make_unique<std::shared_ptr<Connection>>(opened); });
 }
 
@@ -89,9 +102,11 @@ Result<std::vector<Record>> StoreSource::records() {
 // A lost swap is a passing failure, like an unknown outcome: the caller reads again (I4).
 Result<void> StoreSource::swap(const std::string& name, std::optional<std::string> expected,
                                std::string desired) {
-  const auto reply =
-      FIRN_TRY(call({Request::Kind::swap, sequence_key(options_.namespace_name, name),
-                     std::move(expected), std::move(desired)}));
+  const auto reply = FIRN_TRY(call({.kind = Request::Kind::swap,
+                                    .key = sequence_key(options_.namespace_name, name),
+                                    .expected = std::move(expected),
+                                    .desired = std::move(desired),
+                                    .pulse = PulseAsk{}}));
   if (reply.won) return {};
   return Error(ErrorCode::store_unavailable,
                fmt::format("other processes keep writing the sequence {}: try again", quote(name)),
@@ -99,13 +114,21 @@ Result<void> StoreSource::swap(const std::string& name, std::optional<std::strin
 }
 
 Result<std::optional<SequenceRecipe>> StoreSource::find(const std::string& name) {
+  // Before the store is read, since other processes of this host go on writing it.
+  const HostNote note(address_.state_dir, address_.config.url,
+                      fmt::format("sequences/{}/{}", options_.namespace_name, name));
+  const std::string noted = note.read();
   const auto stored = FIRN_TRY(retry_for(options_.timeout, [&] { return read(name); }));
   if (!stored || stored->record.dropped) return std::nullopt;
   const SequenceRecord& record = stored->record;
   const auto calendar = FIRN_TRY(Calendar::load(record.definition));
 
-  const RecordMachine::Setup setup{name, sequence_key(options_.namespace_name, name), record,
-                                   calendar, options_.sequences};
+  const RecordMachine::Setup setup{.name = name,
+                                   .key = sequence_key(options_.namespace_name, name),
+                                   .record = as_noted(record, noted),
+                                   .calendar = calendar,
+                                   .options = options_.sequences,
+                                   .note = note};
   const auto make_machine = [setup, self = shared_from_this()](HotCounter& counter) {
     RecordMachine::Setup own = setup;
     own.listing = [listing = self->listing(), key = setup.key](const std::string& value) {
@@ -159,12 +182,12 @@ Result<bool> StoreSource::create(const std::string& name, const SequenceDefiniti
     }
     const WallTime now = wall_now();
     SequenceRecord record = stored ? stored->record : SequenceRecord::initial(definition, now);
+    const PulseReading reading = FIRN_TRY(catch_up(record));
     if (stored) {
-      FIRN_TRY(end_hold_if_over(record));
+      FIRN_TRY(check_not_held(record, name, reading));
       FIRN_TRY(reuse_record(record, name, definition, now));
     } else {
-      // It may be one that a restore has lost, and whose holders have yet to put it back.
-      record.recovering = FIRN_TRY(recovery_under_way());
+      start_after_losses(record, reading);
     }
     written = record.revise(now, system_random);
     FIRN_TRY(swap(name, stored ? std::optional(stored->value) : std::nullopt, written));
@@ -172,24 +195,20 @@ Result<bool> StoreSource::create(const std::string& name, const SequenceDefiniti
   });
 }
 
-// The hold of a sequence that nobody has open is still in its record, however long ago it ran out.
-Result<void> StoreSource::end_hold_if_over(SequenceRecord& record) {
-  if (!record.held()) return {};
-  HoldOff hold(time_to_lift(options_.sequences));
-  while (const auto request = hold.next_request(read_clocks(), record, system_random)) {
-    const auto reply = FIRN_TRY(call(*request));
-    FIRN_TRY(hold.receive(read_clocks(), reply));
-  }
-  record.hold = hold.end_of_hold(read_clocks(), record, false);
-  record.recovering = false;
-  return {};
+// For a record that has just been read, and is about to be written.
+Result<PulseReading> StoreSource::catch_up(SequenceRecord& record) {
+  const Reply reply = FIRN_TRY(call({.kind = Request::Kind::pulse, .pulse = PulseAsk{}}));
+  record.pulse = reply.reading.pulse->revision;
+  return reply.reading;
 }
 
-Result<bool> StoreSource::recovery_under_way() {
-  const auto reply = FIRN_TRY(call({Request::Kind::read, recovery_key}));
-  if (!reply.value) return false;
-  const auto recovery = FIRN_TRY(RecoveryRecord::decode(*reply.value));
-  return !recovery.reached || recovery.hold + options_.max_skew > wall_now();
+// Holders may be about to put back a later definition, or patterns that a change must be checked
+// against.
+Result<void> StoreSource::check_not_held(SequenceRecord record, const std::string& name,
+                                         const PulseReading& reading) const {
+  record.confirmed = reading.pulse->unconfirmed;
+  const auto hold = refusal_after_loss(record, name, reading, options_.sequences);
+  return hold ? Result<void>(Error(hold->code(), hold->message())) : Result<void>();
 }
 
 Result<void> StoreSource::enter_current_period(SequenceRecord& record) {
@@ -208,23 +227,34 @@ Result<StoreSource::Stored> StoreSource::read_existing(const std::string& name) 
   return std::move(*stored);
 }
 
-Result<void> StoreSource::edit(const std::string& name,
-                               const std::function<Result<void>(SequenceRecord&)>& change) {
+Result<void> StoreSource::edit(const std::string& name, const Change& change) {
   return retry_for(options_.timeout, [&]() -> Result<void> {
     auto stored = FIRN_TRY(read_existing(name));
-    FIRN_TRY(change(stored.record));
+    const PulseReading reading = FIRN_TRY(catch_up(stored.record));
+    FIRN_TRY(change(stored.record, reading));
     return swap(name, stored.value, stored.record.revise(wall_now(), system_random));
   });
 }
 
+// After a loss, holders may have lifted the record past all that the operator knows of.
+Result<void> StoreSource::prepare_advance(SequenceRecord& record, const std::string& name,
+                                          std::uint64_t next, const Pulse& pulse,
+                                          bool may_be_past) {
+  FIRN_TRY(enter_current_period(record));
+  const bool after_loss =
+      pulse.unconfirmed > record.confirmed || pulse.fail_overs > record.fail_overs;
+  skip_lost_numbers(record, pulse, wall_now());
+  return check_next(record, name, next, may_be_past || after_loss);
+}
+
 Result<void> StoreSource::advance(const std::string& name, std::uint64_t next) {
   bool was_upward = false;
-  return edit(name, [&](SequenceRecord& record) -> Result<void> {
-    FIRN_TRY(enter_current_period(record));
-    FIRN_TRY(check_next(record, name, next, was_upward));
+  return edit(name, [&](SequenceRecord& record, const PulseReading& reading) -> Result<void> {
+    FIRN_TRY(prepare_advance(record, name, next, *reading.pulse, was_upward));
     was_upward = true;
     // Written even if it is there already: that ends the last writer's right to lower it (I3).
     record.advance_to(next, wall_now());
+    record.confirmed = std::max(record.confirmed, reading.pulse->unconfirmed);
     return {};
   });
 }
@@ -232,27 +262,31 @@ Result<void> StoreSource::advance(const std::string& name, std::uint64_t next) {
 Result<SequenceInfo> StoreSource::check_advance(const std::string& name, std::uint64_t next) {
   return retry_for(options_.timeout, [&]() -> Result<SequenceInfo> {
     auto stored = FIRN_TRY(read_existing(name));
-    FIRN_TRY(enter_current_period(stored.record));
-    FIRN_TRY(check_next(stored.record, name, next, false));
+    const PulseReading reading = FIRN_TRY(catch_up(stored.record));
+    FIRN_TRY(prepare_advance(stored.record, name, next, *reading.pulse, false));
     const auto calendar = FIRN_TRY(Calendar::load(stored.record.definition));
     return stored.record.info(name, wall_now(), calendar);
   });
 }
 
 Result<void> StoreSource::alter(const std::string& name, const SequenceChange& change) {
-  return edit(name, [&](SequenceRecord& record) -> Result<void> {
-    FIRN_TRY(end_hold_if_over(record));
+  return edit(name, [&](SequenceRecord& record, const PulseReading& reading) -> Result<void> {
+    FIRN_TRY(check_not_held(record, name, reading));
+    skip_lost_numbers(record, *reading.pulse, wall_now());
     return alter_record(record, name, change);
   });
 }
 
 Result<void> StoreSource::drop(const std::string& name) {
   bool sent = false;
-  Result<void> dropped = edit(name, [&](SequenceRecord& record) -> Result<void> {
-    FIRN_TRY(end_hold_if_over(record));
-    sent = true;
-    return drop_record(record, name);
-  });
+  Result<void> dropped =
+      edit(name, [&](SequenceRecord& record, const PulseReading& reading) -> Result<void> {
+        FIRN_TRY(check_not_held(record, name, reading));
+        skip_lost_numbers(record, *reading.pulse, wall_now());
+        sent = true;
+        drop_record(record);
+        return {};
+      });
   // A swap whose outcome was unknown has dropped it after all.
   if (!dropped && sent && dropped.error().code() == ErrorCode::unknown_sequence) return {};
   return dropped;

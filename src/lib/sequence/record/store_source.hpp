@@ -46,10 +46,13 @@ class StoreSource : public std::enable_shared_from_this<StoreSource> {
   Result<void> swap(const std::string& name, std::optional<std::string> expected,
                     std::string desired);
   Result<Stored> read_existing(const std::string& name);
-  Result<void> edit(const std::string& name,
-                    const std::function<Result<void>(SequenceRecord&)>& change);
-  Result<bool> recovery_under_way();
-  Result<void> end_hold_if_over(SequenceRecord& record);
+  using Change = std::function<Result<void>(SequenceRecord&, const PulseReading&)>;
+  Result<void> edit(const std::string& name, const Change& change);
+  Result<PulseReading> catch_up(SequenceRecord& record);
+  Result<void> check_not_held(SequenceRecord record, const std::string& name,
+                              const PulseReading& reading) const;
+  Result<void> prepare_advance(SequenceRecord& record, const std::string& name, std::uint64_t next,
+                               const Pulse& pulse, bool may_be_past);
   Result<void> enter_current_period(SequenceRecord& record);
 
   Options options_;

@@ -47,48 +47,35 @@ Result<Exit> run_namespaces(const Invocation& invocation) {
   return print_and_finish(lines);
 }
 
-std::string what_is_left_to_do(const Recovery& recovery) {
-  return fmt::format(R"(
-New generators wait for their namespace's fence; running ones go on.
-No sequence grants a block before {0}; running processes use the numbers that they have.
-
-What you must still do:
-1. Let the nodes reach the store now. Each one puts back what the store has forgotten of it.
-2. A process that has ended since the backup, or that cannot reach the store, puts nothing back.
-   If there may be one, then before {0} move each sequence past the highest number in use:
-     firn sequence advance NAME --to N --namespace NAMESPACE
-   Create it first if it is missing. A process that is cut off may issue until {1}:
-   stop it before you look the number up. For more time, run `firn recover` again.
-3. Stop any process of firn 0.1 that uses sequences, and count it as one that has ended.
-4. After the hold, repeat any `firn workers assign`, `firn sequence alter` or `firn sequence drop`
-   since the backup that is no longer in force.
-)",
-                     format_time(recovery.sequences_resume), format_time(recovery.holders_stop));
-}
-
 Result<Exit> run_recover(const Invocation& invocation) {
   const auto options = FIRN_TRY(invocation.options());
-  const auto recovery = FIRN_TRY(recover(options));
-  if (!recovery.failures.empty()) {
-    for (const Error& failure : recovery.failures) print_error(failure);
-    FIRN_TRY(print("The records named above are NOT recovered; all others are.\n" +
-                   what_is_left_to_do(recovery)));
-    return Exit::failed;
+  if (invocation.has("confirm")) {
+    FIRN_TRY(confirm_sequences(options));
+    return print_and_finish("Every sequence goes on from where the store has it.\n");
   }
+  FIRN_TRY(recover(options));
   const auto infos = FIRN_TRY(list_namespaces(options));
   return print_and_finish(
-      fmt::format("Recovered {}\n{}{}", redact_url(options.store),
+      fmt::format(R"(Recovered {}
+{}
+Ids go on. Each sequence refuses until you have moved it past the highest number in use:
+  firn sequence advance NAME --to N --namespace NAMESPACE
+Create it first if it is missing. Then end the doubt for all the others:
+  firn recover --confirm
+)",
+                  redact_url(options.store),
                   infos.empty() ? "It has no namespace: unless it was wiped, check the URL.\n"
-                                : namespaces_as_table(infos),
-                  what_is_left_to_do(recovery)));
+                                : namespaces_as_table(infos)));
 }
 
 }  // namespace
 
 Command recover_command() {
   return {.name = "recover",
-          .summary = "Make a restored store safe, in every namespace",
-          .examples = {"firn recover", "firn recover --reserve 1h --sequence-outage 30m"},
+          .summary = "Say that the store was restored, or that its sequences may go on",
+          .examples = {"firn recover", "firn recover --confirm"},
+          .flags = {{"--confirm", "",
+                     "No sequence has a number in use above those that the store has"}},
           .settings = {SettingGroup::store, SettingGroup::worker, SettingGroup::clock,
                        SettingGroup::sequence},
           .run = run_recover};

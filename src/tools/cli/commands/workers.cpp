@@ -92,23 +92,18 @@ Result<Exit> run_workers_assign(const Invocation& invocation) {
 }
 
 Result<Exit> run_workers_fence(const Invocation& invocation) {
-  std::optional<Id> above;
-  if (invocation.has("above")) {
-    const auto id = Id::parse(trim(invocation.text("above")));
-    if (!id) return id.error().with_context("--above");
-    above = *id;
+  if (!invocation.has("above")) {
+    return invalid(
+        "give --above and the id that new ones must exceed; a restored store needs no fence");
   }
+  const auto above = Id::parse(trim(invocation.text("above")));
+  if (!above) return above.error().with_context("--above");
   auto space = FIRN_TRY(open_namespace(invocation));
   log(Severity::warning,
       "a fence cannot be taken back, and no time below it can be backfilled afterwards: if old "
       "rows need ids, run `firn backfill` first");
-  if (above) FIRN_TRY(confirm(invocation, "Set the fence?"));
-  const auto floor = FIRN_TRY(space.fence(above));
-  if (!above) {
-    log(Severity::warning,
-        "every namespace is fenced and every sequence is on hold, as by `firn recover`: advance "
-        "each sequence past the highest number in use, and let the nodes reconnect");
-  }
+  FIRN_TRY(confirm(invocation, "Set the fence?"));
+  const auto floor = FIRN_TRY(space.fence(*above));
   return print_and_finish("fenced: no claim starts before " + time_and_wait(floor) + '\n');
 }
 
@@ -139,15 +134,14 @@ Command workers_command() {
       .run = run_workers_assign};
   const Command fence{
       .name = "fence",
-      .summary =
-          "Start new claims above an id, or all that a restore lost; rules out backfill below",
-      .examples = {"firn workers fence", "firn workers fence --above 1050118621198921728"},
+      .summary = "Start new claims above an id; rules out backfill below it",
+      .examples = {"firn workers fence --above 1050118621198921728"},
       .flags = {{"--above", "ID", "Start them above this id, in this namespace only"}, yes_flag()},
       .settings = settings,
       .run = run_workers_fence};
   return {.name = "workers",
           .summary = "Show and manage worker numbers",
-          .examples = {"firn workers", "firn workers fence"},
+          .examples = {"firn workers", "firn workers assign 16-31"},
           .flags = {json},
           .settings = settings,
           .subcommands = {list, retire, assign, fence},

@@ -11,8 +11,8 @@ namespace firn::sim {
 /// node must first have a write acknowledged, where its scheme keeps writing.
 class Liveness final : public Checker {
  public:
-  /// Longer than a clock can have been wrong by, and than a crashed process can hold a number.
-  static constexpr Duration patience = std::chrono::minutes(5);
+  /// Longer than a clock can have been wrong by, and than a store's doubt can last.
+  static constexpr Duration patience = std::chrono::minutes(8);
 
   Liveness(std::size_t nodes, bool needs_a_write, Complain complain)
       : Checker("liveness", std::move(complain)),
@@ -39,7 +39,7 @@ class Liveness final : public Checker {
     for (std::size_t node = 0; node < stages_.size(); ++node) {
       if (works(node)) continue;
       if (now < deadline_) return false;
-      fail("node " + std::to_string(node) + " does not work five minutes after the last fault");
+      fail("node " + std::to_string(node) + " does not work eight minutes after the last fault");
       break;
     }
     return true;

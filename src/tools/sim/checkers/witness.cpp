@@ -50,6 +50,10 @@ void Witness::restored() {
   });
 }
 
+void Witness::cloned() {
+  std::erase_if(invariants_, [](const auto& checker) { return checker->name() <= "I4"; });
+}
+
 std::optional<CounterWrite> Witness::applied(Actor writer, std::string_view key,
                                              std::string_view value) {
   if (is_the_stores_own(key)) return std::nullopt;

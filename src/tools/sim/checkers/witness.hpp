@@ -26,6 +26,8 @@ class Witness {
   void backed_up() { saved_writes_ = latest_writes_; }
   /// Ends the checks of I2 to I4, which speak of a store that forgets nothing.
   void restored();
+  /// Ends those of I1 to I4, which speak of processes that each have their own windows.
+  void cloned();
 
   Call begin_call(Actor caller, Duration now);
   SeenIds::Repeats issued(const Issue& issue);

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "lib/driver/backoff.hpp"
+#include "lib/platform/clones.hpp"
 #include "tools/sim/schemes/granting_process.hpp"
 #include "tools/sim/schemes/schemes.hpp"
 
@@ -21,12 +22,17 @@ class ClientProcess final : public GrantingProcess {
         offset_(clock_offset()),
         server_(world.random.below(world.hosts.size())) {}
 
-  void start() override { ask_for_window(); }
+  void start() override {
+    if (geometry_ && !spared()) serve({1, world().now()});
+    keep_heartbeat();
+    ask_for_window();
+  }
   bool listening() const override { return geometry_ && !stopped_; }
 
   void serve(Job job) override {
     while (job.count > 0) {
       if (stopped_) return refuse("closed");
+      notice_pause();
       const std::optional<WallTime> time = read_time();
       if (!time) return refuse("clock_moved_backwards");
       const Geometry& geometry = geometry_.value();
@@ -58,11 +64,39 @@ class ClientProcess final : public GrantingProcess {
     if (std::exchange(closing_, true)) return;
     stopped_ = true;  // I3: first no thread can issue, and only then is the position read.
     world().witness.closing(actor());
+    notice_pause();
     if (!claim_) return end();
-    release({claim_->window.worker, claim_->token, position_}, world().hosts.size());
+    release({claim_->window.worker, claim_->token, position_, receipts_}, world().hosts.size());
   }
 
  private:
+  std::shared_ptr<Process> copy_for(Host& target) override {
+    const auto copy = std::make_shared<ClientProcess>(world(), target);
+    copy->beat_ = beat_;
+    copy->geometry_ = geometry_;
+    copy->layout_spec_ = layout_spec_;
+    copy->claim_ = claim_;
+    copy->receipts_ = receipts_;
+    copy->position_ = position_;
+    copy->used_tick_ = used_tick_;
+    return copy;
+  }
+
+  void keep_heartbeat() {
+    notice_pause();
+    beat_ = clocks();
+    later(1s, [this] { keep_heartbeat(); });
+  }
+
+  // I8
+  void notice_pause() {
+    if (time_between(beat_, clocks()) <= longest_pause) return;
+    beat_ = clocks();
+    claim_.reset();
+    ++pauses_;
+    renew_after(0s);
+  }
+
   Duration clock_offset() const {
     return clocks().wall.time_since_epoch() - clocks().boot.time_since_epoch();
   }
@@ -107,14 +141,20 @@ class ClientProcess final : public GrantingProcess {
     const WindowWish wish{
         to_timestamp(clocks().wall),
         options_.reserve.value_or(to_millis(std::clamp<Duration>(4 * uptime, 10s, 5min)))};
-    const ClientOrder order = claim_ ? ClientOrder(RenewOrder{wish, claim_->window.worker,
-                                                              claim_->token, claim_->window.end})
-                                     : ClaimOrder{wish, host_name(), actor().process};
+    if (!claim_) receipts_ = {};
+    if (claim_ && receipts_.latest.empty()) receipts_.latest = make_token(random_source());
+    const ClientOrder order =
+        claim_ ? ClientOrder(RenewOrder{wish, claim_->window.worker, claim_->token,
+                                        claim_->window.end, receipts_})
+               : ClaimOrder{wish, host_name(), actor().process};
     const std::uint64_t nonce = world().random.next();
     call(world().hosts[server_], order, nonce,
-         [this, nonce, offset = clock_offset()](const std::optional<Response>& response) {
+         [this, nonce, pauses = pauses_,
+          offset = clock_offset()](const std::optional<Response>& response) {
            asking_ = false;
            if (closing_) return;
+           notice_pause();
+           if (pauses != pauses_) return renew_after(0s);
            const bool is_ours = response && response->nonce == nonce;
            if (!is_ours) return on_failure();
            if (!response->answer) return on_refusal(response->answer.error());
@@ -126,6 +166,7 @@ class ClientProcess final : public GrantingProcess {
     if (claim_) {
       if (grant.token != claim_->token) return on_failure();
       claim_->window.end = std::max(claim_->window.end, grant.window.end);
+      receipts_ = {"", receipts_.latest};
     } else {
       if (geometry_ && layout.spec() != layout_spec_) return on_failure();
       layout_spec_ = layout.spec();
@@ -177,6 +218,9 @@ class ClientProcess final : public GrantingProcess {
   std::optional<Geometry> geometry_;
   std::string layout_spec_;
   std::optional<Grant> claim_;
+  Receipts receipts_;
+  Now beat_ = clocks();
+  std::uint64_t pauses_ = 0;
   Position position_ = 0;
   std::uint64_t used_tick_ = 0;
   Duration tick_entered_at_{};

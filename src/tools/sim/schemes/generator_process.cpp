@@ -15,16 +15,18 @@ using namespace std::chrono_literals;
 /// Joins a Keeper and an Issuer as Engine does, with events in place of threads.
 class GeneratorProcess final : public MachineProcess, private Pauser {
  public:
-  GeneratorProcess(World& world, Host& host)
+  /// `holder` is a copy's original.
+  GeneratorProcess(World& world, Host& host, const std::optional<Holder>& holder = std::nullopt)
       : MachineProcess(world, host),
+        holder_(holder.value_or(Holder{host_name(), actor().process})),
         options_(make_options()),
         layout_spec_(options_.layout.spec()),
         issuer_(options_, clock_),
         keeper_({.options = options_,
-                 .host = host_name(),
-                 .pid = actor().process,
+                 .host = holder_.host,
+                 .pid = holder_.pid,
                  .last_seen = host.time_last_seen,
-                 .random = [&world] { return world.random.next(); }},
+                 .random = random_source()},
                 issuer_) {}
 
   bool listening() const override { return opened_ && !keeper_.closing(); }
@@ -76,7 +78,23 @@ class GeneratorProcess final : public MachineProcess, private Pauser {
     return options;
   }
 
+  std::shared_ptr<Process> copy_for(Host& target) override {
+    if (is_copy()) return nullptr;
+    const auto copy = std::make_shared<GeneratorProcess>(world(), target, holder_);
+    replay_on(*copy);
+    copy->opened_ = true;
+    return copy;
+  }
+
+  static GeneratorProcess& of(MachineProcess& copy) { return static_cast<GeneratorProcess&>(copy); }
+
+  void on_twin() override {
+    note([](MachineProcess& copy) { of(copy).on_twin(); });
+    keeper_.on_twin();
+  }
+
   Issued issue(std::uint64_t wanted) {
+    note([wanted](MachineProcess& copy) { of(copy).issue(wanted); });
     const Scope scope(this);
     // One thread makes most of the calls, so that it has streaks for the other to break.
     Stash& stash = world().random.percent(80) ? main_stash_ : other_stash_;
@@ -191,6 +209,7 @@ class GeneratorProcess final : public MachineProcess, private Pauser {
     }
   }
 
+  const Holder holder_;
   const Options options_;
   const std::string layout_spec_;
   PausableClock clock_{*this};

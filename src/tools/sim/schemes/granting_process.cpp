@@ -30,7 +30,7 @@ GrantingProcess::GrantingProcess(World& world, Host& host)
       layout_(layout()),
       grantor_({.options = with_layout(world.plan.options, layout_),
                 .host = host_name(),
-                .random = [&world] { return world.random.next(); }},
+                .random = random_source()},
                clocks()) {}
 
 void GrantingProcess::call(Host& server, ClientOrder order, std::uint64_t nonce,

@@ -13,9 +13,11 @@ class SequenceProcess final : public MachineProcess {
 
   // Opening a sequence reads its record.
   void start() override {
+    if (is_copy()) return MachineProcess::start();
     ask({Request::Kind::read, key_of_sequence(world())}, [this](const Reply& reply) {
       if (reply.value) {
         open(*reply.value);
+        MachineProcess::start();
       } else {
         end();
       }
@@ -26,8 +28,7 @@ class SequenceProcess final : public MachineProcess {
 
   void serve(Job job) override {
     const Call call = begin_call();
-    const bool fresh = counter_.is_fresh(unix_second(clocks().wall));
-    if (const Block block = fresh ? counter_.take(job.count) : Block{}; block.size() > 0) {
+    if (const Block block = take_at_once(job.count); block.size() > 0) {
       hand_out(call, block);
       finish(job);
       return;
@@ -35,7 +36,7 @@ class SequenceProcess final : public MachineProcess {
     const auto shape = world().random.percent(20) ? Order::Shape::run : Order::Shape::all;
     const auto order = std::make_shared<Order>(Order{job.count, shape, true});
     pending_.push_back({job, call, order});
-    update([this, order] { machine_->submit(order); });
+    update([this, order] { submit(order); });
     if (order->done()) return;
     later(time_left_for(job), [this, order] {
       if (!order->done()) update([this, order] { machine_->give_up(*order); });
@@ -65,14 +66,40 @@ class SequenceProcess final : public MachineProcess {
     std::shared_ptr<Order> order;
   };
 
+  static SequenceProcess& of(MachineProcess& copy) { return static_cast<SequenceProcess&>(copy); }
+
+  std::shared_ptr<Process> copy_for(Host& target) override {
+    if (is_copy() || !pending_.empty()) return nullptr;
+    const auto copy = std::make_shared<SequenceProcess>(world(), target);
+    replay_on(*copy);
+    return copy;
+  }
+
+  void on_twin() override {
+    note([](MachineProcess& copy) { of(copy).on_twin(); });
+    if (machine_) machine_->on_twin();
+  }
+
+  Block take_at_once(std::uint64_t count) {
+    note([count](MachineProcess& copy) { of(copy).take_at_once(count); });
+    return counter_.is_fresh(unix_second(clocks().wall)) ? counter_.take(count) : Block{};
+  }
+
+  void submit(const std::shared_ptr<Order>& order) {
+    note([blank = *order](MachineProcess& copy) {
+      of(copy).submit(std::make_shared<Order>(blank));
+    });
+    machine_->submit(order);
+  }
+
   void open(const std::string& value) {
+    note([value](MachineProcess& copy) { of(copy).open(value); });
     const std::string key = key_of_sequence(world());
     const SequenceRecord record = SequenceRecord::decode(key, value).value();
     machine_ = std::make_unique<RecordMachine>(
         RecordMachine::Setup{sequence_name, key, record, Calendar::load(record.definition).value(),
                              world().plan.options.sequences},
-        counter_, [this] { return world().random.next(); });
-    MachineProcess::start();
+        counter_, random_source());
   }
 
   void hand_out(const Call& call, Block block) {

@@ -1,0 +1,109 @@
+// One record for the whole store, which its users keep beating. A store that has forgotten writes
+// shows an old beat, or has another server behind it. Whoever sees that *breaks* the pulse, and the
+// store is then in doubt for as long as a forgotten window can last. docs/guarantee.md has the
+// rules.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <firn/options.hpp>
+
+#include "lib/platform/clock.hpp"
+
+namespace firn {
+
+inline constexpr const char* pulse_key = "_store/identity";
+
+/// A holder of a claim or a block looks at the pulse this often.
+inline constexpr std::chrono::seconds pulse_period{5};
+/// A pulse that has not beaten for this long is broken.
+inline constexpr std::chrono::seconds longest_quiet = 3 * pulse_period;
+/// A fail-over counts as a short loss if the pulse is no older than this.
+inline constexpr std::chrono::seconds longest_fail_over{120};
+/// The longest that a process stays with a server to which its address no longer leads.
+inline constexpr std::chrono::seconds longest_connection{60};
+/// So no write that a fail-over has lost is later than this after the last beat.
+inline constexpr std::chrono::seconds longest_short_loss = longest_fail_over + longest_connection;
+
+/// Counts the pulse's writes. It is never less than the store's clock in milliseconds, so it goes
+/// on rising through a restore.
+using PulseRevision = std::uint64_t;
+
+/// Times are by the store's clock. docs/stored-format.md describes each field.
+struct Pulse {
+  std::string id;
+  std::string replaces;
+
+  PulseRevision revision = 0;
+  std::string writer;
+  Timestamp at;
+  /// A process that has run for a while has not said that it is leaving.
+  bool running = false;
+
+  // The latest break, and the last write before it.
+  PulseRevision broken = 0;
+  Timestamp since;
+  PulseRevision before_revision = 0;
+  Timestamp before;
+  /// How far ahead of the clock a forgotten window can reach. It only rises.
+  std::chrono::milliseconds margin{};
+  /// Where in the pool claims start to look, as shares of 2^64: in calm, and in this doubt.
+  std::uint64_t home = 0;
+  std::uint64_t place = 0;
+
+  // The server, as of the last beat.
+  std::string lineage;
+  std::string primary;
+  bool synchronous = false;
+  Timestamp replica_seen;
+
+  /// The latest break at which writes were lost, or are likely to have been.
+  PulseRevision lost = 0;
+  /// The same for a loss of unknown size, until an operator has confirmed every sequence.
+  PulseRevision unconfirmed = 0;
+  /// How many fail-overs there have been that may each have lost a little.
+  std::uint64_t fail_overs = 0;
+  /// From then on, running processes have had a chance to put their sequences back.
+  Timestamp hold_from;
+
+  Timestamp doubt_ends() const { return since + margin; }
+  /// Whether the doubt rests on a sign of loss, and not on silence alone.
+  bool shows_loss() const;
+  /// Whether a fail-over at this time could lose writes.
+  bool exposed_at(Timestamp time) const { return time < replica_seen + 2 * longest_short_loss; }
+
+  std::string encode() const;
+  static Result<Pulse> decode(std::string_view value);
+};
+
+/// What a request to the store wants of the pulse.
+struct PulseAsk {
+  enum class Order { none, declare_loss, confirm_sequences };
+
+  /// The look must come after the request. Otherwise one of the last second will do.
+  bool fresh = false;
+  /// The asker's own: see Pulse::margin.
+  std::chrono::milliseconds margin{};
+  /// How soon the asker must follow an address that has been pointed at another server.
+  Duration follow_within = longest_connection;
+  /// The store lacks a write that was made under this revision of the pulse.
+  std::optional<PulseRevision> missing;
+  Order order = Order::none;
+
+  /// Makes this the ask of both.
+  void merge(const PulseAsk& other);
+};
+
+/// The furthest ahead of the clock that a generator with these options keeps its ceiling.
+std::chrono::milliseconds longest_reserve(const Options& options, bool embedded);
+/// For whoever holds or grants windows with that reserve.
+PulseAsk pulse_ask_for_windows(const Options& options, std::chrono::milliseconds reserve);
+
+/// An identity as somebody typed it, in lower case.
+Result<std::string> parse_store_id(std::string_view text);
+
+}  // namespace firn

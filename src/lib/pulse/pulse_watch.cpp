@@ -1,0 +1,193 @@
+#include "lib/pulse/pulse_watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/platform/try.hpp"
+#include "lib/pulse/verdict.hpp"
+
+namespace firn {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// What was learnt of the store is taken to hold for this long, on the same connection.
+constexpr Duration look_holds = 1s;
+constexpr int most_lost_swaps = 20;
+
+Event loss_event(const std::string& address, const PulseVerdict& verdict) {
+  return {Severity::warning,
+          fmt::format("the store at {} may have forgotten writes: {}. Ids stay unique; {}", address,
+                      verdict.sign,
+                      verdict.next.unconfirmed == verdict.next.revision
+                          ? "sequences refuse until they are advanced or confirmed"
+                          : "sequences skip what may have been lost, and go on shortly")};
+}
+
+Event birth_event(const std::string& address) {
+  return {Severity::warning,
+          fmt::format("made a new store at {}: ids are unique only among the processes that use it",
+                      address)};
+}
+
+}  // namespace
+
+PulseWatch::PulseWatch(Setup setup)
+    : setup_(std::move(setup)), writer_(make_token(setup_.random)) {}
+
+Result<void> PulseWatch::before_call(Store& store, bool writes, const std::optional<PulseAsk>& ask,
+                                     Deadline deadline) {
+  const BootTime now = setup_.clocks().boot;
+  if (ask) follow_within_ = std::min(follow_within_, ask->follow_within);
+  // Early enough that the last call before it is due still finds it so.
+  if (now - connected_at_.value_or(now) >= follow_within_ - follow_within_ / 4) {
+    store.reconnect(deadline);
+    connected_at_.reset();
+    after_failure();
+  }
+  connected_at_ = connected_at_.value_or(now);
+
+  // This write must not be taken for a sign that the records have been replaced.
+  if (writes && ask && (!looked_at_ || now - *looked_at_ > longest_quiet / 2)) {
+    return look(store, *ask, deadline);
+  }
+  if (!setup_.pinned_id.empty() && (writes || change_ || !is_recent(pin_checked_at_))) {
+    FIRN_TRY(read(store, deadline));
+  }
+  return {};
+}
+
+Result<PulseReading> PulseWatch::after_call(Store& store, bool wrote,
+                                            const std::optional<PulseAsk>& ask, Deadline deadline) {
+  notice_new_session(store);
+  if (ask && !satisfies(*ask)) {
+    FIRN_TRY(look(store, *ask, deadline));
+  } else if (wrote && !setup_.pinned_id.empty()) {
+    FIRN_TRY(read(store, deadline));
+  }
+  return ask ? PulseReading{current_, store_time()} : PulseReading{};
+}
+
+void PulseWatch::after_failure() { looked_at_ = pin_checked_at_ = marked_at_ = time_told_at_ = {}; }
+
+void PulseWatch::notice_new_session(const Store& store) {
+  if (std::exchange(session_, store.session()) != store.session()) looked_at_ = marked_at_ = {};
+}
+
+bool PulseWatch::is_recent(const std::optional<BootTime>& time) const {
+  return time && setup_.clocks().boot - *time < look_holds;
+}
+
+bool PulseWatch::satisfies(const PulseAsk& ask) const {
+  return !ask.fresh && ask.order == PulseAsk::Order::none && is_recent(looked_at_) &&
+         ask.margin <= current_->margin && (!ask.missing || current_->lost > *ask.missing);
+}
+
+Result<PulseWatch::Stored> PulseWatch::read(Store& store, Deadline deadline) {
+  const BootTime began = setup_.clocks().boot;
+  Stored stored{FIRN_TRY(store.read(pulse_key, deadline))};
+  if (stored.value) stored.pulse = FIRN_TRY(Pulse::decode(*stored.value));
+  id_ = stored.pulse ? stored.pulse->id : "";
+  change_.reset();
+  pin_checked_at_ = began;
+  if (setup_.pinned_id.empty() || id_ == setup_.pinned_id) return stored;
+  change_ = fmt::format(
+      "the store at {} has {}, and store_id is {}, so firn does not use it: correct the address "
+      "or, if this store is to take the other's place, run `firn recover --store-id ''` and set "
+      "store_id to what `firn store` prints",
+      setup_.address, id_.empty() ? "no identity" : "the identity " + id_, setup_.pinned_id);
+  return Error(ErrorCode::store_unavailable, *change_);
+}
+
+Result<void> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadline) {
+  const BootTime began = setup_.clocks().boot;
+  looked_at_.reset();
+  // Before the store is read, since other processes of this host go on writing the note.
+  if (!first_look_) {
+    if (auto noted = Pulse::decode(setup_.note.read())) remembered_ = std::move(*noted);
+    first_look_ = began;
+  }
+  for (int lost_swaps = 0; lost_swaps < most_lost_swaps; ++lost_swaps) {
+    const Stored stored = FIRN_TRY(read(store, deadline));
+    notice_new_session(store);
+    // A mark or a time that is older than the pulse could break one that is whole.
+    const bool moved = !current_ || !stored.pulse || stored.pulse->broken != current_->broken;
+    if (moved || !is_recent(marked_at_)) {
+      mark_ = FIRN_TRY(store.mark(deadline));
+      marked_at_ = began;
+    }
+    if (!time_told_at_ || (stored.pulse && !is_recent(time_told_at_) &&
+                           std::chrono::abs(store_time() - stored.pulse->at) > longest_quiet)) {
+      FIRN_TRY(ask_time(store, deadline));
+    }
+    if (stored.pulse && stored.pulse->writer == writer_ && stored.pulse->revision > last_written_) {
+      twin_sign_ = true;
+      writer_ = make_token(setup_.random);
+    }
+
+    const PulseSight sight{
+        stored.pulse, mark_, store_time(), remembered_, began - *first_look_ >= pulse_period / 2,
+        !time_told_};
+    std::optional<PulseVerdict> verdict = judge_pulse(sight, ask, setup_.random);
+    if (verdict) {
+      verdict->next.writer = writer_;
+      last_written_ = std::max(last_written_, verdict->next.revision);
+      const Swap outcome =
+          FIRN_TRY(store.swap(pulse_key, stored.value, verdict->next.encode(), deadline));
+      if (outcome == Swap::lost) continue;
+      if (!stored.value) {
+        events_.push_back(birth_event(setup_.address));
+        marked_at_.reset();  // It has a file or a table now.
+      }
+      if (!verdict->sign.empty()) events_.push_back(loss_event(setup_.address, *verdict));
+    }
+    remember(verdict ? std::move(verdict->next) : stored.pulse.value());
+    looked_at_ = began;
+    return {};
+  }
+  return Error(ErrorCode::store_unavailable, "other processes keep writing the store's pulse",
+               50ms);
+}
+
+void PulseWatch::remember(Pulse pulse) {
+  if (current_ && current_->revision == pulse.revision && current_->id == pulse.id) return;
+  setup_.note.write(pulse.encode());
+  id_ = pulse.id;
+  remembered_ = pulse;
+  current_ = std::make_shared<const Pulse>(std::move(pulse));
+}
+
+Result<void> PulseWatch::ask_time(Store& store, Deadline deadline) {
+  note_time(FIRN_TRY(store.now(deadline)));
+  return {};
+}
+
+void PulseWatch::note_time(const std::optional<StoreTime>& time) {
+  time_told_ = time ? std::optional(time->time + time->resolution) : std::nullopt;
+  time_told_at_ = setup_.clocks().boot;
+}
+
+Timestamp PulseWatch::store_time() const {
+  const Now now = setup_.clocks();
+  return to_timestamp(time_told_ && time_told_at_ ? *time_told_ + (now.boot - *time_told_at_)
+                                                  : now.wall);
+}
+
+void PulseWatch::leave(Store& store, Deadline deadline) {
+  if (!looked_at_ || !current_->running || *looked_at_ - *first_look_ < pulse_period / 2) return;
+  const auto stored = read(store, deadline);
+  // Any other is for the next look to judge.
+  if (!stored || !stored->pulse || stored->pulse->broken != current_->broken ||
+      stored->pulse->revision < current_->revision) {
+    return;
+  }
+  Pulse next = *stored->pulse;
+  ++next.revision;
+  next.writer = writer_;
+  next.running = false;
+  static_cast<void>(store.swap(pulse_key, stored->value, next.encode(), deadline));
+}
+
+}  // namespace firn
