@@ -27,7 +27,8 @@ double seconds_to_load(const test::PostgresServer& server, std::string_view key)
 void sql(Report& report) {
   // PostgreSQL's default, which holds the whole index even when its keys are random.
   const test::PostgresServer server({.extra = {"--shared_buffers=128MB", "--max_wal_size=1GB"}});
-  test::output_of({test::firn_path(), "sql", "install", "--database", server.url()});
+  test::output_of(
+      {test::firn_path(), "sql", "install", "--database", server.url(), "--store", server.url()});
 
   Row serial{.work = "load a million rows with firn.next_id()",
              .baseline = "bigserial",

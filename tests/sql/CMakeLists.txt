@@ -3,7 +3,8 @@ if(NOT FIRN_COMMAND OR NOT FIRN_STORE_POSTGRESQL)
 endif()
 
 firn_add_test(sql_functions WHOLE
-  SOURCES guide_test.cpp install_test.cpp next_id_test.cpp shop.cpp
+  SOURCES copy_test.cpp guide_test.cpp install_test.cpp move_test.cpp move_refusals_test.cpp
+          next_id_test.cpp shop.cpp
   LINK firn_test_servers)
 if(TARGET sql_functions_test)
   add_dependencies(sql_functions_test firn_command)

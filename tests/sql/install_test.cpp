@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include <firn/layout.hpp>
 
 #include "sql/shop.hpp"
@@ -7,19 +9,11 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* worker_of_next_id = "SELECT firn.id_worker(firn.next_id())";
-
-testing::AssertionResult refused(const Outcome& outcome, std::string_view words) {
-  if (outcome.status != 0 && (outcome.err + outcome.out).find(words) != std::string::npos) {
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure() << outcome.status << ": " << outcome.out << outcome.err;
-}
-
 TEST(SqlInstall, ClaimsANumberThatNoGeneratorGets) {
   const Shop shop;
   const Outcome before = shop.firn({"next", "--worker=1023"});
-  EXPECT_EQ(shop.firn({"sql", "install"}).out, "installed firn.next_id() as worker 1023\n");
+  EXPECT_EQ(shop.firn({"sql", "install", "--worker=1023"}).out,
+            "installed firn.next_id() as worker 1023\n");
   EXPECT_GT(std::stoll(shop.sql("SELECT firn.next_id()")), std::stoll(before.out));
   EXPECT_NE(shop.firn({"next", "--worker=1023"}).status, 0);
   EXPECT_THAT(shop.firn({"workers"}).out, HasSubstr("permanent"));
@@ -30,7 +24,7 @@ TEST(SqlInstall, ClaimsANumberThatNoGeneratorGets) {
   EXPECT_TRUE(refused(other.firn({"sql", "install", "--worker=1023"}), "no_free_worker"));
   shop.firn({"workers", "assign", "16-31"});
   other.install();
-  EXPECT_EQ(other.sql(worker_of_next_id), "31");
+  EXPECT_THAT(std::stoi(other.worker()), testing::AllOf(testing::Ge(16), testing::Le(31)));
 }
 
 TEST(SqlInstall, StartsAboveAFence) {
@@ -44,35 +38,105 @@ TEST(SqlInstall, StartsAboveAFence) {
   EXPECT_GT(std::stoll(shop.sql("SELECT firn.next_id()")), highest.value());
 }
 
-TEST(SqlInstall, AgainChangesNothingOrUpgrades) {
+TEST(SqlInstall, NeverClaimsInTheDefaultStore) {
+  const Shop first;
+  const Shop second;
+  const TempDir state;
+  for (const char* command : {"install", "print"}) {
+    EXPECT_TRUE(refused(
+        run_firn({"sql", command, "--database", first.url()}, {{"FIRN_STATE_DIR", state.path()}}),
+        "give it as --store"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(state / "firn.db"));
+
+  // As the message advises, and from two fresh machines.
+  for (const Shop* shard : {&first, &second}) {
+    EXPECT_EQ(
+        run_firn({"sql", "install", "--database", shard->url(), "--store", first.url()}).status, 0);
+  }
+  EXPECT_NE(first.worker(), second.worker());
+  EXPECT_TRUE(refused(run_firn({"sql", "install", "--new-worker", "--database", first.url()}),
+                      "give it as --store"));
+}
+
+TEST(SqlInstall, AgainChangesNothing) {
   const Shop shop;
   shop.install();
   const std::string state =
       "SELECT xmin FROM pg_proc WHERE oid = 'firn.next_id'::regproc;"
       "SELECT last_value FROM pg_sequences WHERE schemaname = 'firn' ORDER BY sequencename";
-  const std::string first = shop.sql("SELECT firn.next_id()");
+  const std::string worker = shop.worker();
   const std::string before = shop.sql(state) + shop.firn({"workers", "--json"}).out;
-  EXPECT_THAT(shop.firn({"sql", "install"}).out, HasSubstr("there already, as worker 1023"));
+  EXPECT_THAT(shop.firn({"sql", "install"}).out, HasSubstr("there already, as worker " + worker));
   EXPECT_EQ(shop.sql(state) + shop.firn({"workers", "--json"}).out, before);
 
-  const auto set_version = [&](const std::string& version) {
-    shop.sql("SELECT format('CREATE OR REPLACE VIEW firn.installation AS SELECT " + version +
-             " AS version, text %L AS namespace, text %L AS layout, bigint %L AS worker, text %L "
-             "AS token', namespace, layout, worker, token) FROM firn.installation \\gexec\n");
-  };
-  set_version("0");
-  shop.sql("CREATE OR REPLACE FUNCTION firn.next_id() RETURNS bigint RETURN 0");
-  EXPECT_EQ(shop.firn({"sql", "install"}).out, "upgraded firn.next_id() as worker 1023\n");
-  EXPECT_GT(std::stoll(shop.sql("SELECT firn.next_id()")), std::stoll(first));
-  EXPECT_EQ(shop.sql("SELECT last_value FROM pg_sequences WHERE sequencename LIKE 'counter%'"),
-            "4");
-  set_version("1000");
+  shop.sql(
+      "SELECT format('CREATE OR REPLACE VIEW firn.installation AS SELECT 1000 AS version, text %L "
+      "AS namespace, text %L AS layout, bigint %L AS worker, text %L AS token', namespace, layout, "
+      "worker, token) FROM firn.installation \\gexec\n");
   EXPECT_TRUE(refused(shop.firn({"sql", "install"}), "later release"));
+}
+
+/// Applies the script that the first version printed, under a claim that is made now.
+void install_first_version(const Shop& shop) {
+  const auto token_in = [](const std::string& script) {
+    const std::size_t end = script.find("' AS token");
+    const std::size_t start = script.rfind('\'', end - 1) + 1;
+    return script.substr(start, end - start);
+  };
+  const std::string token = token_in(shop.firn({"sql", "print", narrow_layout, "--worker=15"}).out);
+  std::string script = read_file(source_path("tests/sql/saved/version-1.sql"));
+  const std::string saved = token_in(script);
+  // Names have only the start of the token.
+  for (const std::size_t length : {saved.size(), std::size_t{12}}) {
+    for (std::size_t at = 0; (at = script.find(saved.data(), at, length)) != std::string::npos;) {
+      script.replace(at, length, token, 0, length);
+    }
+  }
+  shop.sql(script + "CREATE TABLE ids (id bigint DEFAULT firn.next_id(), n int)");
+}
+
+TEST(SqlInstall, UpgradesTheFirstVersionWhileItIsInUse) {
+  Shop shop;
+  // That version could claim in the default store.
+  const TempDir state;
+  shop.environment = {{"FIRN_STORE", "sqlite:" + state / "firn.db"}};
+  install_first_version(shop);
+  shop.environment = {{"FIRN_STATE_DIR", state.path()}};
+  shop.allow_backups();
+  EXPECT_TRUE(refused(shop.back_up(), "permission denied"));
+  EXPECT_THAT(shop.firn({"doctor", narrow_layout}).out, HasSubstr("of an earlier release"));
+  Shop copy(shared_postgres(), "TEMPLATE " + shop.name());
+  copy.environment = shop.environment;
+  EXPECT_TRUE(refused(copy.firn({"sql", "install", narrow_layout}), "--new-worker"));
+  copy.sql("DROP TABLE ids");
+  EXPECT_EQ(copy.firn({"sql", "uninstall"}).status, 0);
+  EXPECT_EQ(copy.sql("SELECT to_regnamespace('firn')"), "");
+
+  Writers writers(shop.url(), "INSERT INTO ids (n) SELECT generate_series(1, 500);\n", 3);
+  await_more_rows(shop.url(), 2000);
+  EXPECT_EQ(shop.firn({"sql", "install", narrow_layout}).out,
+            "upgraded firn.next_id() as worker 15\n");
+  await_more_rows(shop.url(), 4000);
+  EXPECT_TRUE(writers.undisturbed());
+  EXPECT_EQ(shop.repeats(), "0");
+  EXPECT_EQ(shop.sql("SELECT firn.next_id() = lastval()"), "t");
+  EXPECT_EQ(shop.back_up().err, "");
+}
+
+TEST(SqlInstall, LetsBackupsGoOn) {
+  const Shop shop;
+  shop.install();
+  shop.allow_backups();
+  shop.install({"--new-worker"});
+  const Outcome backup = shop.back_up();
+  EXPECT_EQ(backup.status, 0) << backup.err;
 }
 
 TEST(SqlInstall, RefusesAnotherLayoutNamespaceOrStore) {
   Shop shop;
   shop.install();
+  const std::string worker = shop.worker();
   EXPECT_TRUE(refused(shop.firn({"sql", "install", "--layout=discord", "--new-worker"}),
                       "layout_mismatch"));
   EXPECT_TRUE(refused(shop.firn({"sql", "install", "--namespace=other"}), "of the namespace"));
@@ -80,11 +144,11 @@ TEST(SqlInstall, RefusesAnotherLayoutNamespaceOrStore) {
   EXPECT_TRUE(refused(run_firn({"sql", "install", "--database=sqlite:x"}), "not a postgresql://"));
 
   const TempDir forgetful;
-  shop.environment["FIRN_STATE_DIR"] = forgetful.path();
+  shop.environment["FIRN_STORE"] = "sqlite:" + forgetful / "store.db";
   EXPECT_TRUE(refused(shop.firn({"sql", "install"}), "does not know that claim"));
   EXPECT_TRUE(refused(shop.firn({"doctor"}), "does not know that claim"));
   shop.install({"--new-worker"});
-  EXPECT_EQ(shop.sql(worker_of_next_id), "1022");
+  EXPECT_NE(shop.worker(), worker);
 }
 
 TEST(SqlInstall, OtherRolesGetIdsAndCannotMoveTheState) {
@@ -98,41 +162,20 @@ TEST(SqlInstall, OtherRolesGetIdsAndCannotMoveTheState) {
   EXPECT_EQ(query(url,
                   "SET search_path = ''; SELECT count(DISTINCT firn.next_id()), "
                   "max(firn.id_worker(firn.next_id())) FROM generate_series(1, 999)"),
-            "999|1023");
-  const std::string tick = shop.sql("SELECT oid FROM pg_class WHERE relname LIKE 'tick\\_%'");
+            "999|" + shop.worker());
+  const std::string tick = shop.sql("SELECT oid FROM pg_class WHERE relname LIKE 'open\\_%'");
   EXPECT_TRUE(refused(psql(url, "SELECT nextval(" + tick + ")"), "permission denied"));
 }
 
 TEST(SqlInstall, PrintsAScriptThatMayBeRunTwiceAndReplacesNoOther) {
   const Shop shop;
-  const std::string script = shop.firn({"sql", "print"}).out;
+  const std::string script = shop.firn({"sql", "print", "--worker=7"}).out;
   const std::string rival = shop.firn({"sql", "print"}).out;
   EXPECT_EQ(shop.sql("SELECT to_regnamespace('firn')"), "");
   shop.sql("BEGIN;\n" + script + script + "COMMIT");
   EXPECT_TRUE(refused(psql(shop.url(), rival), "another installation"));
-  EXPECT_EQ(shop.sql(worker_of_next_id), "1023");
+  EXPECT_EQ(shop.worker(), "7");
   EXPECT_EQ(shop.firn({"sql", "print"}).out, script);
-}
-
-TEST(SqlInstall, DoctorNoticesACopyUntilItHasANumberOfItsOwn) {
-  const Shop shop;
-  shop.install();
-  shop.sql("INSERT INTO ids (n) VALUES (1)");
-  Shop by_template(shared_postgres(), "TEMPLATE " + shop.name());
-  Shop by_dump;
-  by_dump.sql(output_of({"pg_dump", shop.url()}));
-
-  int worker = 1023;
-  for (Shop* copy : {&by_template, &by_dump}) {
-    copy->environment = shop.environment;
-    EXPECT_TRUE(refused(copy->firn({"doctor"}), "this one is a copy"));
-    EXPECT_TRUE(refused(copy->firn({"sql", "install"}), "--new-worker"));
-    copy->install({"--new-worker"});
-    EXPECT_EQ(copy->sql("INSERT INTO ids (n) VALUES (2) RETURNING firn.id_worker(id)"),
-              std::to_string(--worker));
-    EXPECT_THAT(copy->firn({"doctor"}).out, HasSubstr("is worker " + std::to_string(worker)));
-  }
-  EXPECT_THAT(shop.firn({"doctor"}).out, HasSubstr("firn.next_id() is worker 1023"));
 }
 
 TEST(SqlInstall, DoctorLooksInTheStoresDatabaseUnasked) {
@@ -142,23 +185,25 @@ TEST(SqlInstall, DoctorLooksInTheStoresDatabaseUnasked) {
   EXPECT_THAT(run_firn({"doctor"}, shop.environment).out, testing::Not(HasSubstr("next_id")));
   shop.install();
   const Shop copy(shared_postgres(), "TEMPLATE " + shop.name());
-  EXPECT_TRUE(refused(run_firn({"doctor", "--store", copy.url()}), "this one is a copy"));
+  EXPECT_TRUE(refused(run_firn({"doctor", "--store", copy.url()}), "is a copy"));
 }
 
 TEST(SqlInstall, UninstallRemovesAllOrNothingAndKeepsTheClaim) {
   const Shop shop;
   shop.install();
   shop.install({"--new-worker"});
+  const std::string worker = shop.worker();
   EXPECT_TRUE(refused(shop.firn({"sql", "uninstall"}), "column id of table ids"));
-  EXPECT_EQ(shop.sql(worker_of_next_id), "1022");
+  EXPECT_EQ(shop.worker(), worker);
 
   shop.sql("ALTER TABLE ids ALTER id DROP DEFAULT");
-  EXPECT_THAT(shop.firn({"sql", "uninstall"}).out, HasSubstr("`firn workers retire 1022`"));
+  EXPECT_THAT(shop.firn({"sql", "uninstall"}).out,
+              HasSubstr("`firn workers retire " + worker + "`"));
   EXPECT_EQ(shop.sql("SELECT to_regnamespace('firn')"), "");
   EXPECT_THAT(shop.firn({"sql", "uninstall"}).out, HasSubstr("not installed"));
   shop.install();
-  EXPECT_EQ(shop.sql(worker_of_next_id), "1021");
-  EXPECT_EQ(shop.firn({"workers", "retire", "1022"}).status, 0);
+  EXPECT_NE(shop.worker(), worker);
+  EXPECT_EQ(shop.firn({"workers", "retire", worker}).status, 0);
 }
 
 TEST(SqlFunctions, AgreeWithTheLibraryInEveryShapeOfLayout) {

@@ -1,6 +1,6 @@
 // firn.next_id() never repeats an id. The table `ids` has no key, so that a repeat would be
 // counted.
-#include <filesystem>
+#include <set>
 
 #include "sql/shop.hpp"
 
@@ -10,28 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-/// Sixteen ids a tick, so that ticks are often full.
-constexpr const char* narrow_layout = "--layout=time=41,worker=4,sequence=4,epoch=2020-01-01";
-constexpr const char* insert_some = "INSERT INTO ids (n) SELECT generate_series(1, 20);\n";
 constexpr const char* locks_held =
     "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid();\n";
-
-void await_more_rows(const std::string& url, long more) {
-  const auto count = [&] { return std::stol(query(url, "SELECT count(*) FROM ids")); };
-  const long goal = count() + more;
-  wait_for("rows", [&] { return count() >= goal; });
-}
-
-/// Settings for a server that runs on `clock`, as another user and without a sanitizer.
-ServerSettings on_clock(const SteppedClock& clock) {
-  Environment environment = clock.environment();
-  std::string& libraries = environment["LD_PRELOAD"];
-  libraries.erase(0, libraries.rfind(':') + 1);
-  namespace fs = std::filesystem;
-  fs::permissions(fs::path(environment["FAKETIME_TIMESTAMP_FILE"]).parent_path(),
-                  fs::perms::others_exec, fs::perm_options::add);
-  return {.clock = environment};
-}
 
 TEST(NextId, ServesCopyAndTriggersAndRisesWithTrueTimes) {
   const Shop shop;
@@ -51,6 +31,19 @@ TEST(NextId, ServesCopyAndTriggersAndRisesWithTrueTimes) {
           "SELECT count(*) FROM (SELECT *, lag(id) OVER (ORDER BY n) FROM calls) c WHERE id <= lag "
           "OR firn.id_time(id) NOT BETWEEN before - interval '2ms' AND after + interval '2ms'"),
       "0");
+}
+
+TEST(NextId, IsWhatLastvalGives) {
+  for (const char* layout : {"--layout=twitter", "--layout=sonyflake", narrow_layout}) {
+    const Shop shop;
+    shop.install({layout});
+    const Writers others(shop.url(), insert_some, 1);
+    EXPECT_EQ(shop.sql("INSERT INTO ids (n) VALUES (1) RETURNING id \\gset\n"
+                       "SELECT lastval() = :id; SELECT count(*) FROM generate_series(1, 3000) "
+                       "WHERE firn.next_id() <> lastval()"),
+              "t\n0")
+        << layout;
+  }
 }
 
 TEST(NextId, SpreadsOverShardsAtLowRates) {
@@ -140,7 +133,8 @@ TEST(NextId, NeverRepeatsWhileItsWorkerIsReplaced) {
 
 TEST(NextId, NeverRepeatsThroughPgBouncerInTransactionMode) {
   const PgBouncer pooler(shared_postgres());
-  const Outcome installed = run_firn({"sql", "install", narrow_layout, "--database", pooler.url()});
+  const Outcome installed = run_firn(
+      {"sql", "install", narrow_layout, "--database", pooler.url(), "--store", pooler.url()});
   ASSERT_EQ(installed.status, 0) << installed.err;
   query(pooler.url(), "CREATE TABLE ids (id bigint DEFAULT firn.next_id(), n int)");
   Writers writers(pooler.url(), insert_some, 20);
@@ -186,8 +180,40 @@ TEST(NextId, NeverRepeatsAfterACrashOrOnAPromotedStandby) {
   }
   ASSERT_EQ(standby.sql("SELECT pg_promote()"), "t");
   EXPECT_THAT(run_firn({"doctor", narrow_layout, "--database", url}, shop.environment).out,
-              HasSubstr("firn.next_id() is worker 15"));
+              HasSubstr("firn.next_id() is worker"));
   expect_ids_above_the_tables(url, clock, 3h);
+}
+
+TEST(NextId, NeverRepeatsWhatAnOpenTransactionWasShownBeforeACrash) {
+  SteppedClock clock;
+  PostgresServer server(on_clock(clock));
+  const Shop shop(server);
+  shop.install({narrow_layout});
+  const std::string draw = "SELECT firn.next_id() FROM generate_series(1, 2000);";
+  std::set<std::string> shown;
+  const auto expect_new = [&](const std::string& ids) {
+    for (const std::string& id : lines_of(ids)) ASSERT_TRUE(shown.insert(id).second) << id;
+  };
+  // The first ids of all, those after an idle hour, and those in the ticks that a jump passed over.
+  for (const std::chrono::milliseconds offset : {0h, 2h, 1h}) {
+    if (offset == 1h) {
+      clock.set_offset(100h);
+      expect_new(psql(shop.url(), draw).out);
+    }
+    clock.set_offset(offset);
+    Process caller({"psql", "-XqAt", shop.url()}, {}, "BEGIN;" + draw + "SELECT pg_sleep(1000)");
+    wait_for("the ids", [&] { return lines_of(caller.out()).size() == 2000; });
+    server.kill();
+    expect_new(caller.wait().out);
+    server.start();
+    // The clock comes by their time again.
+    const std::string first = "firn.id_time(" + lines_of(caller.out()).front() + ")";
+    clock.set_offset(offset - 200ms -
+                     std::chrono::milliseconds(std::stoll(shop.sql(
+                         "SELECT round(1000 * extract(epoch FROM now() - " + first + "))"))));
+    expect_new(psql(shop.url(), draw + draw + draw).out);
+  }
+  EXPECT_EQ(shown.size(), 26'000U);
 }
 
 TEST(NextId, NeverRepeatsWhenTheClockStepsAndRecoversFromAJump) {

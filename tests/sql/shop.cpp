@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 namespace firn::test {
 
 PostgresServer& shared_postgres() {
@@ -20,13 +22,37 @@ std::string query(const std::string& url, const std::string& statements) {
   return outcome.out;
 }
 
+testing::AssertionResult refused(const Outcome& outcome, std::string_view words) {
+  if (outcome.status != 0 && (outcome.err + outcome.out).find(words) != std::string::npos) {
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure() << outcome.status << ": " << outcome.out << outcome.err;
+}
+
+void await_more_rows(const std::string& url, long more, const std::string& table) {
+  const auto count = [&] { return std::stol(query(url, "SELECT count(*) FROM " + table)); };
+  const long goal = count() + more;
+  wait_for("rows", [&] { return count() >= goal; });
+}
+
+ServerSettings on_clock(const SteppedClock& clock) {
+  Environment environment = clock.environment();
+  std::string& libraries = environment["LD_PRELOAD"];
+  libraries.erase(0, libraries.rfind(':') + 1);
+  namespace fs = std::filesystem;
+  fs::permissions(fs::path(environment["FAKETIME_TIMESTAMP_FILE"]).parent_path(),
+                  fs::perms::others_exec, fs::perm_options::add);
+  return {.clock = environment};
+}
+
 Shop::Shop(const PostgresServer& server, const std::string& options) {
   static int count = 0;
   name_ = fmt::format("shop{}", ++count);
   url_ = url_at(server);
-  environment = {{"FIRN_STATE_DIR", state_.path()}, {"DATABASE_URL", url_}};
+  environment = {{"FIRN_STORE", "sqlite:" + state_ / "store.db"}, {"DATABASE_URL", url_}};
   if (server.sql("SELECT to_regrole('shop')").empty()) {
-    server.sql(fmt::format("CREATE USER shop PASSWORD '{}'", SqlServer::password));
+    server.sql(fmt::format("CREATE USER shop PASSWORD '{0}'; CREATE USER backup PASSWORD '{0}'",
+                           SqlServer::password));
   }
   server.sql(fmt::format("CREATE DATABASE {} OWNER shop {}", name_, options));
 }
@@ -47,6 +73,13 @@ void Shop::install(const Arguments& flags) const {
   const Outcome outcome = firn(arguments);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   sql("CREATE TABLE IF NOT EXISTS ids (id bigint NOT NULL DEFAULT firn.next_id(), n int)");
+}
+
+Outcome Shop::back_up() const { return Process({"pg_dump", url_ + "?user=backup"}).wait(); }
+
+void Shop::allow_backups() const {
+  sql("GRANT SELECT ON ALL TABLES IN SCHEMA public TO backup;"
+      "GRANT SELECT ON ALL SEQUENCES IN SCHEMA public TO backup");
 }
 
 Writers::Writers(const std::string& url, const std::string& script, int clients) {

@@ -8,6 +8,11 @@
 
 namespace firn::test {
 
+/// Sixteen ids a tick, so that ticks are often full.
+inline constexpr const char* narrow_layout =
+    "--layout=time=41,worker=4,sequence=4,epoch=2020-01-01";
+inline constexpr const char* insert_some = "INSERT INTO ids (n) SELECT generate_series(1, 20);\n";
+
 /// One server for the tests that neither stop it nor step its clock.
 PostgresServer& shared_postgres();
 
@@ -15,6 +20,12 @@ PostgresServer& shared_postgres();
 Outcome psql(const std::string& url, const std::string& statements);
 /// The output of statements that must succeed, without its last newline.
 std::string query(const std::string& url, const std::string& statements);
+
+/// Whether it failed, and said these words.
+testing::AssertionResult refused(const Outcome& outcome, std::string_view words);
+void await_more_rows(const std::string& url, long more, const std::string& table = "ids");
+/// Settings for a server that runs on `clock`, as another user and without a sanitizer.
+ServerSettings on_clock(const SteppedClock& clock);
 
 /// A new database, whose owner is no superuser, and a store for its namespace.
 class Shop {
@@ -34,6 +45,13 @@ class Shop {
   void install(const Arguments& flags = {}) const;
   /// How many of that table's rows repeat an id.
   std::string repeats() const { return sql("SELECT count(*) - count(DISTINCT id) FROM ids"); }
+  /// The worker number in a new id.
+  std::string worker() const { return sql("SELECT firn.id_worker(firn.next_id())"); }
+
+  /// Lets a role read what is in the schema `public` now, and no more.
+  void allow_backups() const;
+  /// Runs pg_dump as that role.
+  Outcome back_up() const;
 
   Environment environment;
 

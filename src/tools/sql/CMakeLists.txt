@@ -1,5 +1,9 @@
 include(${firn_SOURCE_DIR}/cmake/embed.cmake)
 
-firn_add_objects(sql_functions SOURCES check.cpp database.cpp installer.cpp scripts.cpp)
-firn_embed(firn_sql_functions_objects install_sql install.sql)
-firn_embed(firn_sql_functions_objects uninstall_sql uninstall.sql)
+firn_add_objects(sql_functions
+  SOURCES check.cpp database.cpp installer.cpp move/mover.cpp move/plan.cpp scripts.cpp)
+foreach(script copies install next_id uninstall
+               move/inventory move/lock move/refusals move/scope move/steps move/summary)
+  cmake_path(GET script FILENAME name)
+  firn_embed(firn_sql_functions_objects ${name}_sql ${script}.sql)
+endforeach()

@@ -21,8 +21,9 @@ Result<doctor::Finding> judge_installation(Database& database, const Installatio
         fmt::format("its clock is {} from this host's", format_duration(abs(lead))),
         "put the wrong one right: firn.next_id() dates its ids by the database's"};
   }
+  // After a crash or firn.replace_original(), a reserve starts that far ahead.
   const Timestamp horizon =
-      to_timestamp(wall_now()) + options.max_skew + installation.layout.tick();
+      to_timestamp(wall_now()) + 2 * (tick_reserve + options.max_skew + installation.layout.tick());
   if (installation.highest && *installation.highest > horizon) {
     return doctor::Finding{
         Verdict::warning, "database",

@@ -97,6 +97,16 @@ Result<void> Database::check_may_install() {
                   quote(row[0])));
 }
 
+Result<void> Database::check_is_original() {
+  const auto sign = FIRN_TRY(row_of("SELECT firn.sign_of_copy()", 1));
+  if (sign[0].empty()) return {};
+  return Error(ErrorCode::worker_taken,
+               fmt::format("this database is a copy ({}), so firn.next_id() refuses: run `firn sql "
+                           "install --new-worker` on it or, if the original has stopped for good, "
+                           "SELECT firn.replace_original()",
+                           printable(sign[0])));
+}
+
 Result<void> Database::run(std::string_view script) {
   FIRN_TRY(connection_->execute(script, {}, statement_deadline()));
   return {};

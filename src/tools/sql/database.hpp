@@ -20,7 +20,7 @@ struct Installation {
   Layout layout;
   std::uint64_t worker = 0;
   std::string token;
-  /// The start of the latest tick that an id has come from; empty before the first id.
+  /// No id has a later time; empty before the first id.
   std::optional<Timestamp> highest;
 };
 
@@ -38,7 +38,13 @@ class Database {
   Result<std::chrono::milliseconds> clock_lead();
   /// Fails unless the role may make or change the functions.
   Result<void> check_may_install();
+  /// Fails if firn.next_id() refuses here, as in a copy.
+  Result<void> check_is_original();
   Result<void> run(std::string_view script);
+  Result<SqlResult> execute(std::string_view statement, const SqlParameters& parameters,
+                            Deadline deadline) {
+    return connection_->execute(statement, parameters, deadline);
+  }
 
  private:
   explicit Database(std::unique_ptr<SqlConnection> connection)

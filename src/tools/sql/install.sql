@@ -1,9 +1,13 @@
 -- firn.next_id() for worker @worker@ of the namespace @namespace@, written by `firn sql`.
--- Apply it to one database only: any other is a copy, and would issue the same ids.
+-- It is for one database: in any other, firn.next_id() refuses, as it does in a copy.
 DO $install$
 DECLARE
   old record;
+  sequence regclass;
 BEGIN
+  IF current_setting('server_version_num')::int < 150000 THEN
+    RAISE 'firn.next_id() needs PostgreSQL 15 or later';
+  END IF;
   PERFORM pg_advisory_xact_lock(@lock@, 0);
   IF to_regclass('firn.installation') IS NOT NULL THEN
     SELECT * INTO old FROM firn.installation;
@@ -20,129 +24,31 @@ BEGIN
     SELECT @version@ AS version, text '@namespace@' AS namespace, text '@layout@' AS layout,
            bigint '@worker@' AS worker, text '@token@' AS token;
 
-  -- Sequences hold all of the state. They are outside transactions, so a rollback takes nothing
-  -- back, and they reach the log before any row that has used them. Their names belong to one
+  -- Sequences hold all of the state, since no rollback takes them back. Their names belong to one
   -- claim, so that a call which is still running as an earlier worker cannot use them.
   --
-  -- An id is (tick, worker, counter - base). The counter gives no value twice, and no tick is opened
-  -- twice, so each tick has one base and no id repeats. The clock only chooses the tick.
-  CREATE SEQUENCE IF NOT EXISTS firn.counter_@claim@;
-  -- The open tick, placed as in an id, above the low bits of its base.
-  CREATE SEQUENCE IF NOT EXISTS firn.tick_@claim@ MINVALUE 0;
-  CREATE SEQUENCE IF NOT EXISTS firn.base_@claim@ MINVALUE -1024;
-  -- No tick above `highest` has been opened, and none strictly between the ends of the gap.
+  -- The ticks above `highest` are free, and so are those strictly between the ends of the gap.
+  -- Version 1 gives these three the same meaning, so its calls may run beside an upgrade.
   CREATE SEQUENCE IF NOT EXISTS firn.highest_@claim@ MINVALUE 0;
   CREATE SEQUENCE IF NOT EXISTS firn.gap_start_@claim@ MINVALUE -1;
   CREATE SEQUENCE IF NOT EXISTS firn.gap_end_@claim@ MINVALUE -1;
+  -- The ticks after `opened`, up to `reserved`, have been taken from those and not yet used. A crash
+  -- or a promotion empties unlogged sequences, and so gives these ticks up.
+  CREATE UNLOGGED SEQUENCE IF NOT EXISTS firn.opened_@claim@ MINVALUE 0;
+  CREATE UNLOGGED SEQUENCE IF NOT EXISTS firn.reserved_@claim@ MINVALUE -1;
+  -- It counts whole ids, so that lastval() gives the latest. `open` is what the open tick's ids have
+  -- in common, or -1.
+  CREATE UNLOGGED SEQUENCE IF NOT EXISTS firn.id_@claim@ MINVALUE 0 INCREMENT @step@ CYCLE;
+  CREATE UNLOGGED SEQUENCE IF NOT EXISTS firn.open_@claim@ MINVALUE -1;
+  -- The marks of the database that the number belongs to, and the run in which they were compared.
+  CREATE SEQUENCE IF NOT EXISTS firn.database_@claim@ MINVALUE 0;
+  CREATE SEQUENCE IF NOT EXISTS firn.cluster_@claim@ MINVALUE 0;
+  CREATE SEQUENCE IF NOT EXISTS firn.files_@claim@ MINVALUE 0;
+  CREATE UNLOGGED SEQUENCE IF NOT EXISTS firn.checked_@claim@ MINVALUE 0;
 
-  -- An id without its worker, or NULL if the open tick is over, full or far ahead of the clock. The
-  -- arguments are read in their order. A tick is published before its base, so it is never the
-  -- older of the two. If the base is the older, either their low bits differ, or the counter is by
-  -- now too far above it.
-  CREATE OR REPLACE FUNCTION firn.id_in_open_tick(base bigint, tick bigint, counter bigint,
-                                                  clock bigint)
-  RETURNS bigint LANGUAGE plpgsql IMMUTABLE COST 1 AS $function$
-  BEGIN
-    RETURN CASE
-      WHEN (counter - base) >> @sequence_bits@ = 0 AND (tick # base) & @below_time@ = 0
-        AND (tick >> @time_shift@) - clock BETWEEN 0 AND @slack@
-      THEN (tick & ~(@below_time@::bigint)) | ((counter - base) << @sequence_shift@)
-    END;
-  END
-  $function$;
+  @copies@
 
-  -- For next_id(), when the open tick is over or full. Callers need no right to set the sequences.
-  -- At the default cost, the planner would spend longer on compiling a load than that saves.
-  CREATE OR REPLACE FUNCTION firn.next_id_in_new_tick() RETURNS bigint
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp COST 1 AS $function$
-  DECLARE
-    clock float8;
-    present bigint;
-    base bigint;
-    published bigint;
-    tick bigint;
-    highest bigint;
-    gap_start bigint;
-    gap_end bigint;
-    next_tick bigint;
-    counter bigint;
-    id bigint;
-  BEGIN
-    -- The lock is this block's. The block always ends in an error, its own or a cancellation, and
-    -- PostgreSQL then frees the lock at once, however long the caller's transaction goes on.
-    BEGIN
-      PERFORM pg_advisory_xact_lock(@lock@, 1);
-      clock := (date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@;
-      present := floor(clock);
-      base := pg_sequence_last_value('firn.base_@claim@');
-      published := pg_sequence_last_value('firn.tick_@claim@');
-      tick := published >> @time_shift@;
-      -- I1: the claim starts at this tick.
-      highest := greatest(pg_sequence_last_value('firn.highest_@claim@'), @first_tick@ - 1);
-      gap_start := coalesce(pg_sequence_last_value('firn.gap_start_@claim@'), -1);
-      gap_end := coalesce(pg_sequence_last_value('firn.gap_end_@claim@'), -1);
-
-      -- A clock that jumped forward and was put right finds the ticks that it passed over unused.
-      -- They are taken if they lie nearer to the clock than to the highest tick.
-      next_tick := greatest(present, gap_start + 1);
-      IF NOT (next_tick < gap_end AND highest - present > @slack@
-              AND next_tick - present < highest - next_tick) THEN
-        next_tick := greatest(present, highest + 1);
-      END IF;
-
-      counter := nextval('firn.counter_@claim@');
-      IF tick >= present AND tick < next_tick THEN
-        id := firn.id_in_open_tick(base, published, counter, tick) | @worker_bits@;
-        IF id IS NOT NULL THEN
-          RAISE SQLSTATE 'FIRN0';
-        END IF;
-        -- The tick is full. A clock that is behind gains half a tick each time. This cannot use
-        -- pg_sleep(), which a step back makes longer by as much, nor wait on a clock that stands.
-        FOR turn IN 1..@most_turns@ LOOP
-          EXIT WHEN (date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@
-            NOT BETWEEN clock AND least(next_tick, clock + 1.5);
-        END LOOP;
-      END IF;
-      IF next_tick >= @tick_count@ THEN
-        RAISE 'firn: the time % is past the end of the layout', clock_timestamp()
-          USING HINT = 'Check the clock of the database server.';
-      END IF;
-
-      -- A crash or a cancellation may come after any of these steps, so each leaves a true state.
-      IF next_tick <= highest THEN
-        PERFORM setval('firn.gap_start_@claim@', next_tick);
-      ELSE
-        next_tick := setval('firn.highest_@claim@', next_tick);
-        -- One gap is kept. The older one counts for less by all the time that has passed since.
-        IF next_tick - highest > greatest(@slack@, gap_end - gap_start - (highest - gap_end)) THEN
-          PERFORM setval('firn.gap_end_@claim@', -1);
-          PERFORM setval('firn.gap_start_@claim@', highest);
-          PERFORM setval('firn.gap_end_@claim@', next_tick);
-        END IF;
-      END IF;
-      -- Ticks start at scattered numbers, so that `id % shards` is even at low rates.
-      base := counter - (hashint8(counter) & @spread_mask@);
-      published := setval('firn.tick_@claim@', (next_tick << @time_shift@) | (base & @below_time@));
-      base := setval('firn.base_@claim@', base);
-      id := (next_tick << @time_shift@) | @worker_bits@ | ((counter - base) << @sequence_shift@);
-      RAISE SQLSTATE 'FIRN0';
-    EXCEPTION WHEN SQLSTATE 'FIRN0' THEN
-      RETURN id;
-    END;
-  END
-  $function$;
-
-  -- The planner puts this expression in place of the call. Within a tick it takes no lock.
-  CREATE OR REPLACE FUNCTION firn.next_id() RETURNS bigint LANGUAGE sql AS $function$
-    SELECT coalesce(
-      firn.id_in_open_tick(
-        pg_sequence_last_value('firn.base_@claim@'),
-        pg_sequence_last_value('firn.tick_@claim@'),
-        nextval('firn.counter_@claim@'),
-        floor((date_part('epoch', clock_timestamp()) * 1000 - @epoch_ms@) / @tick_ms@)::bigint
-      ) | @worker_bits@,
-      firn.next_id_in_new_tick())
-  $function$;
+  @next_id@
 
   CREATE OR REPLACE FUNCTION firn.id_time(id bigint) RETURNS timestamptz
   LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $function$
@@ -162,11 +68,18 @@ BEGIN
   $function$;
 
   GRANT USAGE ON SCHEMA firn TO PUBLIC;
-  GRANT USAGE ON SEQUENCE firn.counter_@claim@ TO PUBLIC;
-  GRANT SELECT ON firn.installation, firn.tick_@claim@, firn.base_@claim@, firn.highest_@claim@
-    TO PUBLIC;
+  GRANT USAGE ON SEQUENCE firn.id_@claim@ TO PUBLIC;
+  GRANT SELECT ON firn.installation TO PUBLIC;
+  -- pg_dump reads every sequence, those of earlier claims too.
+  FOR sequence IN @sequences@ LOOP
+    EXECUTE format('GRANT SELECT ON %s TO PUBLIC', sequence);
+  END LOOP;
   GRANT EXECUTE ON FUNCTION firn.next_id(), firn.next_id_in_new_tick(), firn.id_time(bigint),
-    firn.id_worker(bigint), firn.lowest_id(timestamptz),
-    firn.id_in_open_tick(bigint, bigint, bigint, bigint) TO PUBLIC;
+    firn.id_worker(bigint), firn.lowest_id(timestamptz), firn.sign_of_copy() TO PUBLIC;
+
+  IF pg_sequence_last_value('firn.database_@claim@') IS NULL
+      AND (firn.marks()).identity = '@identity@' THEN
+    PERFORM firn.note_marks();
+  END IF;
 END
 $install$

@@ -139,8 +139,9 @@ Result<InstallPlan> plan_install(Database& database, const Options& options, boo
         FIRN_TRY(claimer.claim(installed ? std::optional(installed->worker) : std::nullopt));
     plan.change = InstallPlan::Change::new_worker;
   }
-  plan.script =
-      install_script(options, plan.claim, installed ? installed->token : plan.claim.token);
+  const auto identity = FIRN_TRY(database.identity());
+  plan.script = install_script(options, plan.claim, installed ? installed->token : plan.claim.token,
+                               identity);
   return plan;
 }
 
@@ -159,7 +160,10 @@ Result<WorkerRecord> confirm_claim(Database& database, const Installation& insta
                     "the number retired, run `firn sql install --new-worker`",
                     installation.worker, printable(redact_url(options.store))));
   }
-  if (const auto identity = FIRN_TRY(database.identity()); identity != stored.record.host) {
+  // From version 2 on, a database knows by itself whether it is a copy.
+  if (installation.version >= 2) {
+    FIRN_TRY(database.check_is_original());
+  } else if (const auto identity = FIRN_TRY(database.identity()); identity != stored.record.host) {
     return Error(
         ErrorCode::worker_taken,
         fmt::format("worker {} was claimed for another database, so this one is a copy, or "

@@ -2,6 +2,7 @@
 // effect whole or not at all, through any pooler or migration tool.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,8 +13,12 @@
 
 namespace firn::sql {
 
-/// Rises whenever install.sql changes, so that `firn sql install` upgrades.
-inline constexpr std::uint64_t script_version = 1;
+/// Rises whenever the script changes, so that `firn sql install` upgrades.
+inline constexpr std::uint64_t script_version = 2;
+
+/// How far ahead firn.next_id() reserves ticks: it waits for the disk once in this time, and after
+/// a crash its ids may lead the clock by as much.
+inline constexpr std::chrono::seconds tick_reserve(10);
 
 /// A database's worker number, with every position from `start` up.
 struct DatabaseClaim {
@@ -22,9 +27,10 @@ struct DatabaseClaim {
   Position start = 0;
 };
 
-/// It fails in a database that has an installation with a token other than these two.
+/// It fails in a database that has an installation with a token other than these two. Any database
+/// but the one with `identity` takes itself for a copy.
 std::string install_script(const Options& options, const DatabaseClaim& claim,
-                           std::string_view replaced_token);
+                           std::string_view replaced_token, std::string_view identity);
 std::string uninstall_script();
 
 /// The end of the names of a claim's sequences.

@@ -6,7 +6,9 @@
 #include "lib/text/strings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/question.hpp"
 #include "tools/sql/installer.hpp"
+#include "tools/sql/move/mover.hpp"
 
 namespace firn::cli {
 namespace {
@@ -22,8 +24,23 @@ Result<sql::Database> open_database(const Invocation& invocation) {
   return database;
 }
 
+/// The default store is a file of this host's, in which every host would claim the same number.
+Result<void> check_store_is_named(Invocation invocation, const Options& options) {
+  // Only the default store moves with the state directory.
+  invocation.settings.emplace_back("state_dir", options.state_dir + "/elsewhere");
+  const auto moved = FIRN_TRY(invocation.options());
+  if (!options.store.empty() && moved.store == options.store) return {};
+  return invalid(
+      "no store is set, and the database's worker number must come from the one that all your "
+      "databases and applications share: give it as --store. If you have none yet, a database will "
+      "do: give this one's URL, now and for every other shard");
+}
+
 Result<sql::InstallPlan> plan_sql(sql::Database& database, const Invocation& invocation) {
   const auto options = FIRN_TRY(invocation.options());
+  const auto installed = FIRN_TRY(database.installation());
+  if (!installed || invocation.has("new-worker"))
+    FIRN_TRY(check_store_is_named(invocation, options));
   auto plan = FIRN_TRY(sql::plan_install(database, options, invocation.has("new-worker")));
   if (plan.change != SqlChange::new_worker) return plan;
 
@@ -62,6 +79,48 @@ Result<Exit> run_sql_print(const Invocation& invocation) {
   return print_and_finish(plan.script + ";\n");
 }
 
+std::string describe_move(const sql::MovePlan& plan, std::chrono::milliseconds max_pause) {
+  std::string text = fmt::format("-- One transaction locks {}", printable(plan.tables));
+  text += plan.rewritten_size.empty()
+              ? " for a moment.\n"
+              : fmt::format(", and rewrites {}.\n-- Readers and writers wait for it, {} at most.\n",
+                            plan.rewritten_size, format_duration(max_pause));
+  for (const std::string& step : plan.steps) {
+    text += printable(step) + (step.starts_with("--") ? "\n" : ";\n");
+  }
+  return text;
+}
+
+Result<Exit> run_sql_move(const Invocation& invocation) {
+  const auto max_pause = parse_duration(invocation.text("max-pause", "1m"));
+  if (!max_pause) return max_pause.error().with_context("--max-pause");
+  if (max_pause->count() <= 0 || *max_pause > std::chrono::days(20)) {
+    return invalid("--max-pause must be more than 0, and 20d at most");
+  }
+  if (!invocation.has("new-keys") && (invocation.has("time-column") || invocation.has("zone"))) {
+    return invalid("--time-column and --zone are for --new-keys");
+  }
+  auto database = FIRN_TRY(open_database(invocation));
+  auto options = FIRN_TRY(invocation.options());
+  const std::string table(trim(invocation.operands.front()));
+  sql::Mover mover(database, std::move(options),
+                   {.table = table,
+                    .new_keys = invocation.has("new-keys"),
+                    .widen = invocation.has("widen"),
+                    .time_column = invocation.text("time-column"),
+                    .zone = invocation.text("zone", "UTC"),
+                    .left_alone = invocation.text("leave")});
+  const auto plan = FIRN_TRY(mover.plan());
+  if (plan.steps.empty()) {
+    return print_and_finish(fmt::format("{} has been moved already\n", printable(table)));
+  }
+  FIRN_TRY(print(describe_move(plan, *max_pause)));
+  if (invocation.has("dry-run")) return Exit::done;
+  FIRN_TRY(confirm(invocation, "Move the table?"));
+  FIRN_TRY(mover.carry_out(plan, *max_pause));
+  return print_and_finish(fmt::format("moved {} to firn.next_id()\n", printable(table)));
+}
+
 // The number is not freed here: a copy of the database's files may be using it too.
 Result<Exit> run_sql_uninstall(const Invocation& invocation) {
   auto database = FIRN_TRY(open_database(invocation));
@@ -90,7 +149,7 @@ Command sql_command() {
   const Command install{
       .name = "install",
       .summary = "Claim a worker number and install the functions, or upgrade them",
-      .examples = {"firn sql install --database postgresql://app@db/shop"},
+      .examples = {"firn sql install --database postgresql://app@db/shop --store etcd://etcd:2379"},
       .flags = {database, password, new_worker},
       .settings = settings,
       .run = run_sql_install};
@@ -101,15 +160,35 @@ Command sql_command() {
       .flags = {database, password, new_worker},
       .settings = settings,
       .run = run_sql_print};
-  const Command uninstall{.name = "uninstall",
-                          .summary = "Remove the functions, unless something uses them",
-                          .examples = {"firn sql uninstall --database postgresql://app@db/shop"},
-                          .flags = {database, password},
-                          .run = run_sql_uninstall};
+  const Command move{
+      .name = "move",
+      .summary = "Make firn.next_id() the default of a table's key, or say what is in the way",
+      .examples = {"firn sql move orders --database postgresql://app@db/shop --dry-run",
+                   "firn sql move orders --database postgresql://app@db/shop --widen --new-keys"},
+      .operands = {.name = "TABLE", .help = "The table, or SCHEMA.TABLE", .least = 1, .most = 1},
+      .flags = {database,
+                password,
+                {"--dry-run", "", "Print the plan, and change nothing"},
+                {"--widen", "", "Make the key, and the columns that refer to it, bigint"},
+                {"--new-keys", "", "Give every row an id that carries its time of creation"},
+                {"--time-column", "COLUMN", "Where that time is (created_at)"},
+                {"--zone", "ZONE", "The name of its zone, if its type has none (UTC)"},
+                {"--leave", "COLUMNS", "TABLE.COLUMN,… that only look like references to the key"},
+                {"--max-pause", "DURATION", "Give up if the tables stay locked for longer (1m)"},
+                yes_flag()},
+      .settings = settings,
+      .run = run_sql_move};
+  const Command uninstall{
+      .name = "uninstall",
+      .summary = "Remove the functions, unless something uses them",
+      .examples =
+          {"firn sql uninstall --database postgresql://app@db/shop --store etcd://etcd:2379"},
+      .flags = {database, password},
+      .run = run_sql_uninstall};
   return {.name = "sql",
           .summary = "Let PostgreSQL issue ids, with DEFAULT firn.next_id()",
           .examples = install.examples,
-          .subcommands = {install, print_sql, uninstall}};
+          .subcommands = {install, print_sql, move, uninstall}};
 }
 
 }  // namespace firn::cli
