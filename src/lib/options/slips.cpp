@@ -145,7 +145,7 @@ Result<void> check_relative_store(const Options& options) {
       options.state_dir.starts_with('/') ? options.state_dir : default_state_dir();
   std::error_code error;
   const fs::path here = fs::current_path(error);
-  if (error || notes.empty() || make_private_directories(notes)) return {};
+  if (error || notes.empty() || !make_private_directories(notes)) return {};
 
   // A link to the directory, so that of two processes that start at once only one makes it.
   const fs::path note = notes / (percent_encode(store.native()) + ".directory");

@@ -7,15 +7,17 @@
 
 namespace firn {
 
-std::error_code make_private_directories(const std::filesystem::path& directory) {
+bool make_private_directories(const std::filesystem::path& directory) {
   std::filesystem::path so_far;
   for (const std::filesystem::path& part : directory) {
     so_far /= part;
     if (::mkdir(so_far.c_str(), S_IRWXU) == 0) continue;
     const int cause = errno;
-    if (::access(so_far.c_str(), F_OK) != 0) return {cause, std::generic_category()};
+    if (::access(so_far.c_str(), F_OK) == 0) continue;
+    errno = cause;
+    return false;
   }
-  return {};
+  return true;
 }
 
 Descriptor make_private_file(const std::filesystem::path& path) {

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <system_error>
 
 #include "lib/platform/descriptor.hpp"
 
 namespace firn {
 
 /// Makes those of `directory` and its parents that are missing. Those that exist keep their mode.
-std::error_code make_private_directories(const std::filesystem::path& directory);
+/// A failure sets errno.
+bool make_private_directories(const std::filesystem::path& directory);
 
 /// Makes a file and opens it for writing; fails, and sets errno, if the name is taken. What root
 /// makes goes to the directory's owner, so that `sudo firn` does not lock the service out.
