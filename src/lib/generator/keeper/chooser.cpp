@@ -97,10 +97,12 @@ Chooser::Choice Chooser::choose_free(const std::vector<std::uint64_t>& held, Boo
   // only when refusals show that nearly all of the pool has gone since the last.
   if (contested_.size() >= std::clamp<std::uint64_t>(pool().size() / 32, 3, 32)) return Wait{};
 
-  // Going on with the number of the run before spares waiting out a long tick.
+  // Going on with the number of the run before spares waiting out a long tick. After a break, a
+  // forgotten run may have done just that.
   const std::uint64_t before = refusals_ == 0 && context_.geometry.tick() > 1ms ? predecessor() : 0;
   if (const std::uint64_t n = context_.geometry.worker_of(before);
-      before != 0 && pool().contains(n) && is_free(n, held) && is_for_doubt(n) == in_doubt()) {
+      before != 0 && pool().contains(n) && is_free(n, held) && is_for_doubt(n) == in_doubt() &&
+      record_of(n).pulse >= survey_.pulse().broken) {
     return claim(n);
   }
 
@@ -202,7 +204,7 @@ std::uint64_t Chooser::predecessor() const {
       continue;
     }
     const std::uint64_t tick = geometry.tick_at(record.ceiling - 1);
-    if (tick < earliest || tick > latest || record.pulse < survey_.pulse().broken) continue;
+    if (tick < earliest || tick > latest) continue;
     highest = std::max(highest, geometry.compose(record.ceiling - 1, number));
   }
   return highest;
