@@ -42,7 +42,9 @@ Result<Options> on_local_store(Options options, const HostFiles& files) {
 }
 
 // It only raises, in case files of an earlier claim are left.
-Result<void> seed_local_ceiling(const Options& local_options, const PermanentClaim& claim) {
+Result<void> seed_local_ceiling(Options local_options, const PermanentClaim& claim) {
+  // This file is no second store, so its making is no news.
+  local_options.on_event = [](const Event&) {};
   const auto local = FIRN_TRY(Registry::open(local_options));
   FIRN_TRY(local.register_layout());
   FIRN_TRY(local.edit_worker(claim.number, [&](WorkerRecord& record) {

@@ -46,7 +46,7 @@ Step HostWatch::step(Now now, std::optional<Reply> reply) {
 Request HostWatch::next_request(Now now) const {
   switch (stage_) {
     case Stage::read_record:
-      return {Request::Kind::read, key_};
+      return {.kind = Request::Kind::read, .key = key_, .pulse = PulseAsk{}};
     case Stage::put_back_node:
       return {Request::Kind::create_node,
               classic_node_path(number_),
