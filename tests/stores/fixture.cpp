@@ -52,6 +52,18 @@ Options options_for(const std::string& url) {
   return options;
 }
 
+void drop_records(const SqlServer& server) {
+  server.sql("DROP TABLE IF EXISTS firn_records");
+  if (dynamic_cast<const PostgresServer*>(&server) != nullptr) {
+    server.sql("DROP SCHEMA IF EXISTS firn_store CASCADE");
+  }
+}
+
+std::string sql_on_records(const SqlServer& server, const std::string& statements) {
+  const bool has_schemas = dynamic_cast<const PostgresServer*>(&server) != nullptr;
+  return server.sql((has_schemas ? "SET search_path = firn_store, public; " : "") + statements);
+}
+
 std::string value_of(Store& store, std::string_view key) {
   const auto value = store.read(key, patiently());
   return value ? value->value_or("(none)") : value.error().message();

@@ -49,6 +49,11 @@ inline std::uint64_t number_of(const Generator& generator) {
   return generator.status().workers.at(0);
 }
 
+/// Drops the table wherever firn or an administrator has made it.
+void drop_records(const SqlServer& server);
+/// SqlServer::sql(), for statements that name firn_records without its schema.
+std::string sql_on_records(const SqlServer& server, const std::string& statements);
+
 /// The record's value, "(none)", or the error's message.
 std::string value_of(Store& store, std::string_view key);
 /// "won", "lost", or the error's message.

@@ -18,7 +18,8 @@ class PostgresqlTable : public testing::Test {
     server.sql(
         "CREATE USER orders PASSWORD 'pw'; CREATE SCHEMA AUTHORIZATION orders; "
         "CREATE USER billing PASSWORD 'pw'; CREATE SCHEMA AUTHORIZATION billing; "
-        "CREATE ROLE anon; DROP TABLE IF EXISTS public.firn_records");
+        "CREATE ROLE anon");
+    drop_records(server);
   }
   void TearDown() override {
     server.sql("DROP OWNED BY orders, billing CASCADE; DROP ROLE orders, billing, anon");
@@ -27,7 +28,7 @@ class PostgresqlTable : public testing::Test {
   std::unique_ptr<Store> open_as(const std::string& role, const std::string& query = "") const {
     return open_store(as_user(server.url(), role + ":pw") + query);
   }
-  /// As release 0.1 made it: wherever the role's search path led.
+  /// As earlier releases made it: wherever the role's search path led.
   void make_released_table(const std::string& role, const std::string& value) const {
     server.sql("SET ROLE " + role +
                "; CREATE TABLE firn_records (record_key text COLLATE \"C\" PRIMARY KEY, "
@@ -43,17 +44,50 @@ class PostgresqlTable : public testing::Test {
   PostgresServer& server = shared<PostgresServer>();
 };
 
+TEST_F(PostgresqlTable, ANewOneGoesInASchemaOfItsOwnIfTheRoleMayMakeThat) {
+  for (const char* query : {"", "?schema=public", "?schema=absent", "?currentSchema=absent"}) {
+    ASSERT_EQ(swap_outcome(*open_store(server.url() + query), "a/key", {}, "1"), "won") << query;
+    EXPECT_EQ(tables(), "firn_store") << query;
+    for (const char* other : {"", "?schema=public", "?schema=orders", "?schema=firn_store"}) {
+      EXPECT_EQ(value_of(*open_store(server.url() + other), "a/key"), "1") << query << other;
+    }
+    drop_records(server);
+  }
+  ASSERT_EQ(swap_outcome(*open_as("orders"), "a/key", {}, "1"), "won");
+  EXPECT_EQ(tables(), "orders");
+}
+
+TEST_F(PostgresqlTable, OneThatExistsStaysWhereItIs) {
+  make_released_table("firn", "old");
+  EXPECT_EQ(swap_outcome(*open_store(server.url()), "b/key", {}, "1"), "won");
+  EXPECT_EQ(swap_outcome(*open_store(server.url() + "?schema=public"), "a/key", "old", "2"), "won");
+  EXPECT_EQ(tables(), "public");
+  EXPECT_EQ(server.sql("SELECT to_regnamespace('firn_store') IS NULL"), "t");
+}
+
+TEST_F(PostgresqlTable, ABackupRoleWithDefaultPrivilegesOnPublicCanStillDump) {
+  server.sql(
+      "ALTER DEFAULT PRIVILEGES FOR ROLE firn IN SCHEMA public GRANT SELECT ON TABLES TO billing; "
+      "DROP SCHEMA orders");
+  ASSERT_EQ(swap_outcome(*open_store(server.url()), "a/key", {}, "backed-up"), "won");
+  EXPECT_THAT(output_of({"pg_dump", as_user(server.url(), "billing:pw")}),
+              testing::AllOf(testing::HasSubstr("COPY firn_store.firn_records"),
+                             testing::HasSubstr("backed-up")));
+}
+
 TEST_F(PostgresqlTable, ASecondRoleSharesTheFirstsTableOnceItHasTheManualsGrants) {
+  server.sql("GRANT CREATE ON DATABASE firn TO orders");
   ASSERT_EQ(swap_outcome(*open_as("orders"), "a/key", {}, "1"), "won");
   const auto billing = open_as("billing");
-  EXPECT_TRUE(failed_for_good(billing->swap("a/key", {}, "2", patiently()), "orders.firn_records"));
+  EXPECT_TRUE(
+      failed_for_good(billing->swap("a/key", {}, "2", patiently()), "firn_store.firn_records"));
 
   server.sql(manual_block("sql-stores.md", "GRANT USAGE"));
   EXPECT_EQ(swap_outcome(*billing, "a/key", {}, "2"), "lost");
   EXPECT_EQ(swap_outcome(*billing, "a/key", "1", "2"), "won");
   EXPECT_EQ(value_of(*open_as("billing", "?options=-csearch_path%3Dpublic"), "a/key"), "2");
   EXPECT_EQ(value_of(*open_as("billing", "?currentSchema=billing"), "a/key"), "2");
-  EXPECT_EQ(tables(), "orders");
+  EXPECT_EQ(tables(), "firn_store");
   EXPECT_EQ(billing->split(), std::nullopt);
 }
 
@@ -76,7 +110,7 @@ TEST_F(PostgresqlTable, RolesThatStartAtOnceMakeOneTableAtAnyIsolationLevel) {
   }
 }
 
-TEST_F(PostgresqlTable, TablesThatExistGoOnWorkingAndTheSplitIsReported) {
+TEST_F(PostgresqlTable, OfTwoARunningProcessKeepsItsOwnAndANewOneMustNameOne) {
   make_released_table("orders", "of orders");
   const auto orders = open_as("orders");
   EXPECT_EQ(value_of(*orders, "a/key"), "of orders");
@@ -84,9 +118,15 @@ TEST_F(PostgresqlTable, TablesThatExistGoOnWorkingAndTheSplitIsReported) {
 
   make_released_table("billing", "of billing");
   const auto billing = open_as("billing");
-  EXPECT_EQ(swap_outcome(*billing, "a/key", "of billing", "2"), "won");
-  EXPECT_THAT(billing->split().value_or(""),
-              testing::HasSubstr("billing.firn_records and orders.firn_records"));
+  EXPECT_TRUE(failed_for_good(billing->swap("a/key", "of billing", "2", patiently()),
+                              "billing.firn_records and orders.firn_records"));
+  for (const char* query : {"?currentSchema=billing", "?schema=public"}) {
+    EXPECT_TRUE(
+        failed_for_good(open_as("billing", query)->read("a/key", patiently()), "schema=NAME"));
+  }
+  const auto named = open_as("billing", "?schema=billing");
+  EXPECT_EQ(value_of(*named, "a/key"), "of billing");
+  EXPECT_EQ(named->split(), std::nullopt);
   EXPECT_TRUE(
       eventually([&] { return value_of(*orders, "a/key") == "of orders" && orders->split(); }));
   EXPECT_TRUE(failed_for_good(open_store(server.url())->read("a/key", patiently()), "schema=NAME"));
@@ -106,11 +146,13 @@ TEST_F(PostgresqlTable, ASplitRaisesTheAlarmUntilTheTablesAreMergedAsTheManualSa
     const auto alarms = generator.status().alarms;
     return std::ranges::count(alarms, Alarm::store_split, &ActiveAlarm::alarm) > 0;
   };
-  make_released_table("orders", "1");
-  make_released_table("billing", "1");
+  server.sql("GRANT CREATE ON DATABASE firn TO orders");
   const Generator orders = Generator::open(options_of("orders")).value();
-  Generator billing = Generator::open(options_of("billing")).value();
-  EXPECT_TRUE(eventually([&] { return is_split(orders) && is_split(billing); }));
+  make_released_table("billing", "1");
+  Options apart = options_of("billing");
+  apart.store += "?schema=billing";
+  Generator billing = Generator::open(apart).value();
+  EXPECT_TRUE(eventually([&] { return is_split(orders); }));
   EXPECT_THAT(run_firn({"doctor", "--store", options_of("orders").store}).out,
               testing::HasSubstr("billing.firn_records"));
 
@@ -166,7 +208,7 @@ TEST_F(PostgresqlTable, ATemporaryTableInAPooledSessionDoesNotShadowIt) {
   const auto store = open_store(bouncer.url());
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
   output_of({"psql", "-X", bouncer.url(), "-c",
-             "CREATE TEMPORARY TABLE firn_records (LIKE public.firn_records INCLUDING ALL)"});
+             "CREATE TEMPORARY TABLE firn_records (LIKE firn_store.firn_records INCLUDING ALL)"});
   EXPECT_EQ(swap_outcome(*open_store(bouncer.url()), "a/key", {}, "2"), "lost");
   EXPECT_EQ(value_of(*store, "a/key"), "1");
 }

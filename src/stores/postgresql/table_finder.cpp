@@ -18,7 +18,7 @@ constexpr std::string_view record_columns =
 
 struct FoundTable {
   std::string name;
-  bool on_search_path = false;
+  std::string schema;
   bool plain = false;
   bool logged = false;
   bool permitted = false;
@@ -27,23 +27,22 @@ struct FoundTable {
 };
 
 Result<std::vector<FoundTable>> list_tables(PostgresqlConnection& connection,
-                                            std::string_view only_schema,
-                                            std::string_view home_schema, Deadline deadline) {
+                                            std::string_view only_schema, Deadline deadline) {
   const auto found = FIRN_TRY(connection.execute(
-      R"(SELECT quote_ident(nspname) || '.firn_records',
-           CASE $2 WHEN '' THEN pg_table_is_visible(c.oid) ELSE nspname = $2 END,
+      R"(SELECT quote_ident(nspname) || '.firn_records', nspname,
            relkind = 'r', relpersistence = 'p',
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
            row_security_active(c.oid), quote_literal(quote_ident(nspname) || '.firn_records')
          FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
          WHERE relname = 'firn_records' AND relpersistence <> 't' AND ($1 = '' OR nspname = $1)
          ORDER BY 1)",
-      {only_schema, home_schema}, deadline));
+      {only_schema}, deadline));
   std::vector<FoundTable> tables;
   tables.reserve(found.rows.size());
   for (const auto& row : found.rows) {
-    tables.push_back({row.at(0).value_or(""), row.at(1) == "t", row.at(2) == "t", row.at(3) == "t",
-                      row.at(4) == "t", row.at(5) == "t", row.at(6).value_or("")});
+    tables.push_back({row.at(0).value_or(""), row.at(1).value_or(""), row.at(2) == "t",
+                      row.at(3) == "t", row.at(4) == "t", row.at(5) == "t",
+                      row.at(6).value_or("")});
   }
   return tables;
 }
@@ -74,18 +73,22 @@ Result<void> check_found_table(const FoundTable& table, const SqlConfig& config)
   return config.tolerate_lossy("the UNLOGGED table " + name, "run ALTER TABLE … SET LOGGED");
 }
 
-// Prisma's URLs have `schema` too, where it names the application's own.
-Result<void> refuse_second_table(PostgresqlConnection& connection, std::string_view schema,
-                                 Deadline deadline) {
-  const auto others = FIRN_TRY(list_tables(connection, "", schema, deadline));
-  // One in `schema` itself has just been made, and the next look finds it.
-  if (others.empty() || std::ranges::any_of(others, &FoundTable::on_search_path)) return {};
+Error second_store(const FoundTable& first, std::string_view schema) {
   return lasting_failure(fmt::format(
       "this database's records are in {}, and schema={} in the URL would start a second store "
-      "whose "
-      "ids repeat the first one's; remove schema or, for ids that need not differ from those, add "
-      "separate_store=true",
-      printable(others.front().name), schema));
+      "whose ids repeat the first one's; remove schema or, for ids that need not differ from "
+      "those, add separate_store=true",
+      printable(first.name), schema));
+}
+
+std::string describe_split(const std::vector<FoundTable>& tables) {
+  std::vector<std::string> names;
+  names.reserve(tables.size());
+  for (const FoundTable& table : tables) names.push_back(printable(table.name));
+  return fmt::format(
+      "this database has the tables {}, and nodes that use different ones can issue the same ids; "
+      "keep one, or give every node schema=NAME in its URL",
+      fmt::join(names, " and "));
 }
 
 // These go into a block that cannot take parameters.
@@ -114,13 +117,13 @@ Result<std::string> postgresql_schema_for(std::string_view url) {
 
 Result<TableFinder> TableFinder::from(const SqlConfig& config) {
   TableFinder finder;
-  finder.only_schema_ = config.parameter("schema");
-  if (finder.only_schema_.empty() && config.own_parameters.contains("schema")) {
+  finder.named_schema_ = config.parameter("schema");
+  if (finder.named_schema_.empty() && config.own_parameters.contains("schema")) {
     return invalid("schema in the URL is empty: name one, or remove it");
   }
   const std::string separate = to_lower(config.parameter("separate_store"));
   finder.separate_ = separate == "true";
-  if (!separate.empty() && (!finder.separate_ || finder.only_schema_.empty())) {
+  if (!separate.empty() && (!finder.separate_ || finder.named_schema_.empty())) {
     return invalid(
         "write separate_store in the URL as schema=NAME&separate_store=true, or remove it");
   }
@@ -130,35 +133,31 @@ Result<TableFinder> TableFinder::from(const SqlConfig& config) {
   finder.home_schema_ = first.starts_with('"') ? std::string(first) : to_lower(first);
   std::erase(finder.home_schema_, '"');
   if (finder.home_schema_ == "$user") finder.home_schema_.clear();
-  FIRN_TRY(check_schema_name(finder.only_schema_));
+  FIRN_TRY(check_schema_name(finder.named_schema_));
   FIRN_TRY(check_schema_name(finder.home_schema_));
   return finder;
 }
 
 Result<void> TableFinder::look(PostgresqlConnection& connection, Deadline deadline) {
-  const auto tables = FIRN_TRY(list_tables(connection, only_schema_, home_schema_, deadline));
+  const auto tables = FIRN_TRY(list_tables(connection, separate_ ? named_schema_ : "", deadline));
   split_.reset();
   if (tables.empty()) {
     table_.clear();
-    if (only_schema_.empty() || separate_) return {};
-    return refuse_second_table(connection, only_schema_, deadline);
+    return {};
   }
+  const auto named = std::ranges::find(tables, named_schema_, &FoundTable::schema);
   auto chosen = std::ranges::find(tables, table_, &FoundTable::name);
-  if (tables.size() == 1) {
-    chosen = tables.begin();
-  } else {
-    std::vector<std::string> names;
-    names.reserve(tables.size());
-    for (const FoundTable& table : tables) names.push_back(printable(table.name));
-    split_ = fmt::format(
-        "this database has the tables {}, and nodes that use different ones can issue the same "
-        "ids; "
-        "keep one, or give every node schema=NAME in its URL",
-        fmt::join(names, " and "));
-    // Older versions go by the search path, and a node must stay with its table when it upgrades.
-    if (chosen == tables.end())
-      chosen = std::ranges::find(tables, true, &FoundTable::on_search_path);
+  if (chosen == tables.end()) chosen = named;
+  if (tables.size() > 1 && (chosen != named || named == tables.end())) {
+    split_ = describe_split(tables);
     if (chosen == tables.end()) return lasting_failure(*split_);
+  }
+  if (chosen == tables.end()) {
+    chosen = tables.begin();
+    // Prisma's URLs have `schema` too, where it names the application's own.
+    if (!named_schema_.empty() && chosen->schema != "firn_store") {
+      return second_store(*chosen, named_schema_);
+    }
   }
   FIRN_TRY(check_found_table(*chosen, connection.config()));
   table_ = chosen->name;
@@ -175,7 +174,7 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
       fmt::format(R"(DO $firn$
         DECLARE
           home text := coalesce(nullif('{0}', ''), nullif('{1}', ''), current_schema(), 'public');
-          own_schema boolean := '{0}' = '' AND CASE WHEN to_regnamespace('firn_store') IS NULL
+          own_schema boolean := '{3}' = '' AND CASE WHEN to_regnamespace('firn_store') IS NULL
             THEN has_database_privilege(current_database(), 'CREATE')
             ELSE has_schema_privilege('firn_store', 'CREATE') END;
           api_role name;
@@ -205,7 +204,7 @@ Result<SqlResult> TableFinder::create(PostgresqlConnection& connection, Deadline
             EXECUTE format('ALTER TABLE %I.firn_records SET SCHEMA firn_store', home);
           END IF;
         END $firn$)",
-                  only_schema_, home_schema_, record_columns, separate_ ? only_schema_ : ""),
+                  named_schema_, home_schema_, record_columns, separate_ ? named_schema_ : ""),
       deadline);
 }
 

@@ -1,5 +1,5 @@
 // Which schema holds firn_records. The catalogue decides, and not the session's search path: roles
-// whose paths differ must still share one table, or each would have a worker 0.
+// whose paths differ must still share one table, or their ids could meet.
 #pragma once
 
 #include <optional>
@@ -31,11 +31,11 @@ class TableFinder {
   const std::optional<std::string>& split() const { return split_; }
 
  private:
-  /// From `schema`: the only place to look.
-  std::string only_schema_;
+  /// From `schema`: a table there beats any other.
+  std::string named_schema_;
   /// From `separate_store`: the table may be made although another schema has one.
   bool separate_ = false;
-  /// From JDBC's `currentSchema`: it stands in for the search path.
+  /// From JDBC's `currentSchema`: it stands in for the search path when the table is made.
   std::string home_schema_;
   std::string table_;
   std::string literal_;
