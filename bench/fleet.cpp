@@ -13,6 +13,7 @@
 #include "harness.hpp"
 #include "lib/text/strings.hpp"
 #include "servers/servers.hpp"
+#include "support/calm_store.hpp"
 
 namespace firn::bench {
 namespace {
@@ -43,6 +44,13 @@ NewStore new_server() {
   return {server->url(), server};
 }
 
+// A new store is in doubt, and has only half of its numbers to give at once.
+Options calmed(const NewStore& store) {
+  const Options options{.store = store.url};
+  test::make_calm(options);
+  return options;
+}
+
 struct StoreKind {
   const char* name;
   NewStore (*make)();
@@ -67,6 +75,7 @@ class Opener {
   /// `members` is "threads" or "processes".
   double seconds(const StoreKind& kind, const std::string& members, std::size_t count) const {
     const NewStore store = kind.make();
+    calmed(store);
     const test::Outcome outcome =
         test::Process({program_, store.url, members, std::to_string(count)}).wait(10min);
     const std::vector<std::string> lines = test::lines_of(outcome.out);
@@ -124,7 +133,7 @@ void measure_writes(Report& report) {
 
     std::string name;
     NewStore store;
-    test::Fleet fleet{{.store = store.url}, pool_size};
+    test::Fleet fleet{calmed(store), pool_size};
     double renewals_before = 0;
   };
   // SQLite last, since its frequent writes would slow the opening of the others.

@@ -1,6 +1,7 @@
 // Store URLs, and the records that a store holds.
 #include <firn/options.hpp>
 
+#include "lib/pulse/pulse.hpp"
 #include "lib/registry/records.hpp"
 #include "lib/store/store_url.hpp"
 #include "lib/text/strings.hpp"
@@ -44,6 +45,9 @@ void test(std::string_view input) {
   test_url(input);
   test_record<NamespaceRecord>(input);
   test_record<WorkerRecord>(input);
+  if (const auto pulse = Pulse::decode(input); accepted(pulse)) {
+    REQUIRE(Pulse::decode(pulse->encode()).value().encode() == pulse->encode());
+  }
 
   const WorkerRecord record{
       .ceiling = number_from(input), .token = "t", .host = std::string(input)};

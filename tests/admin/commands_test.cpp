@@ -1,3 +1,6 @@
+#include <firn/layout.hpp>
+
+#include "lib/platform/clock.hpp"
 #include "servers/servers.hpp"
 #include "support/check.hpp"
 #include "support/process.hpp"
@@ -33,7 +36,8 @@ TEST_F(WorkersCommand, AssignsAndFences) {
   EXPECT_EQ(firn({"workers", "fence", "--above", "1050118621198921728"}).out,
             "fenced: no claim starts before 2018-10-10T20:19:24.212Z\n");
   EXPECT_EQ(firn({"next"}).status, 0);
-  EXPECT_EQ(firn({"workers", "fence"}).status, 0);
+  const Id ahead = Layout().compose(to_timestamp(wall_now()) + 1h, 0, 0).value();
+  EXPECT_EQ(firn({"workers", "fence", "--above", std::to_string(ahead.bits())}).status, 0);
   EXPECT_EQ(firn({"next"}).status, 75);
 }
 
@@ -43,6 +47,7 @@ TEST_F(WorkersCommand, RefusesBadInput) {
                                                            {"workers", "assign", ""},
                                                            {"workers", "assign", "31-16"},
                                                            {"workers", "assign", "0-1024"},
+                                                           {"workers", "fence"},
                                                            {"workers", "fence", "--above", "x"},
                                                            {"init", "--print-sql"}}) {
     EXPECT_EQ(firn(arguments).status, 2) << testing::PrintToString(arguments);
@@ -56,12 +61,10 @@ TEST_F(WorkersCommand, PrintsTablesWithoutADatabase) {
               HasSubstr("COLLATE \"C\""));
 }
 
-TEST_F(WorkersCommand, NeitherFencesNorPassesTheDoctorOnAWrongClock) {
+TEST_F(WorkersCommand, AWrongClockFailsTheDoctor) {
   const EtcdServer store;
   SteppedClock clock;
   clock.set_offset(1h);
-  const Outcome fence = run_firn({"workers", "fence", "--store", store.url()}, clock.environment());
-  EXPECT_THAT(fence.err, HasSubstr("clock_skewed"));
   EXPECT_EQ(firn({"next", "--store", store.url()}).status, 0);
   const Outcome doctor = run_firn({"doctor", "--store", store.url()}, clock.environment());
   EXPECT_EQ(doctor.status, 1);

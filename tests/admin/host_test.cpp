@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <future>
@@ -22,6 +23,10 @@ class HostWorker : public OnZooKeeper {
     return Registry::open(automatic()).value().worker(number).value().record;
   }
 
+  Result<Generator> claim_zero(const std::string& name) const {
+    return Generator::open(among(0, 0, host(name)));
+  }
+
   /// The files as they were when the first start had made only its token durable.
   void rewind_to_token(const std::string& name) const {
     std::string identity = read_file(identity_of(name));
@@ -30,20 +35,32 @@ class HostWorker : public OnZooKeeper {
   }
 };
 
-TEST_F(HostWorker, TakesItsNodesSuffixAndKeepsIt) {
-  EXPECT_EQ(number_of(host("a")), 0U);
-  EXPECT_EQ(number_of(host("b")), 1U);
-  EXPECT_EQ(number_of(host("a")), 0U);
-  EXPECT_THAT(children("/id_generator"),
-              testing::ElementsAre(testing::Key("a-0000000000"), testing::Key("b-0000000001")));
-  EXPECT_EQ(children("/snowflake/0"), (Nodes{{"0", "firn: host a"}, {"1", "firn: host b"}}));
+TEST_F(HostWorker, TakesAnEvenNumberAtRandomAndKeepsIt) {
+  std::vector<std::uint64_t> numbers;
+  for (const std::string name : {"a", "b", "c", "d", "e", "f"}) {
+    const std::uint64_t number = numbers.emplace_back(number_of(host(name)));
+    EXPECT_EQ(number % 2, 0U);
+    EXPECT_EQ(children("/snowflake/" + std::to_string(number / 32))[std::to_string(number % 32)],
+              "firn: host " + name);
+  }
+  EXPECT_GT(std::ranges::max(numbers) - std::ranges::min(numbers), 10U);
+  EXPECT_EQ(number_of(host("a")), numbers[0]);
+  EXPECT_THAT(children("/id_generator"), SizeIs(6));
+}
+
+TEST_F(HostWorker, TakesItsNodesSuffixBesideGeneratorsThatGoByTheirs) {
+  ASSERT_TRUE(succeeded(other->nodes()->create_sequential("/id_generator/old-", "", soon())));
+  EXPECT_EQ(number_of(host("a")), 1U);
+  EXPECT_EQ(number_of(host("b")), 2U);
+  EXPECT_TRUE(children("/id_generator").contains("b-0000000002"));
+  EXPECT_EQ(children("/snowflake/0"), (Nodes{{"1", "firn: host a"}, {"2", "firn: host b"}}));
 }
 
 TEST_F(HostWorker, SharesItsNumberWithNobody) {
-  const auto running = Generator::open(automatic());
+  const auto running = Generator::open(among(0, 0, automatic()));
   start_classic_generator("/snowflake/0/1");
   ASSERT_TRUE(other->nodes()->create("/id_generator/old-host-0000000002", "", soon()).value());
-  EXPECT_EQ(number_of(host("a")), 3U);
+  EXPECT_EQ(number_of(among(0, 3, host("a"))), 3U);
 
   Options rival = automatic();
   rival.workers = WorkerSet({{3, 3}});
@@ -52,40 +69,41 @@ TEST_F(HostWorker, SharesItsNumberWithNobody) {
   EXPECT_TRUE(failed(Generator::open(rival), ErrorCode::worker_taken, "for good"));
 }
 
-TEST_F(HostWorker, LaterStartsNeverAskZooKeeper) {
-  const Id before = Generator::open(host("a")).value().next().value();
-  const std::uint64_t connections = proxy.connections();
+TEST_F(HostWorker, LaterStartsDoNotNeedZooKeeper) {
+  Options options = host("a");
+  const Id before = Generator::open(options).value().next().value();
   proxy.set_mode(Proxy::Mode::silent);
-  EXPECT_GT(Generator::open(host("a")).value().next().value(), before);
-  EXPECT_EQ(proxy.connections(), connections);
+  options.store_timeout = 1s;
+  EXPECT_GT(Generator::open(options).value().next().value(), before);
 }
 
 TEST_F(HostWorker, GoesOnFromTheOldCeiling) {
-  ASSERT_EQ(number_of(automatic()), 0U);
+  ASSERT_EQ(number_of(among(0, 0, automatic())), 0U);
   const Position old_ceiling = shared_record(0).ceiling;
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   EXPECT_EQ(shared_record(0).ceiling, permanent_ceiling);
   EXPECT_EQ(shared_record(0).start, old_ceiling);
 }
 
 TEST_F(HostWorker, StartsAboveAFence) {
-  const Timestamp fence = space().fence().value();
+  const Id above = Layout().compose(to_timestamp(wall_now()) + 1s, 0, 0).value();
+  const Timestamp fence = space().fence(above).value();
   const Id id = Generator::open(host("a")).value().next().value();
   EXPECT_GE(Geometry(Layout()).tick_of(id.bits()), Geometry(Layout()).tick_containing(fence));
 }
 
 TEST_F(HostWorker, BlueAndGreenKeepToTheirRanges) {
-  Options blue = host("blue");
-  blue.workers = WorkerSet({{0, 15}});
-  Options green = host("green");
-  green.workers = WorkerSet({{16, 31}});
-  EXPECT_EQ(number_of(green), 16U);
-  EXPECT_EQ(number_of(blue), 1U);
+  const Options blue = among(0, 15, host("blue"));
+  Options green = among(16, 31, host("green"));
+  const std::uint64_t number = number_of(green);
+  EXPECT_TRUE(green.workers.contains(number));
+  EXPECT_TRUE(blue.workers.contains(number_of(blue)));
   green.workers = blue.workers;
-  EXPECT_TRUE(failed(Generator::open(green), ErrorCode::invalid_argument, "worker 16 for good"));
+  EXPECT_TRUE(failed(Generator::open(green), ErrorCode::invalid_argument,
+                     "worker " + std::to_string(number) + " for good"));
 }
 
-TEST_F(HostWorker, SuffixesPastTheLastNumberReuseRetiredOnesOrAreRefused) {
+TEST_F(HostWorker, AFullPoolIsRefusedUntilANumberIsRetired) {
   const auto small = [&](const std::string& name) {
     Options options = host(name);
     options.layout =
@@ -104,12 +122,12 @@ TEST_F(HostWorker, SuffixesPastTheLastNumberReuseRetiredOnesOrAreRefused) {
 }
 
 TEST_F(HostWorker, TheSameNameWithoutTheTokenIsRefusedUntilItIsRetired) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   std::filesystem::remove_all(directory / "a");
   EXPECT_TRUE(failed(Generator::open(host("a")), ErrorCode::worker_taken, "workers retire 0"));
   ASSERT_TRUE(succeeded(space().retire(0)));
   EXPECT_THAT(children("/snowflake/0"), SizeIs(0));
-  EXPECT_EQ(number_of(host("a")), 1U);
+  EXPECT_EQ(number_of(among(0, 1, host("a"))), 1U);
 }
 
 TEST_F(HostWorker, OfTwoNamesakesStartedAtOnceOneIsRefused) {
@@ -126,26 +144,46 @@ TEST_F(HostWorker, ANamesakesNodeWithoutAClaimIsRemovedAfterAWait) {
   ASSERT_TRUE(succeeded(other->nodes()->create_sequential("/id_generator/a-", abandoned, soon())));
   Options options = host("a");
   options.store_timeout = 1s;
-  EXPECT_EQ(number_of(options), 1U);
-  EXPECT_THAT(children("/id_generator"), SizeIs(1));
+  EXPECT_TRUE(succeeded(Generator::open(options)));
+  EXPECT_THAT(children("/id_generator"), testing::ElementsAre(testing::Key("a-0000000001")));
 }
 
 TEST_F(HostWorker, ADirectoryUnderAnotherNameIsRefused) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   Options copy = host("a");
   copy.host_name = "b";
   EXPECT_TRUE(failed(Generator::open(copy), ErrorCode::worker_taken, "host_name"));
 }
 
+TEST_F(HostWorker, ACopiedDirectoryIsRefusedEvenUnderTheSameName) {
+  ASSERT_TRUE(succeeded(claim_zero("a")));
+  Options copy = host("a");
+  copy.state_dir = directory / "copy";
+  std::filesystem::copy(directory / "a", copy.state_dir);
+  for (int start = 0; start < 2; ++start) {
+    EXPECT_TRUE(failed(Generator::open(copy), ErrorCode::store_regressed, "has been copied"));
+  }
+  const Outcome doctor = run_firn({"doctor", "--store", copy.store, "--worker", "host",
+                                   "--host-name", "a", "--state-dir", copy.state_dir});
+  EXPECT_THAT(doctor.out, testing::ContainsRegex("FAIL  host claim .* has been copied"));
+  EXPECT_EQ(number_of(host("a")), 0U);
+
+  // The cure that the message gives.
+  std::filesystem::remove(identity_of("copy"));
+  std::filesystem::remove(identity_of("copy") + ".db");
+  copy.host_name = "b";
+  EXPECT_NE(number_of(copy), 0U);
+}
+
 TEST_F(HostWorker, ALostCeilingIsNeverMadeAgain) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   std::filesystem::remove(identity_of("a") + ".db");
   EXPECT_TRUE(failed(Generator::open(host("a")), ErrorCode::store_regressed, "is gone"));
   EXPECT_FALSE(std::filesystem::exists(identity_of("a") + ".db"));
 }
 
 TEST_F(HostWorker, AnIdentityIsReadAsAnEditorSavesItAndRefusedIfCutShort) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   const std::string whole = read_file(identity_of("a"));
   write_file(identity_of("a"), "\xEF\xBB\xBF" + whole.substr(0, whole.size() - 1) + "\r\n\r\n");
   EXPECT_EQ(number_of(host("a")), 0U);
@@ -156,8 +194,8 @@ TEST_F(HostWorker, AnIdentityIsReadAsAnEditorSavesItAndRefusedIfCutShort) {
 }
 
 TEST_F(HostWorker, AHalfFinishedClaimIsFinishedByAnotherSwap) {
-  ASSERT_EQ(number_of(automatic()), 0U);
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_EQ(number_of(among(0, 0, automatic())), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   const WorkerRecord before = shared_record(0);
   rewind_to_token("a");
   EXPECT_EQ(number_of(host("a")), 0U);
@@ -170,7 +208,7 @@ TEST_F(HostWorker, GoesOnAfterALostReplyAtEachWrite) {
   std::uint64_t hosts = 0;
   for (const char* write : {"layout=", "namespace=default", "firn: host", "ceiling="}) {
     proxy.cut_after(write);
-    EXPECT_EQ(number_of(host("host" + std::to_string(hosts))), hosts) << write;
+    EXPECT_TRUE(succeeded(Generator::open(host("host" + std::to_string(hosts))))) << write;
     EXPECT_GE(proxy.matches(), 1U) << write;
     EXPECT_THAT(children("/id_generator"), SizeIs(++hosts)) << write;
     EXPECT_THAT(space().workers().value().workers, SizeIs(hosts)) << write;
@@ -190,7 +228,7 @@ TEST_F(HostWorker, GoesOnAfterBeingKilledAtEachWrite) {
     const std::vector<std::string> issued = lines_of(first.wait().out);
 
     Generator second = Generator::open(options).value();
-    EXPECT_EQ(second.status().workers.at(0), hosts) << write;
+    EXPECT_EQ(shared_record(second.status().workers.at(0)).host, options.host_name) << write;
     EXPECT_GT(second.next().value(), issued.empty() ? Id() : Id::parse(issued.back()).value());
     EXPECT_THAT(children("/id_generator"), SizeIs(++hosts)) << write;
     EXPECT_THAT(space().workers().value().workers, SizeIs(hosts)) << write;
@@ -205,7 +243,7 @@ TEST_F(HostWorker, WritesNothingToZooKeeperWithoutADurableToken) {
 }
 
 TEST_F(HostWorker, KeepsToTheLayoutAndToCreate) {
-  Options options = host("a");
+  Options options = among(0, 0, host("a"));
   options.create = false;
   EXPECT_TRUE(failed(Generator::open(options), ErrorCode::invalid_argument, "firn init"));
   ASSERT_TRUE(space().init().value());
@@ -217,7 +255,7 @@ TEST_F(HostWorker, KeepsToTheLayoutAndToCreate) {
 }
 
 TEST_F(HostWorker, ANewUrlMustKnowTheClaim) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   Options moved = host("a");
   moved.store = server().url() + root + "-other";
   EXPECT_TRUE(failed(Generator::open(moved), ErrorCode::store_regressed, "does not know"));
@@ -228,7 +266,7 @@ TEST_F(HostWorker, ANewUrlMustKnowTheClaim) {
 }
 
 TEST_F(HostWorker, ARunningHostStopsForARivalAndThenPutsItsForgottenClaimBack) {
-  Generator running = Generator::open(host("a")).value();
+  Generator running = claim_zero("a").value();
   const std::string key = worker_key("default", 0);
   const std::string claim = other->read(key, soon()).value().value();
   const Geometry geometry{Layout()};
@@ -250,7 +288,7 @@ TEST_F(HostWorker, ARunningHostStopsForARivalAndThenPutsItsForgottenClaimBack) {
 }
 
 TEST_F(HostWorker, TheDoctorSeesThatTheStoreHasDroppedItsClaim) {
-  ASSERT_EQ(number_of(host("a")), 0U);
+  ASSERT_TRUE(succeeded(claim_zero("a")));
   const Arguments doctor = {"doctor",      "--store", host("a").store, "--worker",     "host",
                             "--host-name", "a",       "--state-dir",   directory / "a"};
   EXPECT_EQ(run_firn(doctor).status, 0);

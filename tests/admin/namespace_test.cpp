@@ -30,6 +30,8 @@ class Operator : public testing::Test {
   /// Runs `operation` while the reply to its first write is lost, and expects a second.
   template <typename Operation>
   void despite_a_lost_reply(const Operation& operation) {
+    // So that the first write is the operation's own.
+    ASSERT_TRUE(succeeded(BlockingStore::open(options)->pulse({.fresh = true})));
     const std::uint64_t writes = store.writes();
     store.set_fault(MemoryStore::Fault::drop_replies);
     auto done = std::async(std::launch::async, operation);
@@ -45,19 +47,20 @@ class Operator : public testing::Test {
   Timestamp start = to_timestamp(wall_now());
 };
 
-TEST_F(Operator, AFenceClearsTheLargestReserveAndTheSkew) {
-  const Timestamp by_default = space().fence().value();
+TEST_F(Operator, ARetiredNumberClearsTheLargestReserveAndTheSkew) {
+  put(0, {.ceiling = permanent_ceiling, .token = "a"});
+  const Timestamp by_default = space().retire(0).value();
   EXPECT_GT(by_default, start + 5min + 10s);
   EXPECT_LE(by_default, wall_now() + 5min + 10s + 1ms);
+  put(1, {.ceiling = permanent_ceiling, .token = "b"});
   put(3, {.token = "t", .reserve = 1h});
-  EXPECT_GT(space().fence().value(), start + 1h + 10s);
-  EXPECT_TRUE(failed(Generator::open(options), ErrorCode::no_free_worker, "fenced"));
+  EXPECT_GT(space().retire(1).value(), start + 1h + 10s);
 }
 
 TEST_F(Operator, AFenceOnlyRises) {
   const Timestamp fence = space().fence(id_at(start + 1h)).value();
   EXPECT_EQ(fence, start + 1h + 1ms);
-  EXPECT_EQ(space().fence().value(), fence);
+  EXPECT_TRUE(failed(Generator::open(options), ErrorCode::no_free_worker, "fenced"));
   EXPECT_EQ(space().fence(Id(1)).value(), fence);
 }
 
@@ -69,17 +72,17 @@ TEST_F(Operator, AFenceYearsAheadIsTakenForAMistake) {
 
 TEST_F(Operator, AWipedStoreIsFencedAfterInitIfCreateIsOff) {
   options.create = false;
-  EXPECT_TRUE(failed(space().fence(), ErrorCode::invalid_argument, "firn init"));
+  EXPECT_TRUE(failed(space().fence(id_at(start)), ErrorCode::invalid_argument, "firn init"));
   EXPECT_TRUE(space().init().value());
   EXPECT_FALSE(space().init().value());
-  EXPECT_TRUE(succeeded(space().fence()));
+  EXPECT_TRUE(succeeded(space().fence(id_at(start))));
 }
 
 TEST_F(Operator, NoWriteIsMadeInAnotherLayout) {
   ASSERT_TRUE(space().init().value());
   options.layout = Layout::parse("discord").value();
   EXPECT_TRUE(failed(space().init(), ErrorCode::layout_mismatch));
-  EXPECT_TRUE(failed(space().fence(), ErrorCode::layout_mismatch));
+  EXPECT_TRUE(failed(space().fence(id_at(start)), ErrorCode::layout_mismatch));
   EXPECT_TRUE(failed(space().retire(0), ErrorCode::layout_mismatch));
   EXPECT_TRUE(failed(space().assign({}), ErrorCode::layout_mismatch));
 }
@@ -104,7 +107,7 @@ TEST_F(Operator, EveryWriteGoesOnFromAnUnknownOutcome) {
   put(0, {.ceiling = permanent_ceiling, .token = "host"});
   despite_a_lost_reply([&] { return space().retire(0); });
   despite_a_lost_reply([&] { return space().assign(WorkerSet({{1, 2}})); });
-  despite_a_lost_reply([&] { return space().fence(); });
+  despite_a_lost_reply([&] { return space().fence(id_at(start)); });
 }
 
 TEST_F(Operator, AssignsEachDatacenterByItself) {
@@ -114,10 +117,11 @@ TEST_F(Operator, AssignsEachDatacenterByItself) {
   }
   ASSERT_TRUE(succeeded(space().assign(WorkerSet({{20, 21}}))));
   EXPECT_EQ(space().workers().value().assigned.to_string(), "16-31,52-53");
-  EXPECT_THAT(Generator::open(options).value().status().workers, testing::ElementsAre(52));
+  EXPECT_THAT(Generator::open(options).value().status().workers, testing::ElementsAre(53));
 }
 
 TEST_F(Operator, HearsOfGeneratorsOutsideTheAssignedNumbers) {
+  options.worker = 0;
   const auto running = Generator::open(options);
   std::string heard;
   options.on_event = [&](const Event& event) { heard += event.message; };

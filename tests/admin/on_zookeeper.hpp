@@ -42,6 +42,11 @@ class OnZooKeeper : public testing::Test {
     return options;
   }
 
+  static Options among(std::uint64_t first, std::uint64_t last, Options options) {
+    options.workers = WorkerSet({{first, last}});
+    return options;
+  }
+
   static std::uint64_t number_of(const Options& options) {
     return Generator::open(options).value().status().workers.at(0);
   }

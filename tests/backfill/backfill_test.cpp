@@ -5,6 +5,7 @@
 #include <firn/backfill.hpp>
 
 #include "lib/registry/records.hpp"
+#include "support/calm_store.hpp"
 #include "support/check.hpp"
 #include "support/memory_store.hpp"
 
@@ -61,6 +62,7 @@ TEST_F(Backfill, GivesEachRowItsTimeInTheInputsOrder) {
 }
 
 TEST_F(Backfill, LeavesAClaimOverItsIds) {
+  options.workers = WorkerSet({{1023, 1023}});
   const Timestamp before = to_timestamp(wall_now());
   const Id last = backfill(options, Times{noon, noon + 1s}).value().back();
   const WorkerRecord record = record_of(1023);
@@ -74,13 +76,25 @@ TEST_F(Backfill, LeavesAClaimOverItsIds) {
   EXPECT_GT(record_of(1023).revision, record.revision);
 }
 
-TEST_F(Backfill, TakesTheHighestNumberThatIsUnusedSinceTheFirstTime) {
+TEST_F(Backfill, TakesOnlyANumberThatIsUnusedSinceTheFirstTime) {
+  options.workers = WorkerSet({{1021, 1023}});
   put(worker_key("default", 1023), WorkerRecord{.ceiling = permanent_ceiling}.encode());
   put(worker_key("default", 1022), WorkerRecord{.ceiling = start_of(noon) + 1}.encode());
   put(worker_key("default", 1021), WorkerRecord{.ceiling = start_of(noon)}.encode());
   EXPECT_THAT(workers_for({noon + 1h, noon}), ElementsAre(1021));
-  EXPECT_THAT(workers_for({noon + 1h, noon}), ElementsAre(1020));
+  EXPECT_TRUE(failed(backfill(options, Times{noon + 1h, noon}), ErrorCode::no_free_worker));
   EXPECT_THAT(workers_for({noon + 1ms}), ElementsAre(1022));
+}
+
+TEST_F(Backfill, TakesAnEvenNumberThatAWipedStoreIsUnlikelyToGiveAgain) {
+  std::set<std::uint64_t> numbers;
+  for (int run = 0; run < 20; ++run) {
+    store.restore({});
+    const std::uint64_t number = workers_for({noon}).at(0);
+    EXPECT_EQ(number % 2, 0U);
+    numbers.insert(number);
+  }
+  EXPECT_GE(numbers.size(), 14U);
 }
 
 TEST_F(Backfill, UsesFurtherNumbersForACrowdedTick) {
@@ -88,12 +102,14 @@ TEST_F(Backfill, UsesFurtherNumbersForACrowdedTick) {
   times.push_back(noon + 1ms);
   const std::vector<Id> ids = backfill(options, times).value();
   EXPECT_EQ(std::ranges::adjacent_find(ids, std::greater_equal()), ids.end());
+  std::set<std::uint64_t> workers;
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const DecodedId decoded = options.layout.decode(ids[row]).value();
     ASSERT_EQ(decoded.time, times[row]);
-    ASSERT_GE(decoded.worker, 1021U);
+    workers.insert(decoded.worker);
   }
-  EXPECT_THAT(workers_for({noon}), ElementsAre(1020));
+  EXPECT_EQ(workers.size(), 3U);
+  EXPECT_FALSE(workers.contains(workers_for({noon}).at(0)));
 }
 
 TEST_F(Backfill, ClaimsNothingWhenTheNumbersAreTooFew) {
@@ -122,7 +138,7 @@ TEST_F(Backfill, KeepsToTheNamespace) {
 
   put(namespace_key("default"),
       NamespaceRecord{.fence_tick = Geometry(options.layout).tick_containing(noon),
-                      .assigned = WorkerSet::parse("16-40").value(),
+                      .assigned = WorkerSet::parse("31,40").value(),
                       .clock_era = 2}
           .encode());
   EXPECT_TRUE(failed(backfill(options, Times{noon - 1ms}), ErrorCode::invalid_argument, "fence"));
@@ -150,14 +166,16 @@ TEST_F(Backfill, RefusesTimesOutsideThePastOfTheLayout) {
 
 TEST_F(Backfill, GivesNothingForSwapsThatWereNotAcknowledged) {
   put(namespace_key("default"), NamespaceRecord{}.encode());
+  options.workers = WorkerSet({{1022, 1023}});
+  make_calm(options);
   store.set_fault(MemoryStore::Fault::drop_replies);
   EXPECT_TRUE(failed(backfill(options, Times{noon}), ErrorCode::store_unavailable));
   // Each attempt found its own token and swapped again, on the same number (I4).
-  EXPECT_GT(record_of(1023).revision, 1U);
-  EXPECT_EQ(store.records().size(), 2U);
+  EXPECT_GT(record_of(1022).revision, 1U);
+  EXPECT_EQ(store.records().size(), 3U);
 
   store.set_fault(MemoryStore::Fault::none);
-  EXPECT_THAT(workers_for({noon}), ElementsAre(1022));
+  EXPECT_THAT(workers_for({noon}), ElementsAre(1023));
 }
 
 TEST_F(Backfill, RunsSideBySideWithOthers) {

@@ -20,10 +20,10 @@ TEST(BackfillOnZooKeeper, PassesOverNumbersThatClassicGeneratorsHold) {
   });
 
   const std::vector<Timestamp> times = {parse_time("2020-01-01").value()};
-  for (const std::uint64_t expected : {1022, 1021}) {
-    const Id id = backfill(options, times).value().at(0);
-    EXPECT_EQ(options.layout.decode(id).value().worker, expected);
-  }
+  options.workers = WorkerSet({{1022, 1023}});
+  const Id id = backfill(options, times).value().at(0);
+  EXPECT_EQ(options.layout.decode(id).value().worker, 1022U);
+  EXPECT_TRUE(failed(backfill(options, times), ErrorCode::no_free_worker));
 }
 
 }  // namespace

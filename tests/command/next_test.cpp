@@ -28,7 +28,8 @@ class Next : public testing::Test {
 TEST_F(Next, PrintsOnlyIds) {
   const Outcome outcome = next({"-n", "5"});
   EXPECT_THAT(outcome.out, testing::MatchesRegex("([0-9]{19}\n){5}"));
-  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(lines_of(outcome.err), testing::ElementsAre(HasSubstr("made a new store")));
+  EXPECT_EQ(next({}).err, "");
   EXPECT_EQ(lines_of(next({}).out).size(), 1U);
   EXPECT_EQ(lines_of(next({"-n", "10,000"}).out).size(), 10'000U);
   EXPECT_EQ(next({"-n", "0"}).out, "");
@@ -58,9 +59,10 @@ TEST_F(Next, WritesEveryForm) {
 }
 
 TEST_F(Next, ReleasesItsNumberWhenTheReaderGoes) {
+  ASSERT_EQ(next({}).status, 0);
   const Outcome piped =
       Process({"bash", "-o", "pipefail", "-c",
-               R"("$0" next -n 1000000000000 --reserve 1h --state-dir "$1" | head -n 1)",
+               R"("$0" next -n 1000000000000 --worker 0 --reserve 1h --state-dir "$1" | head -n 1)",
                firn_path(), directory.path()})
           .wait();
   EXPECT_EQ(piped.status, 0);
@@ -83,6 +85,7 @@ TEST_F(Next, FailsWhenItsOutputIsClosed) {
 TEST_F(Next, ExitStatusTellsARetryFromAMistakeFromAFailure) {
   Options options = embedded_in(directory);
   options.reserve = 1h;
+  options.worker = 0;
   options.host_name = "line\nbreak";
   const Generator holder = Generator::open(options).value();
   const Outcome taken = next({"--worker", "0"});

@@ -33,21 +33,21 @@ TEST_F(StoreCommand, PrintsTheIdentityThatDoctorShowsAndAPinTakes) {
                               {"FIRN_STORE_ID", std::string(32, '0')}};
   EXPECT_EQ(run_firn({"init"}, pinned).status, 1);
   EXPECT_EQ(run_firn({"init", "--store-id", ""}, pinned).status, 0);
-  EXPECT_THAT(firn({"store", "accept", id}).err, HasSubstr("own identity"));
-  EXPECT_EQ(firn({"store", "accept", "yes"}).status, 2);
 }
 
-TEST_F(StoreCommand, AWipedStoreFailsTheDoctorUntilItIsAccepted) {
+TEST_F(StoreCommand, AWipedStoreFailsTheDoctorUntilItsSequencesAreConfirmed) {
   ASSERT_EQ(firn({"next"}).status, 0);
-  const std::string old_id = lines_of(firn({"store"}).out).at(0);
+  const std::string old_id = firn({"store"}).out;
   std::filesystem::remove(directory / "firn.db");
+  const Outcome next = firn({"next"});
+  EXPECT_EQ(next.status, 0);
+  EXPECT_THAT(next.err, HasSubstr("it has been wiped"));
+  EXPECT_NE(firn({"store"}).out, old_id);
   const Outcome wiped = firn({"doctor"});
   EXPECT_EQ(wiped.status, 1);
-  EXPECT_THAT(wiped.out, HasSubstr("firn store accept " + old_id));
-  EXPECT_THAT(firn({"next"}).err, HasSubstr("alarm store_changed raised"));
+  EXPECT_THAT(wiped.out, HasSubstr("firn recover --confirm"));
 
-  EXPECT_EQ(firn({"store", "accept", old_id}).status, 0);
-  EXPECT_EQ(firn({"store", "accept", old_id}).status, 0);
+  EXPECT_EQ(firn({"recover", "--confirm"}).status, 0);
   EXPECT_EQ(firn({"next"}).err, "");
   EXPECT_EQ(firn({"doctor"}).status, 0);
 }

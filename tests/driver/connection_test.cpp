@@ -67,16 +67,17 @@ TEST(Connection, ARenewalOvertakesThousandsOfRefills) {
   options.reserve = 1s;
   const Generator generator = Generator::open(options).value();
   const auto connection = connect(options);
+  const std::string key = "default/workers/" + std::to_string(generator.status().workers.at(0));
   std::string before;
   std::string after_a_few;
   std::latch answered(refills);
   {
     const BusyConnection busy(*connection);
-    before = store.records().at("default/workers/0");
+    before = store.records().at(key);
     for (int i = 0; i < refills; ++i) {
       connection->submit({Request::Kind::swap, "a/" + std::to_string(i), {}, "1"}, 60s,
                          [&, i](const Reply&) {
-                           if (i == 10) after_a_few = store.records().at("default/workers/0");
+                           if (i == 10) after_a_few = store.records().at(key);
                            answered.count_down();
                          });
     }
@@ -144,7 +145,7 @@ TEST(Connection, OfSwapsThatExpectTheSameValueOneIsSent) {
 /// A swap wins or loses as its value says, and is refused for any other.
 struct GroupingStore final : Store, GroupCommit {
   Result<std::optional<std::string>> read(std::string_view, Deadline) override {
-    return IdentityRecord{identity}.encode();
+    return Pulse{.id = identity}.encode();
   }
   Result<std::vector<Record>> list(std::string_view, Deadline) override {
     return std::vector<Record>();
@@ -194,7 +195,8 @@ class WaitingSwaps : public testing::Test {
 
   std::unique_ptr<GroupingStore> made = std::make_unique<GroupingStore>();
   GroupingStore& store = *made;
-  Connection connection{std::move(made), IdentityWatch({.pinned_id = store.identity})};
+  Connection connection{std::move(made), std::make_unique<PulseWatch>(
+                                             PulseWatch::Setup{.pinned_id = store.identity})};
 };
 
 TEST_F(WaitingSwaps, ShareCallsAndKeepTheirOwnOutcomes) {

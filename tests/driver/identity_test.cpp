@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include <firn/generator.hpp>
@@ -5,7 +6,7 @@
 #include <firn/sequence.hpp>
 
 #include "lib/driver/blocking_store.hpp"
-#include "lib/store/store_identity.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/heard_events.hpp"
@@ -26,11 +27,22 @@ class StoreIdentity : public testing::Test {
     options.on_event = heard.handler();
   }
 
-  std::string stored_id() const {
-    return IdentityRecord::decode(store.records().at(identity_key)).value().id;
+  Pulse pulse() const { return Pulse::decode(store.records().at(pulse_key)).value(); }
+  std::string stored_id() const { return pulse().id; }
+  /// As release 0.2 wrote it, before it was a pulse.
+  static MemoryStore::Records another_store(const std::string& replaces = "") {
+    return {{pulse_key, "firn=1 id=" + std::string(32, 'a') + " replaces=" + replaces}};
   }
-  static MemoryStore::Records another_store(std::vector<std::string> replaces = {}) {
-    return {{identity_key, IdentityRecord{std::string(32, 'a'), std::move(replaces)}.encode()}};
+  std::ptrdiff_t warnings(std::string_view words) const {
+    return std::ranges::count_if(heard.all(), [&](const Event& event) {
+      return event.severity == Severity::warning && event.message.find(words) != std::string::npos;
+    });
+  }
+  Result<std::uint64_t> first_of_a_new_sequence(const std::string& name) const {
+    Sequences sequences = Sequences::open(options).value();
+    if (auto made = sequences.create(name, {}); !made) return made.error();
+    auto sequence = sequences.get(name);
+    return sequence ? sequence->next() : sequence.error();
   }
   bool hears(Alarm alarm, const char* changes) const {
     return eventually([&] { return heard.changes_of(alarm) == changes; });
@@ -42,7 +54,7 @@ class StoreIdentity : public testing::Test {
   Options options = store.options();
 };
 
-TEST_F(StoreIdentity, IsMadeOnceByTheFirstWriter) {
+TEST_F(StoreIdentity, IsMadeAndAnnouncedOnceByTheFirstWriter) {
   EXPECT_TRUE(succeeded(Namespace::open(options).value().workers()));
   EXPECT_TRUE(succeeded(Sequences::open(options).value().list()));
   EXPECT_EQ(store.writes(), 0U);
@@ -51,7 +63,8 @@ TEST_F(StoreIdentity, IsMadeOnceByTheFirstWriter) {
   const std::string id = Generator::open(options).value().status().store_id;
   EXPECT_EQ(id, stored_id());
   EXPECT_EQ(Generator::open(options).value().status().store_id, id);
-  EXPECT_EQ(heard.changes_of(Alarm::store_changed), "");
+  EXPECT_EQ(warnings("made a new store at " + options.store), 1);
+  EXPECT_EQ(warnings("may have forgotten"), 0);
   const MemoryStore second;
   EXPECT_NE(Generator::open(second.options()).value().status().store_id, id);
 }
@@ -59,7 +72,7 @@ TEST_F(StoreIdentity, IsMadeOnceByTheFirstWriter) {
 TEST_F(StoreIdentity, IsGainedByAStoreThatHadNone) {
   const Id before = Generator::open(store.options()).value().next().value();
   MemoryStore::Records older = store.records();
-  older.erase(identity_key);
+  older.erase(pulse_key);
   store.restore(older);
   Generator generator = Generator::open(options).value();
   EXPECT_GT(generator.next().value(), before);
@@ -67,37 +80,61 @@ TEST_F(StoreIdentity, IsGainedByAStoreThatHadNone) {
   EXPECT_TRUE(generator.status().alarms.empty());
 }
 
-TEST_F(StoreIdentity, ASwapUnderARunningProcessIsAnAlarmUntilItIsAccepted) {
-  Generator generator = Generator::open(options).value();
-  const std::string first = stored_id();
-  store.restore(another_store());
-  ASSERT_TRUE(hears(Alarm::store_changed, "+"));
-  EXPECT_EQ(generator.status().store_id, std::string(32, 'a'));
-  EXPECT_THAT(generator.status().alarms, testing::Contains(testing::Field(
-                                             &ActiveAlarm::message, HasSubstr("accept " + first))));
-  EXPECT_TRUE(succeeded(generator.next()));
-
-  store.restore(another_store({first}));
-  EXPECT_TRUE(hears(Alarm::store_changed, "+-"));
+TEST_F(StoreIdentity, OneFromBeforeThePulseIsKeptAndIsNoLoss) {
+  store.restore(another_store(std::string(32, 'b') + "." + std::string(32, 'c')));
+  EXPECT_EQ(Generator::open(options).value().status().store_id, std::string(32, 'a'));
+  EXPECT_GT(pulse().revision, 0U);
+  EXPECT_EQ(pulse().lost, 0U);
+  EXPECT_EQ(warnings("store at"), 0);
+  EXPECT_EQ(first_of_a_new_sequence("orders").value(), 1U);
 }
 
-TEST_F(StoreIdentity, AWipeBetweenRunsIsAnAlarmOnlyOnAHostThatKnewTheStore) {
+TEST_F(StoreIdentity, ARunningProcessSeesAWipeOrAnotherStoreAndGoesOn) {
+  options.state_dir = "";
+  Generator generator = Generator::open(options).value();
+  std::ptrdiff_t losses = 0;
+  for (const auto& records : {MemoryStore::Records(), another_store()}) {
+    const Id before = generator.next().value();
+    const std::string old_id = stored_id();
+    store.restore(records);
+    ASSERT_TRUE(eventually([&] { return warnings("may have forgotten") > losses; }));
+    losses = warnings("may have forgotten");
+    EXPECT_NE(stored_id(), old_id);
+    EXPECT_TRUE(pulse().shows_loss());
+    EXPECT_GT(generator.next().value(), before);
+    EXPECT_TRUE(eventually([&] { return generator.status().store_id == stored_id(); }));
+    EXPECT_TRUE(failed(first_of_a_new_sequence("orders"), ErrorCode::store_regressed, "advance"));
+  }
+  EXPECT_EQ(heard.changes_of(Alarm::store_changed), "");
+}
+
+TEST_F(StoreIdentity, AHostThatKnewTheStoreShowsAWipeToAllOthers) {
   ASSERT_TRUE(succeeded(Generator::open(options)));
   store.restore({});
+  ASSERT_TRUE(succeeded(Generator::open(options).value().next()));
   ASSERT_TRUE(succeeded(Generator::open(options)));
-  ASSERT_TRUE(succeeded(Generator::open(options)));
-  EXPECT_EQ(heard.changes_of(Alarm::store_changed), "++");
+  EXPECT_EQ(warnings("it has been wiped"), 1);
   options.state_dir = directory / "another host";
-  EXPECT_TRUE(Generator::open(options).value().status().alarms.empty());
+  EXPECT_TRUE(failed(first_of_a_new_sequence("orders"), ErrorCode::store_regressed, "advance"));
 }
 
-TEST_F(StoreIdentity, PinningTheNewStoreAcceptsIt) {
+TEST_F(StoreIdentity, AHostShowsAWipeEvenAfterAnotherHasMadeTheStoreAnew) {
+  ASSERT_TRUE(succeeded(Generator::open(options)));
+  store.restore({});
+  Options stranger = options;
+  stranger.state_dir = directory / "another host";
+  ASSERT_TRUE(succeeded(Generator::open(stranger)));
+  EXPECT_EQ(pulse().lost, 0U);
+  ASSERT_TRUE(succeeded(Generator::open(options)));
+  EXPECT_TRUE(pulse().shows_loss());
+  EXPECT_EQ(warnings("it has been wiped"), 1);
+}
+
+TEST_F(StoreIdentity, APinIsReadAsItIsTyped) {
   ASSERT_TRUE(succeeded(Generator::open(options)));
   store.restore(another_store());
   options.store_id = " " + std::string(32, 'A') + "\n";
-  ASSERT_TRUE(succeeded(Generator::open(options)));
-  options.store_id = "";
-  ASSERT_TRUE(succeeded(Generator::open(options)));
+  EXPECT_EQ(Generator::open(options).value().status().store_id, std::string(32, 'a'));
   EXPECT_EQ(heard.changes_of(Alarm::store_changed), "");
 }
 
@@ -140,12 +177,15 @@ TEST_F(StoreIdentity, APinnedGeneratorStopsOnAnotherStoreAndGoesOnWithItsOwn) {
   EXPECT_TRUE(hears(Alarm::store_changed, "+-"));
 }
 
-TEST_F(StoreIdentity, ADamagedOneIsAnAlarmAndIsNotReplaced) {
-  store.restore({{identity_key, "firn=1 id=%22%0a replaces="}});
-  const Status status = Generator::open(options).value().status();
-  EXPECT_EQ(status.store_id, "");
-  EXPECT_THAT(status.alarms.at(0).message, HasSubstr("damaged"));
-  EXPECT_EQ(store.records().at(identity_key), "firn=1 id=%22%0a replaces=");
+TEST_F(StoreIdentity, ADamagedOneIsRefusedAndIsNotReplaced) {
+  const std::string whole = Pulse{.id = std::string(32, 'a'), .revision = 7}.encode();
+  for (const std::string& value :
+       {std::string("firn=1 id=%22%0a replaces="), whole.substr(0, whole.find(" broken="))}) {
+    const MemoryStore::Records damaged = {{pulse_key, value}};
+    store.restore(damaged);
+    EXPECT_TRUE(failed(Generator::open(options), ErrorCode::store_unavailable, "damaged"));
+    EXPECT_EQ(store.records(), damaged);
+  }
 }
 
 TEST_F(StoreIdentity, ASplitIsOneAlarmForManySequences) {

@@ -1,8 +1,11 @@
 #include <list>
 
+#include <firn/namespace.hpp>
+
 #include "lib/driver/blocking_store.hpp"
 #include "sequence/numbers.hpp"
 #include "servers/servers.hpp"
+#include "support/calm_store.hpp"
 
 namespace firn::test {
 namespace {
@@ -74,10 +77,14 @@ class SequencesOnStore : public testing::TestWithParam<const char*> {
     const std::string backup = store.read(key).value().value();
     take(sequence, 50);
     ASSERT_EQ(store.swap(key, store.read(key).value(), backup).value(), Swap::won);
+    ASSERT_TRUE(eventually([&] { return store.stored_pulse().value().value().unconfirmed != 0; }));
+    EXPECT_TRUE(failed(sequence.next(), ErrorCode::store_regressed, "advance"));
+    ASSERT_TRUE(succeeded(confirm_sequences(options)));
     std::uint64_t next = 0;
     ASSERT_TRUE(eventually([&] { return (next = sequence.next().value_or(0)) != 0; }));
     EXPECT_EQ(next, 51U);
     EXPECT_EQ(sequence.status().alarms.at(0).alarm, Alarm::store_regressed);
+    make_calm(options);
   }
 
   void a_partitioned_process_gets_no_block() const {

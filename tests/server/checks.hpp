@@ -13,6 +13,7 @@
 #include "lib/platform/descriptor.hpp"
 #include "server/raw_connection.hpp"
 #include "server/serve_process.hpp"
+#include "support/calm_store.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {
@@ -39,7 +40,10 @@ bool rising(const std::vector<Value>& values) {
 /// An embedded store that a test can put out of reach, as a long backup would, by locking its file.
 class LockableStore {
  public:
-  LockableStore() { EXPECT_TRUE(succeeded(space().init())); }
+  LockableStore() {
+    make_calm({.store = "sqlite:" + path_});
+    EXPECT_TRUE(succeeded(space().init()));
+  }
 
   Namespace space() const { return Namespace::open({.store = "sqlite:" + path_}).value(); }
 

@@ -1,6 +1,7 @@
 // The server against its published descriptions: OpenAPI, Prometheus's rules and the manual.
 #include <set>
 
+#include "lib/platform/clock.hpp"
 #include "server/checks.hpp"
 
 namespace firn::test {
@@ -88,8 +89,8 @@ TEST(OpenApi, DescribesEveryReply) {
 TEST(Status, ShowsTheNodeThePoolAndTheSequences) {
   const LockableStore store;
   store.run({"sequence", "create", "orders", "--max", "1000"});
-  const ServeProcess server(store.with({"--host-name", "web-1"}));
-  const ServeProcess other(store.with({"--host-name", "web-2"}));
+  const ServeProcess server(store.with({"--host-name", "web-1", "--worker", "0"}));
+  const ServeProcess other(store.with({"--host-name", "web-2", "--worker", "1"}));
   HttpClient client = server.client();
   client.get("/v1/ids/batch?count=7");
   client.post("/v1/sequences/orders/next?count=3");
@@ -132,7 +133,8 @@ TEST(Status, ShowsTheStoresIdentityAFenceAndClientsClaims) {
         [&] { return client.get("/v1/status").body.find(part) != std::string::npos; });
   };
   EXPECT_TRUE(shows(R"("host":"app-1","pid":7,"remote":true)"));
-  store.run({"workers", "fence"});
+  const Id ahead = Layout().compose(to_timestamp(wall_now()) + std::chrono::hours(1), 0, 0).value();
+  store.run({"workers", "fence", "--above", std::to_string(ahead.bits())});
   EXPECT_TRUE(shows(R"("fence":"2)"));
 }
 

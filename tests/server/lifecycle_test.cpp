@@ -81,7 +81,8 @@ TEST(Starting, KeepsTheEmbeddedStoreOffTheNetworkUnlessToldWhyItIsSafe) {
 
 TEST(Starting, WarnsThatSeparateWorkerNumbersDoNotKeepSequencesApart) {
   EXPECT_THAT(ServeProcess({"--worker", "3"}).stop().err, HasSubstr("but not sequences"));
-  EXPECT_THAT(ServeProcess({"--worker", "3", "--single-host"}).stop().err,
+  const LockableStore store;
+  EXPECT_THAT(ServeProcess(store.with({"--worker", "3", "--single-host"})).stop().err,
               Not(HasSubstr("warning")));
 }
 

@@ -67,7 +67,8 @@ TEST_F(Namespaces, EachHasItsOwnLayoutLanesAndSequences) {
   EXPECT_EQ(client->post("/v1/sequences/orders/next").body, R"(["10"])");
   EXPECT_EQ(client->post(in("shop", "sequences/orders/next")).body, R"(["500"])");
   EXPECT_EQ(client->get(in("shop", "api/segment/get/orders")).body, "501");
-  EXPECT_THAT(client->get(in("shop", "status")).body, HasSubstr(R"("workers":["0","1"])"));
+  EXPECT_THAT(client->get(in("shop", "status")).body,
+              testing::ContainsRegex(R"("workers":\["[0-9]+","[0-9]+"\])"));
   EXPECT_EQ(client->metric("firn_ids_total"), 2);
   EXPECT_EQ(client->metric(R"(firn_ids_total{id_namespace="shop"})"), 3);
   EXPECT_TRUE(refused(client->post(in("Shop", "ids")), 404, "unknown_namespace"));

@@ -107,7 +107,8 @@ TEST(PoolShares, AProcessGetsHalfAHostThreeQuartersAndAFleetTheRest) {
 }
 
 TEST(PoolShares, CallersWithoutANameAreOneAndAReleaseMakesRoom) {
-  const ServeProcess server({"--workers", "0-15", "--reserve", "5m"});
+  const LockableStore store;
+  const ServeProcess server(store.with({"--workers", "0-15", "--reserve", "5m"}));
   HttpClient client = server.client();
   ASSERT_TRUE(eventually([&] { return client.metric("firn_pool_workers") == 16; }));
   const auto claim = [&](int) {

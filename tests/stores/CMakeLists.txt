@@ -1,7 +1,7 @@
 firn_add_test(stores WHOLE LINK firn_test_servers SQLite::SQLite3 SOURCES
   sqlite_test.cpp
   compatibility_test.cpp config_test.cpp contract_test.cpp etcd_test.cpp fault_test.cpp fixture.cpp
-  groups_test.cpp identity_test.cpp
+  groups_test.cpp identity_test.cpp mark_test.cpp
   generator_test.cpp mysql_test.cpp postgresql_test.cpp sql_test.cpp tls_test.cpp zookeeper_test.cpp)
 if(TARGET stores_test)
   add_dependencies(stores_test firn_command)
@@ -14,12 +14,13 @@ firn_add_test(replication WHOLE LINK firn_test_servers SOURCES fixture.cpp repli
 firn_add_test(sql_setups WHOLE LINK firn_test_servers
   SOURCES fixture.cpp postgresql_table_test.cpp sql_url_test.cpp)
 if(TARGET sql_setups_test)
+  add_dependencies(replication_test firn_command)
   add_dependencies(sql_setups_test firn_command)
 endif()
 
 firn_add_test(kubernetes WHOLE LABEL release_only LINK firn_test_servers firn_test_http SOURCES
   contract_test.cpp fault_test.cpp fixture.cpp generator_test.cpp identity_test.cpp
-  kubernetes_deploy_test.cpp kubernetes_test.cpp)
+  kubernetes_deploy_test.cpp kubernetes_test.cpp mark_test.cpp)
 if(TARGET kubernetes_test)
   add_dependencies(kubernetes_test firn_command)
   target_compile_definitions(kubernetes_test PRIVATE FIRN_KUBERNETES_TESTS)

@@ -1,5 +1,5 @@
-// Stores as version 0.1 left them, loaded with each server's own tools. Every later version must
-// open them: add a directory for a new format, and never rewrite one.
+// Stores as earlier versions left them, loaded with each server's own tools. Every later version
+// must open them: add a directory for a new format, and never rewrite one.
 #include <filesystem>
 
 #include <firn/firn.hpp>
@@ -32,9 +32,19 @@ class Compatibility : public StoreTest {
     } else if (store == "zookeeper") {
       shared<ZooKeeperServer>().shell(read_file(saved("zookeeper.txt")));
     } else {
-      dynamic_cast<SqlServer&>(server).sql("DROP TABLE IF EXISTS firn_records;\n" +
-                                           read_file(saved(store + ".sql")));
+      const auto& database = dynamic_cast<SqlServer&>(server);
+      drop_records(database);
+      database.sql(read_file(saved(store + ".sql")));
     }
+    return server.url();
+  }
+
+  std::string empty_store() const {
+    if (GetParam() == "sqlite") return "sqlite:" + directory / "firn.db";
+    Server& server = shared_server(GetParam());
+    const auto* database = dynamic_cast<SqlServer*>(&server);
+    if (database == nullptr) return server.url() + "/" + fresh_name();
+    drop_records(*database);
     return server.url();
   }
 
@@ -65,6 +75,31 @@ TEST_P(Compatibility, AStoreOfTheFirstVersionOpensWhole) {
     EXPECT_TRUE(succeeded(Generator::open(options).value().next()));
   }
 
+  EXPECT_EQ(Sequence::open(options, "orders").value().next().value(), 1003);
+  EXPECT_EQ(Sequence::open(options, "invoices").value().next_text().value(), "INV-00003");
+}
+
+// Version 0.2 changed only the records, which are the same in every store. These were saved after
+// `firn recover`, so the sequences bear its marks.
+TEST_P(Compatibility, AStoreThatTheSecondVersionHasRecoveredOpensWhole) {
+  Options options;
+  options.store = empty_store();
+  options.namespace_name = "shop";
+  options.create = false;
+  options.store_timeout = 20s;
+  const auto store = open_store(options.store);
+  const auto lines = lines_of(read_file(source_path("tests/stores/saved/0.2/records.txt")));
+  for (std::size_t i = 0; i < lines.size(); i += 2) {
+    ASSERT_EQ(swap_outcome(*store, lines[i], {}, lines.at(i + 1)), "won");
+  }
+
+  const PoolInfo pool = Namespace::open(options).value().workers().value();
+  EXPECT_EQ(pool.assigned.to_string(), "0-99");
+  EXPECT_TRUE(pool.fence);
+  EXPECT_EQ(pool.workers.at(0).host, "web 1");
+  Generator generator = Generator::open(options).value();
+  EXPECT_TRUE(succeeded(generator.next()));
+  EXPECT_THAT(lines.at(1), testing::HasSubstr(" id=" + generator.status().store_id));
   EXPECT_EQ(Sequence::open(options, "orders").value().next().value(), 1003);
   EXPECT_EQ(Sequence::open(options, "invoices").value().next_text().value(), "INV-00003");
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "stores/fixture.hpp"
+#include "support/calm_store.hpp"
 
 namespace firn::test {
 namespace {
@@ -20,6 +21,7 @@ TEST_P(FullPool, AllOpenAtOnceAndTheNextIsRefused) {
   // So that no number comes free on a slow machine.
   options.reserve = 5min;
   options.open_timeout = 4min;
+  make_calm(options);
   Fleet fleet(options, 1024);
   std::cout << "1,024 generators opened on " << GetParam() << " in " << fleet.time_to_open.count()
             << " s\n";
@@ -40,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(Stores, FullPool, all_stores(), store_name);
 TEST(PgBouncerInTransactionMode, CarriesHundredsOfProcessesOnFiveConnections) {
   constexpr std::size_t count = 250;
   auto& database = shared<PostgresServer>();
-  database.sql("DROP TABLE IF EXISTS firn_records");
+  drop_records(database);
   const PgBouncer bouncer(database);
   std::list<Process> clients;
   while (clients.size() < count) {

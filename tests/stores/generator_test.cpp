@@ -5,6 +5,7 @@
 #include <firn/firn.hpp>
 
 #include "stores/fixture.hpp"
+#include "support/calm_store.hpp"
 
 namespace firn::test {
 namespace {
@@ -61,6 +62,7 @@ class ClassicPool : public testing::Test {
     options.datacenter = 3;
     options.host_name = "firn-host";
     options.reserve = 1s;
+    make_calm(options);
   }
 
   // What a classic generator does: it takes the lowest number that has no node.
@@ -117,6 +119,7 @@ TEST_F(ClassicPool, FirnAndClassicGeneratorsKeepOffEachOthersNumbers) {
 }
 
 TEST_F(ClassicPool, TheNodeIsMadeAgainAfterTheSessionExpires) {
+  options.workers = WorkerSet({{0, 1}});
   auto generator = Generator::open(options).value();
   const Id before = generator.next().value();
   expire_session_holding(0);
@@ -126,6 +129,7 @@ TEST_F(ClassicPool, TheNodeIsMadeAgainAfterTheSessionExpires) {
 }
 
 TEST_F(ClassicPool, ANumberThatAClassicGeneratorTookMeanwhileIsLeft) {
+  options.workers = WorkerSet({{0, 1}});
   auto generator = Generator::open(options).value();
   const Id before = generator.next().value();
   expire_session_holding(0);
@@ -142,6 +146,7 @@ TEST_F(ClassicPool, ANumberThatAClassicGeneratorTookMeanwhileIsLeft) {
 
 TEST_F(ClassicPool, OtherNamespacesMakeNoNodes) {
   options.namespace_name = "other";
+  options.worker = 0;
   const auto generator = Generator::open(options).value();
   EXPECT_EQ(holder_of(0), "nobody");
 }

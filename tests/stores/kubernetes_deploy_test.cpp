@@ -13,10 +13,10 @@ namespace {
 class KubernetesManual : public testing::Test {
  protected:
   /// Runs the page's block that starts with this comment. kubectl's warnings count as failures.
-  std::string follow(const std::string& step, const std::string& page = "kubernetes.md") {
+  std::string follow(const std::string& step) {
     const std::string script = "export PATH=" + KubernetesServer::programs() + ":$PATH; cd " +
                                source_path("") + "; exec 2>&1\n" +
-                               manual_block(page, "# " + step + "\n");
+                               manual_block("kubernetes.md", "# " + step + "\n");
     Environment environment = server.administrator();
     environment.insert(variables.begin(), variables.end());
     environment.insert(quick.begin(), quick.end());
@@ -70,8 +70,7 @@ class KubernetesManual : public testing::Test {
   KubernetesServer& server = shared<KubernetesServer>();
   KubectlProxy proxy{server};
   TempDir files;
-  Environment variables = {{"BACKUP", files / "backup"},
-                           {"RESTORED", KubectlProxy::url_via(proxy.port(), "firn")}};
+  Environment variables = {{"BACKUP", files / "backup"}};
   Environment quick = {{"FIRN_RESERVE", "4s"},
                        {"FIRN_MAX_SKEW", "2s"},
                        {"FIRN_SEQUENCE_OUTAGE", "1s"},
@@ -110,14 +109,18 @@ TEST_F(KubernetesManual, InstallsBacksUpAndRestores) {
   follow("Shut the nodes out");
   server.await_access("firn", false);
   follow("Restore");
-  EXPECT_EQ(value_of(*open_store(variables["RESTORED"]), "default/workers/0"), "(none)");
-  follow("Recover", "restoring.md");
+  EXPECT_THAT(open_store(KubectlProxy::url_via(proxy.port(), "firn"))
+                  ->list("default/workers", patiently())
+                  .value(),
+              testing::IsEmpty());
   follow("Let the nodes in");
   server.await_access("firn", true);
 
+  EXPECT_THAT(run_firn({"sequence", "next", "orders"}, pod).err,
+              testing::HasSubstr("store_regressed"));
+  ASSERT_EQ(run_firn({"sequence", "advance", "orders", "--to", "100000", "--yes"}, pod).status, 0);
   const ServeProcess newcomer({}, pod);
   for (const ServeProcess* node : {&newcomer, &first, &second, &newcomer}) take_from(*node);
-  EXPECT_THAT(follow("Check", "restoring.md"), testing::HasSubstr("orders"));
 }
 
 TEST(KubernetesScraping, PrometheusTakesTheConfiguration) {

@@ -10,6 +10,7 @@
 #include <firn/firn.hpp>
 
 #include "lib/platform/system.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "servers/loopback.hpp"
 #include "stores/fixture.hpp"
 #include "support/heard_events.hpp"
@@ -71,9 +72,9 @@ class KubernetesStore : public testing::Test {
 };
 
 TEST_F(KubernetesStore, OutsideAPodTheSettingsGiveAll) {
-  const Outcome outcome =
-      run_firn({"next", "--store", address + "/" + name, "--store-ca", account + "/ca.crt",
-                "--store-password-file", account + "/token", "--store-timeout", "20s"});
+  const Outcome outcome = run_firn({"next", "--worker", "0", "--store", address + "/" + name,
+                                    "--store-ca", account + "/ca.crt", "--store-password-file",
+                                    account + "/token", "--store-timeout", "20s"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(value_of(*open_store(url), "default/workers/0"), HasSubstr("released=1"));
 }
@@ -85,7 +86,7 @@ TEST_F(KubernetesStore, InAPodTheBareUrlIsEnough) {
     echo mounted
     pod=/var/run/secrets/kubernetes.io/serviceaccount
     mkdir -p $pod && cp -r "$1" $pod/..data && ln -s ..data/ca.crt ..data/namespace ..data/token $pod
-    exec "$0" next --store kubernetes:// --store-timeout 20s)";
+    exec "$0" next --worker 0 --store kubernetes:// --store-timeout 20s)";
   const Outcome outcome =
       Process({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, firn_path(), account},
               {{"KUBERNETES_SERVICE_HOST", "127.0.0.1"},
@@ -164,7 +165,7 @@ TEST_F(KubernetesStore, AListingOfSeveralPagesIsWholeAndARenewalIsOneRequest) {
 }
 
 TEST_F(KubernetesStore, ADeletedRecordIsRefusedUntilTheStoreIsRecovered) {
-  ASSERT_EQ(firn({"next"}).status, 0);
+  ASSERT_EQ(firn({"next", "--worker", "0"}).status, 0);
   ASSERT_EQ(firn({"sequence", "create", "orders"}).status, 0);
   kubectl({"delete", lease_of("default-workers-0"), lease_of("default-sequences-orders")});
   EXPECT_THAT(firn({"next"}).err, HasSubstr("default/workers/0 has been deleted"));
@@ -175,8 +176,10 @@ TEST_F(KubernetesStore, ADeletedRecordIsRefusedUntilTheStoreIsRecovered) {
 
   const Outcome recovered = firn({"recover"});
   ASSERT_EQ(recovered.status, 0) << recovered.err;
-  EXPECT_THAT(firn({"next"}).err, HasSubstr("fence"));
   EXPECT_THAT(open_store(url)->list("default/workers", patiently()).value(), testing::IsEmpty());
+  EXPECT_EQ(firn({"next"}).status, 0);
+  ASSERT_EQ(firn({"sequence", "create", "orders"}).status, 0);
+  EXPECT_THAT(firn({"sequence", "next", "orders"}).err, HasSubstr("store_regressed"));
 }
 
 TEST_F(KubernetesStore, ARunningOwnerRaisesAnAlarmAndPutsItsRecordBack) {
@@ -188,15 +191,19 @@ TEST_F(KubernetesStore, ARunningOwnerRaisesAnAlarmAndPutsItsRecordBack) {
   const auto has_raised = [&](Alarm alarm) {
     return eventually([&] { return heard.changes_of(alarm).starts_with('+'); });
   };
-  kubectl({"delete", "--wait=false", lease_of(options.namespace_name + "-workers-0")});
+  kubectl({"delete", "--wait=false",
+           lease_of(options.namespace_name + "-workers-" + std::to_string(number_of(owner)))});
   EXPECT_TRUE(has_raised(Alarm::store_regressed));
   const auto store = open_store(url);
   EXPECT_TRUE(eventually(
       [&] { return store->list(options.namespace_name + "/workers", patiently()).has_value(); }));
 
-  EXPECT_EQ(heard.changes_of(Alarm::store_changed), "");
+  const std::string first_id = owner.status().store_id;
   kubectl({"delete", "--wait=false", "leases", "--all"});
-  EXPECT_TRUE(has_raised(Alarm::store_changed));
+  EXPECT_TRUE(eventually([&] {
+    const auto pulse = Pulse::decode(value_of(*store, pulse_key));
+    return pulse && pulse->id != first_id && pulse->unconfirmed != 0 && owner.status().ready;
+  }));
 }
 
 // A server that turns every request away for an hour, which firn cuts to a minute.

@@ -24,7 +24,8 @@ TEST_P(Replication, NoWriteIsLostInSwitchoversAndFailOvers) {
     }));
   }
   EXPECT_EQ(
-      pair.primary().sql("SELECT record_value FROM firn_records WHERE record_key = '" + key + "'"),
+      sql_on_records(pair.primary(),
+                     "SELECT record_value FROM firn_records WHERE record_key = '" + key + "'"),
       "4");
 }
 
@@ -35,6 +36,26 @@ TEST_P(Replication, ANodeThatStartsAfterASwitchoverGetsAnotherNumber) {
   pair.switch_over();
   const Generator second = Generator::open(options).value();
   EXPECT_NE(number_of(first), number_of(second));
+}
+
+TEST_P(Replication, TheMarkShowsTheSynchronousReplicaAndThatItHasTakenOver) {
+  const auto store = open_store(pair.url());
+  ASSERT_EQ(swap_outcome(*store, key, {}, "0"), "won");
+  const StoreMark before = store->mark(patiently()).value();
+  EXPECT_EQ(before.replication, StoreMark::Replication::synchronous);
+  pair.fail_over();
+  ASSERT_EQ(value_of(*store, key), "0");
+  const StoreMark after = store->mark(patiently()).value();
+  EXPECT_NE(after.primary, before.primary);
+  EXPECT_EQ(after.lineage, before.lineage);
+}
+
+TEST(AsynchronousReplica, MakesTheDoctorWarn) {
+  const PostgresServer primary;
+  const auto doctor = [&] { return run_firn({"doctor", "--store", primary.url()}).out; };
+  EXPECT_THAT(doctor(), testing::HasSubstr("ok    memory"));
+  const PostgresServer standby({}, primary);
+  EXPECT_TRUE(eventually([&] { return doctor().find("warn  memory") != std::string::npos; }));
 }
 
 INSTANTIATE_TEST_SUITE_P(Stores, Replication, testing::Values("mysql", "postgresql"), store_name);

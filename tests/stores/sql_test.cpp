@@ -11,7 +11,7 @@ namespace {
 
 class Sql : public StoreTest {
  protected:
-  void SetUp() override { server.sql("DROP TABLE IF EXISTS firn_records"); }
+  void SetUp() override { drop_records(server); }
 
   bool mysql = GetParam() == "mysql";
   SqlServer& server = dynamic_cast<SqlServer&>(shared_server(GetParam()));
@@ -65,7 +65,7 @@ TEST_P(Sql, ARotatedPasswordIsReadAtTheNextConnection) {
 TEST_P(Sql, RivalsMakeTheTableAtOnce) {
   // In only some rounds is the table made in the middle of a rival's checks.
   for (int round = 0; round < 30; ++round) {
-    server.sql("DROP TABLE IF EXISTS firn_records");
+    drop_records(server);
     std::vector<std::string> outcomes(8);
     std::latch connected(std::ssize(outcomes));
     {
@@ -117,36 +117,38 @@ TEST_P(Sql, ATableThatStopsBeingDurableTakesNoMoreWrites) {
   const auto second = open_store(server.url());
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
   ASSERT_EQ(value_of(*second, "a/key"), "1");
-  server.sql(mysql ? "ALTER TABLE firn_records ENGINE = MyISAM"
-                   : "ALTER TABLE firn_records SET UNLOGGED");
+  sql_on_records(server, mysql ? "ALTER TABLE firn_records ENGINE = MyISAM"
+                               : "ALTER TABLE firn_records SET UNLOGGED");
   const char* const cause = mysql ? "MyISAM" : "UNLOGGED";
   EXPECT_TRUE(failed_for_good(store->swap("a/key", "1", "2", patiently()), cause));
   EXPECT_TRUE(failed_for_good(second->swap("b/key", {}, "2", patiently()), cause));
-  EXPECT_EQ(server.sql("SELECT * FROM firn_records"), "a/key\t1");
+  EXPECT_EQ(sql_on_records(server, "SELECT * FROM firn_records"), "a/key\t1");
   EXPECT_EQ(swap_outcome(*open_store(server.url() + "?require_durable=false"), "a/key", "1", "2"),
             "won");
 }
 
 TEST_P(Sql, ACopyOfTheTableWithoutItsKeyOrAViewIsRefused) {
   ASSERT_EQ(swap_outcome(*store, "a/key", {}, "1"), "won");
-  server.sql(
+  sql_on_records(
+      server,
       "ALTER TABLE firn_records RENAME TO original; "
       "CREATE TABLE firn_records AS SELECT * FROM original; GRANT ALL ON firn_records TO firn");
   EXPECT_TRUE(
       failed_for_good(store->swap("a/key", {}, "2", patiently()), mysql ? "key" : "unique"));
-  server.sql(mysql ? "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value(9))"
-                   : "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value)");
+  sql_on_records(server,
+                 mysql ? "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value(9))"
+                       : "CREATE UNIQUE INDEX wider ON firn_records (record_key, record_value)");
   EXPECT_TRUE(
       failed_for_good(store->swap("a/key", {}, "2", patiently()), mysql ? "key" : "unique"));
-  server.sql("ALTER TABLE firn_records ADD PRIMARY KEY (record_key)");
+  sql_on_records(server, "ALTER TABLE firn_records ADD PRIMARY KEY (record_key)");
   EXPECT_EQ(swap_outcome(*store, "a/key", {}, "2"), "lost");
   EXPECT_EQ(swap_outcome(*store, "b/key", {}, "2"), "won");
-  server.sql(
-      "DROP TABLE firn_records; CREATE VIEW firn_records AS SELECT * FROM original; "
-      "GRANT ALL ON firn_records TO firn");
+  sql_on_records(server,
+                 "DROP TABLE firn_records; CREATE VIEW firn_records AS SELECT * FROM original; "
+                 "GRANT ALL ON firn_records TO firn");
   EXPECT_TRUE(failed_for_good(store->swap("c/key", {}, "2", patiently()), "view"));
   EXPECT_TRUE(failed_for_good(store->swap("a/key", "1", "2", patiently()), "view"));
-  server.sql("DROP VIEW firn_records; DROP TABLE original");
+  sql_on_records(server, "DROP VIEW firn_records; DROP TABLE original");
 }
 
 TEST_P(Sql, TwoAddressesOfOneServerAreNoRivals) {

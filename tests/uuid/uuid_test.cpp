@@ -183,7 +183,7 @@ TEST(Uuid, AForkedChildRepeatsNoneOfItsParents) {
 TEST(Uuid, AfterReopeningASnapshotsBitsAreNotReplayed) {
   RandomBits bits;
   const auto next = [&] {
-    bits.make_current();
+    bits.make_current(1);
     return bits.take();
   };
   next();
@@ -191,6 +191,17 @@ TEST(Uuid, AfterReopeningASnapshotsBitsAreNotReplayed) {
   ASSERT_EQ(next(), snapshot.take());
   reopen_uuids();
   EXPECT_NE(next(), snapshot.take());
+}
+
+TEST(Uuid, CopiesOfAProcessPartWaysInTheNextSecond) {
+  RandomBits bits;
+  bits.make_current(1);
+  bits.take();
+  RandomBits copy = bits;
+  ASSERT_EQ(bits.take(), copy.take());
+  bits.make_current(2);
+  copy.make_current(2);
+  EXPECT_NE(bits.take(), copy.take());
 }
 
 TEST(UuidCommand, PrintsEitherVersion) {

@@ -1,0 +1,112 @@
+// What each real store tells of the server behind it, and how it connects anew.
+#include "lib/driver/blocking_store.hpp"
+#include "stores/fixture.hpp"
+
+namespace firn::test {
+namespace {
+
+/// As a new process on a new host sees it, which has only the mark to go by.
+Pulse pulse_at(const std::string& url) {
+  return *BlockingStore::open(options_for(url))->pulse({.fresh = true}).value();
+}
+
+void use_once(const std::string& url) { ASSERT_TRUE(succeeded(Generator::open(options_for(url)))); }
+
+using Marks = StoreTest;
+
+TEST_P(Marks, StayTheSameOverARestart) {
+  const std::string url = shared_url(GetParam());
+  use_once(url);
+  const auto mark = [&] {
+    const auto store = open_store(url);
+    EXPECT_TRUE(eventually([&] { return store->read(pulse_key, patiently()).has_value(); }));
+    return store->mark(patiently()).value();
+  };
+  const StoreMark before = mark();
+  EXPECT_EQ((before.lineage + before.primary).empty(), GetParam() == "zookeeper");
+  EXPECT_EQ(before.replication, StoreMark::Replication::none);
+  const PulseRevision lost = pulse_at(url).lost;
+
+  if (GetParam() != "sqlite") shared_server(GetParam()).restart();
+  const StoreMark after = mark();
+  EXPECT_EQ(after.lineage, before.lineage);
+  EXPECT_EQ(after.primary, before.primary);
+  EXPECT_EQ(after.rebuilt, std::nullopt);
+  EXPECT_EQ(pulse_at(url).lost, lost);
+}
+
+INSTANTIATE_TEST_SUITE_P(Stores, Marks, all_stores(), store_name);
+
+using Reconnecting = StoreTest;
+
+TEST_P(Reconnecting, MakesOneNewConnectionAndLosesNothing) {
+  const Server& server = shared_server(GetParam());
+  const Proxy proxy(server.port());
+  const auto store = open_store(server.url_via({proxy.port()}));
+  const std::string key = fresh_name() + "/key";
+  ASSERT_EQ(swap_outcome(*store, key, {}, "0"), "won");
+  for (int round = 0; round < 3; ++round) {
+    const std::uint64_t connections = proxy.connections();
+    store->reconnect(patiently());
+    EXPECT_EQ(swap_outcome(*store, key, std::to_string(round), std::to_string(round + 1)), "won");
+    EXPECT_EQ(value_of(*store, key), std::to_string(round + 1));
+    EXPECT_EQ(proxy.connections(), connections + 1);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Stores, Reconnecting, network_stores(), store_name);
+
+#ifndef FIRN_KUBERNETES_TESTS
+
+TEST(ReconnectingToZooKeeper, LeavesNoMomentInWhichAClassicGeneratorCouldTakeANode) {
+  const std::string url = shared_url("zookeeper") + "/" + fresh_name();
+  const auto store = open_store(url);
+  const auto rival = open_store(url);
+  ASSERT_EQ(store->nodes()->hold("/pool/0", "firn", "own", patiently()).value(), std::nullopt);
+  store->reconnect(patiently());
+  EXPECT_EQ(rival->nodes()->hold("/pool/0", "classic", "rival", patiently()).value(), "firn");
+  EXPECT_EQ(store->nodes()->hold("/pool/0", "firn", "own", patiently()).value(), std::nullopt);
+}
+
+TEST(MarkOfACopy, ShowsAPostgresqlDumpThatIsLoadedAtOnce) {
+  const auto& server = shared<PostgresServer>();
+  drop_records(server);
+  use_once(server.url());
+  server.sql("VACUUM FULL firn_store.firn_records");
+  EXPECT_EQ(pulse_at(server.url()).lost, 0U);
+  server.sql(output_of({"pg_dump", "--clean", "--schema=firn_store", server.url()}));
+  EXPECT_NE(pulse_at(server.url()).unconfirmed, 0U);
+  drop_records(server);
+}
+
+TEST(MarkOfACopy, ShowsAMysqlDumpThatIsOlderThanTheLongestQuiet) {
+  const auto& server = shared<MariaDbServer>();
+  drop_records(server);
+  use_once(server.url());
+  const auto store = open_store(server.url());
+  Pulse old = pulse_at(server.url());
+  old.at -= 1min;
+  ASSERT_EQ(swap_outcome(*store, pulse_key, value_of(*store, pulse_key), old.encode()), "won");
+  const std::string dump = output_of({"mariadb-dump", "--no-defaults", "--user=root",
+                                      "--socket=" + server.socket_path(), "firn", "firn_records"});
+  // Within seconds of the server's start, the table's time says nothing.
+  ASSERT_TRUE(eventually([&] {
+    server.sql(dump);
+    return store->mark(patiently()).value().rebuilt.has_value();
+  }));
+  EXPECT_NE(pulse_at(server.url()).unconfirmed, 0U);
+  drop_records(server);
+}
+
+TEST(MarkOfACopy, ShowsRecordsThatAreLoadedIntoAnotherEtcd) {
+  use_once(shared_url("etcd"));
+  const EtcdServer other;
+  const std::string pulse = value_of(*open_store(shared_url("etcd")), pulse_key);
+  ASSERT_EQ(swap_outcome(*open_store(other.url()), pulse_key, {}, pulse), "won");
+  EXPECT_GT(pulse_at(other.url()).unconfirmed, Pulse::decode(pulse).value().revision);
+}
+
+#endif
+
+}  // namespace
+}  // namespace firn::test
