@@ -170,13 +170,11 @@ class SqliteStore final : public Store, public GroupCommit {
   // The file appears whole or not at all, so an empty one always means damage.
   Result<void> create() const {
     const std::filesystem::path directory = std::filesystem::path(path_).parent_path();
-    const std::error_code error = make_private_directories(directory);
-    if (error) return unusable(path_, "cannot be made: " + error.message());
-
     const std::string draft = fmt::format("{}.{:016x}.new", path_, system_random());
     // SQLite gives each journal the mode of this file.
-    if (!make_private_file(draft))
+    if (!make_private_directories(directory) || !make_private_file(draft)) {
       return unusable(path_, "cannot be made: " + describe_errno(errno));
+    }
     // Where the file is moved by linking, nobody may meet it while it has two names.
     LockedFile file(draft);
     Result<void> made = write_empty_store(draft);
