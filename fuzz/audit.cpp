@@ -1,9 +1,12 @@
-// The auditor's input.
+// The input of the file tools and of the server's decoder.
+#include <array>
+
+#include "input/answers.hpp"
+#include "input/rows.hpp"
+#include "input/text_window.hpp"
+#include "input/time_format.hpp"
 #include "target.hpp"
 #include "tools/audit/auditor.hpp"
-#include "tools/input/rows.hpp"
-#include "tools/input/text_window.hpp"
-#include "tools/input/time_format.hpp"
 
 namespace firn::fuzz {
 namespace {
@@ -15,10 +18,12 @@ Result<audit::Report> audit_text(std::string_view text, audit::AuditOptions opti
 }
 
 void test_counts_add_up(std::string_view input) {
+  constexpr std::array<std::optional<Notation>, 5> forms = {
+      std::nullopt, Notation::decimal, Notation::hex, Notation::base32, Notation::ulid};
   const auto report =
-      audit_text(input, {.notation = {static_cast<audit::Notation::Kind>(input.size() % 11 % 3),
-                                      static_cast<TextForm>(input.size() % 5 % 3)},
-                         .column = input.size() % 7 == 0 ? "2" : "",
+      audit_text(input, {.query = {.values = static_cast<input::Values>(input.size() % 11 % 3),
+                                   .from = forms.at(input.size() % forms.size()),
+                                   .column = input.size() % 7 == 0 ? "2" : ""},
                          .limit = 3});
   if (!accepted(report)) return;
   REQUIRE(report->ids == report->files.at(0).ids);
@@ -44,7 +49,7 @@ void test_quoted_cell_stays_text(std::string_view input) {
   }
   const std::string text =
       "sep=,\nid,note\n1050118621198921728,\"" + note + "\"\n1050118621198921728,\n";
-  const audit::Report report = audit_text(text, {.column = "id"}).value();
+  const audit::Report report = audit_text(text, {.query = {.column = "id"}}).value();
   REQUIRE(report.ids == 2 && report.bad.count == 0);
   REQUIRE(report.listed.at(0).places.at(1).line == input::count_line_ends(text));
 }
@@ -74,11 +79,25 @@ void test_report_in_chunks(std::string_view input) {
   REQUIRE(audit::format_json(*whole) == audit::format_json(std::move(auditor).finish({})));
 }
 
+void test_decoding(std::string_view input) {
+  static const input::Decoding decoding{.now = parse_time("2026-01-01").value()};
+  const auto decode = [](const input::FoundId& id) -> Result<void> {
+    if (const auto line = input::decode_found(id, decoding); accepted(line)) {
+      require_fit_message(*line);
+    }
+    return {};
+  };
+  static_cast<void>(
+      accepted(input::read_ids(bytes_from_memory(input), {.take_all = true}, decode)));
+}
+
 void test_time_formats(std::string_view input) {
-  for (const char* format : {"", "unix", "unix_ns", "%d.%m.%Y %H:%M:%E*S"}) {
+  for (const char* format : {"", "unix", "unix_ns", "excel", "%d.%m.%Y %H:%M:%E*S"}) {
     const auto times = input::TimeFormat::make(format, "+01:00", {}).value();
-    static_cast<void>(accepted(times.read(input)));
+    const auto time = times.read(input);
+    if (!accepted(time)) require_fit_message(time.error().message() + times.advice(input));
   }
+  static_cast<void>(accepted(input::TimePattern::check(input)));
 }
 
 }  // namespace
@@ -88,6 +107,7 @@ void test(std::string_view input) {
   test_quoted_cell_stays_text(input);
   test_rows_in_chunks(input);
   test_report_in_chunks(input);
+  test_decoding(input);
   test_time_formats(input);
 }
 

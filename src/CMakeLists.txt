@@ -3,6 +3,7 @@ add_subdirectory(stores)
 include(${firn_SOURCE_DIR}/cmake/libraries.cmake)
 
 if(FIRN_COMMAND)
+  add_subdirectory(input)
   add_subdirectory(server/fetch)
   add_subdirectory(server)
   add_subdirectory(tools)

@@ -96,13 +96,20 @@ const std::vector<Export> exports = {
     {"psql_any_heading", " max \n-----\n @\n #\n @\n(3 rows)\n", 3, 5},
     {"heading_by_flag", "flake\n@\n#\n@\n", 2, 4, "flake"},
     {"a_cell_that_reads_id", "@,id\n#,en\n@,id\n", 1, 3},
+    {"a_cell_like_a_footer", "note,id\nTime: 5,@\nEmpty set,#\n```,@\n", 2, 4},
+    {"dump",
+     "--\n-- PostgreSQL database dump\n--\n\nCREATE TABLE t (\n    id bigint\n);\n"
+     "COPY public.t (note, id) FROM stdin;\n\"a\t@\nb\"\t#\nc\\td\t\\N\n\\N\t@\n\\.\n\nSELECT 1;\n",
+     9, 12, "", 1},
+    {"json_in_a_fence", "```json\n{\"id\":@}\n{\"id\":#}\n{\"id\":@}\n```\n", 2, 4},
+    {"heading_in_words", "id,Order No\n#,@\n#,#\n#,@\n", 2, 4, "order_no"},
     {"mongodb", "{\"_id\":{\"$numberLong\":\"@\"}}\n{\"_id\":#}\n{\"_id\":@}", 1, 3},
 };
 
 TEST(AuditFormats, ReadsEveryKindOfExport) {
   for (const Export& sample : exports) {
     SCOPED_TRACE(sample.name);
-    const auto report = audit_of({with_ids(sample.text)}, {.column = sample.column});
+    const auto report = audit_of({with_ids(sample.text)}, {.query = {.column = sample.column}});
     EXPECT_TRUE(succeeded(report));
     if (!report) continue;
     EXPECT_EQ(report->ids, 3U);
@@ -116,6 +123,12 @@ TEST(AuditFormats, ReadsEveryKindOfExport) {
   }
 }
 
+TEST(AuditFormats, ReadsAListOnALineThatIsLongerThanTheSample) {
+  std::string line;
+  for (int i = 0; i < 8000; ++i) line += "017f22e2-79b0-7cc3-98c4-dc0c0c07398f,";
+  EXPECT_EQ(audit_of({line}).value().ids, 8000U);
+}
+
 TEST(AuditFormats, ReadsUtf16) {
   std::string wide = "\xff\xfe";
   for (const char c : with_ids("id\tn\r\n@\t1\r\n@\t2\r\n")) wide += {c, '\0'};
@@ -127,8 +140,9 @@ TEST(AuditFormats, ReadsHexAndBase32) {
     const std::string id = Id(1050118621198921728).to_string(form);
     std::string text = "n,key\n1," + id;
     text += "\n2," + id + "\n3,12\n";
-    const Report report = audit_of({text}, {.notation = {.form = form}}).value();
+    const Report report = audit_of({text}).value();
     EXPECT_EQ(report.listed.at(0).id, Id(1050118621198921728));
+    EXPECT_EQ(report.listed.at(0).text, id);
     EXPECT_THAT(lines_of(report.bad), ElementsAre(4));
   }
 }
@@ -136,7 +150,7 @@ TEST(AuditFormats, ReadsHexAndBase32) {
 TEST(AuditFormats, ReadsAnIndentedBoxWithABlankLineInIt) {
   const std::string table =
       "  +----+---+\n  | a  | b |\n  +----+---+\n  | 12 | 7 |\n\n  | 12 | 8 |\n  +----+---+\n";
-  const Report report = audit_of({table}, {.column = "1"}).value();
+  const Report report = audit_of({table}, {.query = {.column = "1"}}).value();
   EXPECT_THAT(lines_of(report.listed.at(0)), ElementsAre(4, 6));
 }
 
@@ -189,10 +203,16 @@ TEST(AuditFormats, RefusesWhatItCannotReadWithoutGuessing) {
       {"order_id,user_id\n@,#\n", "",
        R"(ids: "order_id" (1), "user_id" (2); choose with --column)"},
       {"order_no,user_id\nORD-2021-0001,@\n", "", "more than one column"},
-      {"0X4B5A9C9BC00,@\n", "", "column 1, column 2"},
+      {"0X4B5A9C9BC00,@\n0X4B5A9C9BC00,#\n", "", "column 1, column 2"},
       {"7,@\n7,#\n", "", "column 1, column 2"},
       {"1,234\n1,235\n", "", "column 1, column 2"},
-      {"5\nid\n5\n", "", "line 1: \"5\" may be a row or a title"},
+      {"5,a\nid,b\n5,c\n", "", "line 1: \"5,a\" may be a row or a title"},
+      {"customer_id,total\n11,10\n12,25\n", "", R"("customer_id" (1), "total" (2))"},
+      {"user_id,invoice_no\n@,7\n#,7\n", "", R"("user_id" (1), "invoice_no" (2))"},
+      {"[\n '@', '#',\n '#', '@'\n]\n", "", "column 1, column 2"},
+      {"COPY a (id) FROM stdin;\n@\n\\.\nCOPY b (id) FROM stdin;\n#\n\\.\n", "", "second table"},
+      {"COPY a (id) FROM stdin;\n@\n", "", "cut short"},
+      {"--\n-- PostgreSQL database dump\n--\nINSERT INTO a VALUES (@);\n", "", "--inserts"},
       {R"({"id":"1","messages":[{"id":@},{"id":@}]})", "", R"(both "id" and "messages.id")"},
       {R"({"meta":{"id":1},"data":[{"id":@}]})", "", "more than one column"},
       {std::string("i\0d\0\n\0"
@@ -213,18 +233,18 @@ TEST(AuditFormats, RefusesWhatItCannotReadWithoutGuessing) {
       {"-[ RECORD 1 ]\nid | @\n", "", "\\x"},
   };
   for (const auto& [text, column, words] : refusals) {
-    EXPECT_TRUE(
-        failed(audit_of({with_ids(text)}, {.column = column}), ErrorCode::invalid_argument, words))
+    EXPECT_TRUE(failed(audit_of({with_ids(text)}, {.query = {.column = column}}),
+                       ErrorCode::invalid_argument, words))
         << text;
   }
 }
 
 TEST(AuditFormats, ReadsTheColumnNamedIdEvenIfOnlyAnotherParses) {
   const std::string text = with_ids("id,user_id\n0X4B5A9C9BC00,@\n0X4B5A9C9BC00,#\n");
-  const Report report = audit_of({text}).value();
+  const Report report = audit_of({text}, {.query = {.from = Notation::decimal}}).value();
   EXPECT_THAT(lines_of(report.bad), ElementsAre(2, 3));
   EXPECT_THAT(report.bad.listed.at(0).reason, testing::HasSubstr("--from base32"));
-  EXPECT_EQ(audit_of({text}, {.notation = {.form = TextForm::base32}}).value().duplicates, 1U);
+  EXPECT_EQ(audit_of({text}).value().duplicates, 1U);
 }
 
 TEST(AuditFormats, DropsNoRowAsAHeaderOnAGuess) {

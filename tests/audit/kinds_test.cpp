@@ -36,17 +36,15 @@ TEST(AuditKinds, FindsTheSame128BitsInAnySpelling) {
 }
 
 TEST(AuditKinds, GivesASequencesNumbersNoTimeOrWorker) {
-  const Report report =
-      audit_of({"7\n8\n7\n"}, {.notation = {.kind = Notation::Kind::numbers}}).value();
+  const Report report = audit_of({"7\n8\n7\n"}, {.query = {input::Values::numbers}}).value();
   EXPECT_EQ(report.listed.at(0).cause, Cause::counter_reset);
   EXPECT_THAT(format_text(report, 9), testing::Not(HasSubstr("worker")));
 }
 
 TEST(AuditKinds, ComparesSerialsAsTheyAreWritten) {
   const std::string text = "serial,total\nA\"1,5\n007,5\n7,5\nB-2,5\nA\"1,5\nB-2,5\n";
-  EXPECT_THAT(audit_of({text}).value().bad.listed.at(0).reason, HasSubstr("--from text"));
-  const Report report =
-      audit_of({text}, {.notation = {.kind = Notation::Kind::text}, .limit = 1}).value();
+  EXPECT_THAT(audit_of({"A-1\n"}).value().bad.listed.at(0).reason, HasSubstr("--from text"));
+  const Report report = audit_of({text}, {.query = {input::Values::serials}, .limit = 1}).value();
   EXPECT_EQ(report.distinct, 4U);
   EXPECT_EQ(report.duplicates, 2U);
   ASSERT_EQ(report.listed.size(), 1U);
@@ -64,10 +62,46 @@ TEST(AuditKinds, PicksIdsOutOfLogLines) {
   const Report cut = audit_of({log}, {.match = "order=([0-9])"}).value();
   EXPECT_EQ(cut.duplicates, 0U);
   EXPECT_THAT(cut.bad.listed.at(0).reason, HasSubstr("only a part"));
-  for (const char* pattern : {"(", "\\d+"}) {
-    EXPECT_TRUE(
-        test::failed(audit_of({log}, {.match = pattern}), ErrorCode::invalid_argument, "POSIX"));
+  EXPECT_TRUE(test::failed(audit_of({log}, {.match = "("}), ErrorCode::invalid_argument,
+                           "not a regular expression"));
+}
+
+TEST(AuditKinds, MissesNoMatchOfALazyOrAlternativePattern) {
+  for (const char* pattern :
+       {R"(made.*?=(\d+))", "a=([0-9]+)|b=([0-9]+)", "=([0-9]|[0-9]+)", "made.[^=]*=([0-9]+)"}) {
+    const Report report = audit_of({"made \xff a=71 made b=71\n"}, {.match = pattern}).value();
+    EXPECT_EQ(report.ids, 2U) << pattern;
+    EXPECT_EQ(report.duplicates, 1U) << pattern;
   }
+}
+
+// In quadratic time, each of these would outlast the test by hours.
+TEST(AuditKinds, ReadsInputsThatInviteASecondScan) {
+  const std::string letters(4'000'000, 'a');
+  EXPECT_EQ(audit_of({letters + " b=7 b=7\n"}, {.match = "[a-z]+=([0-9]+)"}).value().duplicates,
+            1U);
+  const std::string box = "+--+--+\n|id|n |\n+--+--+\n|7 |a" + std::string(500'000, '\n');
+  EXPECT_EQ(audit_of({box + " |\n|7 |b |\n"}).value().duplicates, 1U);
+}
+
+TEST(AuditKinds, AsksWhichColumnHoldsTheSerialsOrNumbers) {
+  for (const auto values : {input::Values::serials, input::Values::numbers}) {
+    for (const char* text : {"customer_id,invoice_number,total\n11,INV-0001,10.00\n12,INV-0001,2\n",
+                             "id,invoice\n1,20250007\n2,20250007\n", "id,ref\n1,A 17\n2,A 17\n",
+                             "user_id,n\n1050118621198921728,7\n1050118621198921729,7\n",
+                             "11,A-1\n12,A-1\n", R"([{"id":1,"invoice":"A-1"}])"}) {
+      EXPECT_TRUE(test::failed(audit_of({text}, {.query = {values}}), ErrorCode::invalid_argument,
+                               "choose with --column"))
+          << text;
+    }
+  }
+  const std::string plain = "name,invoice_no,day\nAda,INV-1,2025-01-31\nBob,INV-1,2025-02-01\n";
+  EXPECT_EQ(audit_of({plain}, {.query = {input::Values::serials}}).value().duplicates, 1U);
+}
+
+TEST(AuditKinds, GivesACountersNumberNoTime) {
+  const Report report = audit_of({"13179370605\n8\n13179370605\n"}).value();
+  EXPECT_THAT(format_text(report, 9), testing::Not(HasSubstr("2010")));
 }
 
 }  // namespace

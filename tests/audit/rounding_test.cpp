@@ -38,7 +38,7 @@ TEST(AuditRounding, NamesAColumnCutTo15Digits) {
   EXPECT_EQ(report.workers.at(0).ids + report.workers.at(1).ids, 10U);
   EXPECT_EQ(report.duplicates, 0U);
 
-  EXPECT_EQ(audit_of({cut}, {.exact = true}).value().ids, 500U);
+  EXPECT_EQ(audit_of({cut}, {.query = {.exact = true}}).value().ids, 500U);
 }
 
 TEST(AuditRounding, NamesTwoCutValuesAndCutValuesAmongWholeOnes) {

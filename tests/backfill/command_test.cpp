@@ -1,6 +1,9 @@
+#include <sys/stat.h>
+
 #include <set>
 
 #include <firn/layout.hpp>
+#include <firn/uuid_text.hpp>
 
 #include "support/check.hpp"
 #include "support/process.hpp"
@@ -24,6 +27,9 @@ TEST(BackfillCommand, ReadsTimesAsPeopleSaveThem) {
            "2021-03-04T05:06:07.089Z\n2020-01-02\n",
            "\ufeffcreated_at\r\n\"2021-03-04 06:06:07.089123+01\"\r\n 1577923200000\r\n\r\n",
            "id;created_at;updated_at\n7;2021-03-04 05:06:07,089;2022-01-01\n8;2020-01-02;\n",
+           "COPY t (n, created_at) FROM stdin;\n7\t2021-03-04 05:06:07.089\n8\t2020-01-02\n\\.\n",
+           "```json\n[{\"time\":\"2021-03-04T05:06:07.089Z\"},{\"time\":\"2020-01-02\"}]\n```",
+           "created\n4 Mar 2021 05:06:07.089\n\"Jan 2, 2020\"\n",
            "7,2021-03-04 05:06:07.089\n8,2020-01-02\n",
            " made_at \n---------\n 2021-03-04 05:06:07.089\n 2020-01-02\n(2 rows)\n\n",
            R"([{"id":7,"time":"2021-03-04T05:06:07.089Z"},{"id":8,"time":1577923200000}])",
@@ -43,6 +49,8 @@ TEST(BackfillCommand, RefusesByLineAndPrintsNothing) {
       {"NULL\n2020-01-01\n", "line 1: the row is empty"},
       {"yesterday\n2020-01-01\n", "line 1: \"yesterday\" is not a time"},
       {"01/02/2020\n2020-01-01\nsoon\n", "(2 rows are refused in all)"},
+      {"44269.2125\n", "--time-format excel reads"},
+      {"01/02/2020 05:06\n", "'%d/%m/%Y %H:%M' or '%m/%d/%Y %H:%M' reads it"},
       {"1577923200\n", "line 1: 1577923200 looks like Unix seconds"},
       {"ORD-A|\nORD-B|2021-03-04 05:06:07+00\n", "line 1: the row is empty or has no time"},
       {"ORD-A|soon\nORD-B|2021-03-04\n", "line 1: \"soon\" is not a time"},
@@ -81,6 +89,18 @@ TEST(BackfillCommand, ReadsOtherFormatsAndZones) {
       {{"--time-format=unix_ns"}, "1614834367089999999", "2021-03-04T05:06:07.089Z"},
       {{"--zone=Europe/Berlin"}, "2021-07-01 12:00:00.25", "2021-07-01T10:00:00.250Z"},
       {{"--zone=Europe/Berlin"}, "2021-07-01 12:00Z", "2021-07-01T12:00:00.000Z"},
+      {{"--time-format=excel"}, "44269.2125810185", "2021-03-14T05:06:07.000Z"},
+      {{"--time-format=excel", "--zone=+01:00"},
+       "created;n\n44269,5;1",
+       "2021-03-14T11:00:00.000Z"},
+      {{"--time-format=excel_1904"}, "42807", "2021-03-14T00:00:00.000Z"},
+      // The clocks skipped midnight in São Paulo, and repeated it in Havana.
+      {{"--zone=America/Sao_Paulo"}, "2018-11-04", "2018-11-04T03:00:00.000Z"},
+      {{"--zone=America/Sao_Paulo", "--time-format=%d/%m/%Y"},
+       "4/11/2018",
+       "2018-11-04T03:00:00.000Z"},
+      {{"--zone=America/Sao_Paulo", "--time-format=excel"}, "43408", "2018-11-04T03:00:00.000Z"},
+      {{"--zone=America/Havana"}, "2018-11-04", "2018-11-04T04:00:00.000Z"},
       {{"--zone=-03:30"}, "2021-07-01 12:00", "2021-07-01T15:30:00.000Z"},
       {{"--zone=Europe/Berlin", "--repeated-hour=earlier"},
        "2021-10-31 02:30",
@@ -107,6 +127,20 @@ TEST(BackfillCommand, RefusesWhatAFormatZoneOrKeyLeavesInDoubt) {
       {{"--time-format=%d/%m/%Y"}, "1/2/20210000000", "is not a time"},
       {{"--time-format=%F %T %Z"}, "2021-03-04 05:06:07 CST", "%Z is not read"},
       {{"--time-format=%F %H:%M %p"}, "2021-03-04 05:06 PM", "12-hour"},
+      {{"--time-format=%Y-%M-%d %H:%m:%S"}, "2021-03-04 05:06:07", "the month is %m"},
+      {{"--time-format=%Y-%M-%d"}, "2021-03-04", "the month is %m"},
+      {{"--time-format=%F %H:%m"}, "2021-03-04 05:06", "the month twice"},
+      {{"--time-format=%F %H:%M:%s"}, "2021-03-04 05:06:07", "whole Unix time"},
+      {{"--time-format=%F %H:%S"}, "2021-03-04 05:06", "must follow the minute"},
+      {{"--time-format=%F %H:%i"}, "2021-03-04 05:06", "\"%i\" is not read"},
+      {{"--time-format=%d.%m.%Y %d"}, "14.03.2021 05", "twice"},
+      {{"--time-format=%d.%m"}, "14.03", "a year, a month and a day"},
+      {{"--zone=America/Sao_Paulo"}, "2018-11-04 00:00", "never came"},
+      {{"--zone=Pacific/Apia"}, "2011-12-30", "never came"},
+      {{"--format=ulid"}, "1969-12-31", "is before"},
+      {{"--format=uuid"}, "2079-01-01", "in the future"},
+      {{"--prefix=user"}, "2021-03-04", "only a TypeID"},
+      {{"--key=k", "--json"}, "k,created_at\na\xe9,2021-03-04\n", "not UTF-8"},
       {{"--time-format=dd.MM.yyyy"}, "14.03.2021", "is neither"},
       {{"--time-format=unix"}, "1614834367089", "is not a time"},
       {{"--key=k"}, "k,created_at\n,2021-03-04\n", "line 2: the row has no key"},
@@ -125,6 +159,9 @@ TEST(BackfillCommand, RefusesWhatAFormatZoneOrKeyLeavesInDoubt) {
 TEST(BackfillCommand, PrintsEachKeyBesideItsId) {
   for (const auto& [key, input] : std::vector<std::pair<std::string, std::string>>{
            {"no", "created_at,no\n2021-03-04,'007\n\n2020-01-02,\"a,\"\"b\"\"\"\n"},
+           {"no",
+            "COPY t (no, created_at) FROM stdin;\n'007\t2021-03-04\na,\"b\"\t2020-01-02\n\\.\n"},
+           {"no", "created_at, no\n2021-03-04, '007\n2020-01-02, \"a,\"\"b\"\"\"\n"},
            {"1", "'007|2021-03-04\na,\"b\"|2020-01-02\n"},
            {"no", R"([{"no":"'007","time":"2021-03-04"},{"time":"2020-01-02","no":"a,\"b\""}])"},
        }) {
@@ -138,6 +175,61 @@ TEST(BackfillCommand, PrintsEachKeyBesideItsId) {
         rows, ElementsAre("'007,2021-03-04T00:00:00.000Z", R"("a,""b""",2020-01-02T00:00:00.000Z)"))
         << input << outcome.err;
   }
+}
+
+TEST(BackfillCommand, WritesNoFormulaAndChangesNoKey) {
+  for (const std::string key : {"=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =1"}) {
+    const std::string input = "k,created_at\n\"" + key + "\",2021-03-04\n";
+    const Outcome csv = backfill_with({"--key=k"}, input);
+    EXPECT_EQ(csv.status, 2) << key;
+    EXPECT_EQ(csv.out, "");
+    EXPECT_THAT(csv.err, HasSubstr("give --json"));
+    EXPECT_THAT(backfill_with({"--key=k", "--json"}, input).out,
+                testing::StartsWith(R"({"key":")" + key + R"(","id":"13)"));
+  }
+  EXPECT_THAT(backfill_with({"--key=k"}, "k,created_at\n-5,2021-03-04\na;=1,2021-03-04\n").out,
+              testing::MatchesRegex("-5,[0-9]+\n\"a;=1\",[0-9]+\n"));
+}
+
+TEST(BackfillCommand, KeepsAFileOfKeysPrivate) {
+  const TempDir directory;
+  Process(
+      {"sh", "-c", R"(umask 022; "$0" backfill --key k > "$1")", firn_path(), directory / "ids"},
+      {}, "k,created_at\na,2021-03-04\n")
+      .wait();
+  struct stat status{};
+  ASSERT_EQ(stat((directory / "ids").c_str(), &status), 0);
+  EXPECT_EQ(status.st_mode & 0777, 0600U);
+  EXPECT_GT(status.st_size, 0);
+}
+
+TEST(BackfillCommand, KeepsTheEmptyRowsOfATable) {
+  EXPECT_THAT(backfill_with({}, "n,created_at\n1,2021-03-04\n,\n\n2,2021-03-04\n\n").out,
+              testing::MatchesRegex("[0-9]+\n\n\n[0-9]+\n"));
+}
+
+TEST(BackfillCommand, MakesUuidsThatCarryTheTimesWithoutAStore) {
+  std::string input = "2021-03-04T05:06:07.089Z\n";
+  for (int row = 0; row < 300; ++row) input += "1999-12-31\n";
+  std::set<Uuid> all;
+  for (const auto& [form, flag] : {std::pair{UuidForm::uuid, "--format=uuid"},
+                                   {UuidForm::ulid, "--format=ulid"},
+                                   {UuidForm::type_id, "--format=typeid"}}) {
+    Arguments flags = {flag, "--store=sqlite:/dev/null/x"};
+    if (form == UuidForm::type_id) flags.emplace_back("--prefix=user");
+    const auto lines = lines_of(backfill_with(flags, input).out);
+    ASSERT_EQ(lines.size(), 301U);
+    EXPECT_TRUE(std::is_sorted(lines.begin() + 1, lines.end()));
+    for (std::size_t row = 0; row < lines.size(); ++row) {
+      const UuidText made = UuidText::parse(lines[row]).value();
+      EXPECT_EQ(made.form, form);
+      EXPECT_EQ(made.uuid.version(), 7);
+      EXPECT_EQ(format_time(made.uuid.time().value()),
+                row == 0 ? "2021-03-04T05:06:07.089Z" : "1999-12-31T00:00:00.000Z");
+      all.insert(made.uuid);
+    }
+  }
+  EXPECT_EQ(all.size(), 3 * 301U);
 }
 
 TEST(BackfillCommand, CollidesWithNoGeneratorBeforeOrAfter) {

@@ -1,3 +1,5 @@
+#include <firn/time.hpp>
+
 #include "support/check.hpp"
 #include "support/process.hpp"
 
@@ -50,9 +52,13 @@ TEST(Decode, NamesTheLineOfABadIdAndDecodesTheRest) {
   for (const auto& [bad, words] : std::vector<std::pair<std::string, std::string>>{
            {"1.0501E+18", "spreadsheet"},
            {"1,0501E+18", "spreadsheet"},
-           {"1,250,118,621,198,921,728", "thousands separators"},
+           {"1,250,118,621,198,920,000", "spreadsheet"},
            {"18446744073709551615", "63 bits"},
            {"0e92c5527c95b000", "--from hex"},
+           {"0ujtsYcgvSTl8PAuAdqWYSMnLOv", "KSUID"},
+           {"507f1f77bcf86cd799439011", "ObjectId"},
+           {"ObjectId('507f1f77bcf86cd799439011')", "like an ObjectId"},
+           {"https://discord.com/channels/1/175928847299117063", "URL"},
            {"\x1b[2J", "\\x1b"}}) {
     const Outcome outcome =
         run_firn({"decode"}, {}, "1050118621198921728\n\n" + bad + "\n1050118621198921728\n");
@@ -92,9 +98,45 @@ TEST(Decode, ReadsUlidsAndTypeIds) {
   EXPECT_EQ(run_firn({"decode", "{017F22E2-79B0-7CC3-98C4-DC0C0C07398F}"}).status, 0);
 }
 
+TEST(Decode, GivesNoTimeThatCannotBeBelieved) {
+  for (const auto& [id, words] : std::vector<std::pair<std::string, std::string>>{
+           {"13179370605", "a counter's number"},
+           {"9000000000000000000", "another layout"},
+           // ULIDs of 2016 whose random bits spell version 1, version 6 and none.
+           {"01563df3-6481-1996-8c61-efb99302bd5b", "--from ulid"},
+           {"01563df3-6481-11e6-8c61-efb99302bd5b", "--from ulid"},
+           {"01563df3-6481-6676-8c61-efb99302bd5b", "--from ulid"},
+           {"01563df3-6481-d676-4c61-efb99302bd5b", "--from ulid"},
+           // A random UUID, spelt as a ULID.
+           {"4HJ44FEMPH8CG9QB7R8ZDM2J58", "random"}}) {
+    EXPECT_THAT(run_firn({"decode", id}).out,
+                testing::AllOf(HasSubstr(id + "  no time: "), HasSubstr(words)));
+    const std::string json = run_firn({"decode", "--json", id}).out;
+    EXPECT_THAT(json, testing::AllOf(HasSubstr(R"(,"doubt":")"), testing::EndsWith("\"}\n")));
+    EXPECT_THAT(json, testing::Not(testing::ContainsRegex(R"re("(time|unix_ms|worker)")re")));
+  }
+}
+
+TEST(Decode, BelievesTheFormOrLayoutThatItIsTold) {
+  const std::string either = "01563df3-6481-11e6-8c61-efb99302bd5b";
+  EXPECT_THAT(run_firn({"decode", "--from", "ulid", either}).out,
+              HasSubstr("  2016-07-30T22:36:16.385Z  "));
+  EXPECT_THAT(run_firn({"decode", "--from", "uuid", either}).out, HasSubstr("Z  version=1"));
+  EXPECT_THAT(run_firn({"decode", "--layout", "twitter", "9000000000000000000"}).out,
+              HasSubstr("Z  datacenter="));
+}
+
+TEST(Decode, BelievesTheFirstIdsOfANewEpoch) {
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  const Environment young = {
+      {"FIRN_LAYOUT", "twitter,epoch=" + format_time(now - std::chrono::minutes(5))}};
+  EXPECT_THAT(run_firn({"decode"}, young, run_firn({"next"}, young).out).out,
+              HasSubstr("Z  datacenter="));
+}
+
 TEST(Decode, AsksWhichColumnIsMeant) {
-  for (const char* input :
-       {"order_id,user_id\n1050118621198921728,5\n", R"({"order_id":1050118621198921728})"}) {
+  for (const char* input : {"order_id,user_id\n1050118621198921728,5\n",
+                            R"({"order_id":1050118621198921728,"user_id":5})"}) {
     const Outcome outcome = run_firn({"decode"}, {}, input);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr("--column"));

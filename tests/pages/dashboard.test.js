@@ -65,13 +65,15 @@ test('decodes as the command does, and refuses what it refuses', async (t) => {
     await page.emulateMedia({ colorScheme });
     await assertReadable(page, colorScheme);
   }
-  await assertAgrees('9223372036854775807');
+  for (const text of ['9223372036854775807', '13179370605', '0e92c5527c95b000\n0e92c5527c95b001',
+    '{017F22E2-79B0-7CC3-98C4-DC0C0C07398F}', ' n | id\n---+----\n 1 | 1050118621198921728\n(1 row)',
+    '{"id":"1050118621198921728"}{"id":"1050118621198921729"}']) await assertAgrees(text);
   await assertAgrees('017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n01ARZ3NDEKTSV4RRFFQ69G5FAV\n4097');
   for (const route of ['ids', 'ids/batch?count=3', 'uuids?version=4', 'uuids?format=typeid&prefix=user']) {
     await assertAgrees(await (await fetch(`${url}v1/${route}`)).text());
   }
 
-  for (const text of ['1,050,118,621,198,920,000', '0X4B5A9C9BC00', '1.0501E+18', '9223372036854775808']) {
+  for (const text of ['1,050,118,621,198,920,000', '0000000000000010', '1.0501E+18', '9223372036854775808']) {
     await decode(page, text);
     assert.equal(await page.locator('#decoded li').count(), 0, text);
     const fault = (await textOf(page, '#decode-note.fault')).slice(1, -1);
@@ -80,8 +82,14 @@ test('decodes as the command does, and refuses what it refuses', async (t) => {
   await decode(page, '1 '.repeat(9000));
   assert.match(await textOf(page, '#decode-note'), /over 16 KiB/);
 
-  await page.selectOption('#format', 'base32');
-  await assertAgrees('0X4B5A9C9BC00', '--from', 'base32');
+  await page.selectOption('#format', 'ulid');
+  await assertAgrees('01563df3-6481-1996-8c61-efb99302bd5b', '--from', 'ulid');
+
+  await page.route('**/decode*', (route) => route.abort());
+  await page.fill('#pasted', '01ARZ3NDEKTSV4RRFFQ69G5FAV');
+  await page.locator('#decode-note.fault').waitFor();
+  await page.unroute('**/decode*');
+  await shows(page, '#decode-note', 'Found 1 id.');
 });
 
 test('keeps only a token that works, so that no text locks the tab out', async (t) => {

@@ -57,7 +57,17 @@ TEST(Convert, AStreamKeepsItsLinesAndOneForm) {
   EXPECT_EQ(converted({"--to", "hex"}, "1\r\n\r\n 2"), "0000000000000001\n\n0000000000000002\n");
   EXPECT_EQ(converted({}, "000000000000000a\n1000000000000000\n"), "10\n1152921504606846976\n");
   EXPECT_THAT(converted({}, "1000000000000000\n000000000000000a\n"),
-              HasSubstr("line 2, read as decimal (see --from)"));
+              HasSubstr("line 2: \"000000000000000a\" is not decimal; for hex, give --from hex"));
+  EXPECT_THAT(converted({"0000000000000010"}), HasSubstr("may be decimal or hex"));
+}
+
+TEST(Convert, GivesEachRowOfAColumnALine) {
+  EXPECT_EQ(converted({"--to", "hex", "--column", "order_id"},
+                      "user_id,order_id\n7,\"1\"\n7,NULL\n,\n7,2\n\n"),
+            "0000000000000001\n\n\n0000000000000002\n");
+  EXPECT_THAT(converted({}, "1,2\n3,4\n"), HasSubstr("choose with --column"));
+  EXPECT_THAT(converted({}, "order_code\n1\n"), HasSubstr("give it as --column"));
+  EXPECT_THAT(converted({"order_id"}), HasSubstr("holds no id"));
 }
 
 TEST(Convert, MakesAndReversesPublicIdsWithAKeyThatTheCommandMade) {
@@ -71,6 +81,8 @@ TEST(Convert, MakesAndReversesPublicIdsWithAKeyThatTheCommandMade) {
   const std::string text = converted({"1042", "--to", "public", "--prefix", "ord", keys});
   EXPECT_THAT(text, testing::MatchesRegex("ord_[0-9a-z]{18}\n"));
   EXPECT_EQ(converted({"--to", "decimal", keys}, text), "1042\n");
+  EXPECT_EQ(converted({keys}, "public_id,n\n\"" + lines_of(text).at(0) + "\",5\n"), "1042\n");
+  EXPECT_THAT(converted({"42", "--from", "public", keys}), HasSubstr("no prefix"));
   EXPECT_THAT(converted({"--prefix", "user", keys}, text), HasSubstr("does not have the prefix"));
   EXPECT_THAT(converted({}, text), HasSubstr("set public_key_file"));
   EXPECT_THAT(converted({"1042", "--to", "public", keys}), HasSubstr("needs a prefix"));

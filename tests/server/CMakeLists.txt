@@ -10,7 +10,7 @@ firn_add_test(server
   SOURCES
     closed_test.cpp connection_test.cpp contract_test.cpp formats_test.cpp id_routes_test.cpp
     lifecycle_test.cpp namespaces_test.cpp parts_test.cpp sequence_routes_test.cpp shares_test.cpp
-  LINK firn_server_objects firn_test_http)
+  LINK firn_input_objects firn_server_objects firn_test_http)
 firn_add_test(server_stores
   SOURCES network_stores_test.cpp LINK firn_test_http firn_test_servers LABEL release_only)
 firn_add_test(server_load SOURCES load_test.cpp LINK firn_test_http LABEL threaded)

@@ -76,6 +76,118 @@ TEST(Decoding, GivesTheCommandsAnswers) {
       refused(client.send({"POST", "/v1/decode", {}, std::string(20'000, ' ')}), 413, "too_large"));
 }
 
+std::string with_ids(std::string_view sample) {
+  std::string text;
+  for (const char c : sample) {
+    text += c == '@' ? "1050118621198921728" : c == '#' ? "1050118621198921729" : std::string{c};
+  }
+  return text;
+}
+
+/// The tools that read ids, and the server's decoder.
+class OneReader : public testing::Test {
+ protected:
+  void expect_from_all(const std::string& input, const std::string& first,
+                       const std::string& second, const std::string& form) {
+    SCOPED_TRACE(input);
+    EXPECT_EQ(run_firn({"convert", "--to", form}, {}, input).out, first + '\n' + second + '\n');
+
+    const auto decoded = lines_of(said_by({"decode", "--json", first, second}));
+    EXPECT_EQ(lines_of(run_firn({"decode", "--json"}, {}, input).out), decoded);
+    EXPECT_EQ(client.send({"POST", "/v1/decode", {}, input}).body,
+              '[' + decoded.at(0) + ',' + decoded.at(1) + ']');
+
+    // Beside a plain list of the two, each is a duplicate, and there is nothing else.
+    write_file(directory / "plain", first + '\n' + second + '\n');
+    EXPECT_THAT(run_firn({"audit", "-", directory / "plain"}, {}, input).out,
+                testing::EndsWith("\n4 ids, 2 duplicates (2 distinct).\n"));
+  }
+
+  ServeProcess server;
+  HttpClient client = server.client();
+  TempDir directory;
+};
+
+TEST_F(OneReader, AllFindTheSameIds) {
+  for (const char* sample : {
+           "@\n#",
+           "@, #\n",
+           "('@', '#')",
+           "['@', '#']\n",
+           "[\n  '@',\n  '#'\n]\n",
+           "order_id\r\n\"@\"\r\n=\"#\"\r\n",
+           "Orders\n\nqty;id\n1,5;@\n2;#\n",
+           "a,@,2021-03-04\nb,#,\n",
+           " n | id \n---+----\n 1 | @\n 2 | #\n(2 rows)\n\n",
+           "COPY public.orders (n, id) FROM stdin;\n1\t@\n2\t#\n\\.\n",
+           "1,050,118,621,198,921,728\n00#\n",
+           "0e92c5527c95b000\n0E92C5527C95B001\n",
+           "0X4P5A9Y9BC00\n0x4p5a9y9bc01\n",
+           "id\n0x0E92C5527C95B000\n\\x0e92c5527c95b001\n",
+           "X'0E92C5527C95B000'\n0xe92c5527c95b001\n",
+           "https://x.com/a/status/@?s=20\ntwitter.com/b/status/#/photo/1\n",
+           R"({"id":"@","idNumeric":@}{"id":"#","idNumeric":#})",
+           "{\"id\":\"@\"}\n[\"#\"]\n",
+           R"([{"order_id":@,"note":"a"},{"order_id":"#","note":"b"}])",
+           "```json\n[\n  {\"id\": @},\n  {\"id\": #}\n]\n```\n",
+           "```\n@\n#\n```",
+       }) {
+    expect_from_all(with_ids(sample), with_ids("@"), with_ids("#"), "decimal");
+  }
+  for (const char* sample :
+       {"{017F22E2-79B0-7CC3-98C4-DC0C0C07398F}\nurn:uuid:017f22e2-79b0-7cc3-98c4-dc0c0c073990\n",
+        "[017f22e2-79b0-7cc3-98c4-dc0c0c07398f, 017f22e2-79b0-7cc3-98c4-dc0c0c073990]",
+        "id\n0x017F22E279B07CC398C4DC0C0C07398F\n\\x017f22e279b07cc398c4dc0c0c073990\n"}) {
+    expect_from_all(sample, "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
+                    "017f22e2-79b0-7cc3-98c4-dc0c0c073990", "uuid");
+  }
+}
+
+TEST_F(OneReader, AllRefuseInTheSameWords) {
+  for (const auto& [sample, words] : std::vector<std::pair<std::string, std::string>>{
+           {"order_id,user_id\n@,#\n", "more than one column could hold the ids"},
+           {"1.0501E+18", "was rounded to floating point"},
+           {"1,050,118,621,198,920,000", "was rounded to 15 digits"},
+           {"100,200", "may be one number or several"},
+           {"0000000000000010", "may be decimal or hex"},
+           {"@\n0e92c5527c95b000", "for hex, give --from hex"},
+           {"0ujtsYcgvSTl8PAuAdqWYSMnLOv", "looks like a KSUID"},
+           {R"({"_id":{"$oid":"507f1f77bcf86cd799439011"}})", "looks like an ObjectId"},
+           {"[@,", "bad JSON"}}) {
+    SCOPED_TRACE(sample);
+    const std::string input = with_ids(sample);
+    for (const char* command : {"audit", "decode", "convert"}) {
+      const Outcome outcome = run_firn({command}, {}, input);
+      EXPECT_EQ(outcome.status, 2) << command;
+      EXPECT_THAT(outcome.err, testing::HasSubstr(words)) << command;
+    }
+    const HttpReply reply = client.send({"POST", "/v1/decode", {}, input});
+    EXPECT_EQ(reply.status, 400);
+    EXPECT_THAT(reply.body, testing::HasSubstr(words));
+  }
+}
+
+TEST_F(OneReader, BackfillTakesTheRowsThatTheOthersDo) {
+  for (const char* sample : {
+           "Orders\n\ncreated_at;id\n2021-03-04;@\n2020-01-02;#\n",
+           " id | created_at \n----+----\n @ | 2021-03-04\n # | 2020-01-02\n(2 rows)\n",
+           "COPY t (id, created_at) FROM stdin;\n@\t2021-03-04\n#\t2020-01-02\n\\.\n",
+           "```\n{\"id\":@,\"created\":\"2021-03-04\"}\n{\"id\":#,\"created\":\"2020-01-02\"}\n```",
+       }) {
+    expect_from_all(with_ids(sample), with_ids("@"), with_ids("#"), "decimal");
+    EXPECT_THAT(run_firn({"backfill", "--key=id", "--format=uuid"}, {}, with_ids(sample)).out,
+                testing::MatchesRegex(with_ids("@,0177fa88-.{27}\n#,016f638d-.{27}\n")));
+  }
+}
+
+TEST_F(OneReader, TheRoutesForOneIdTakeTheSameSpellings) {
+  EXPECT_EQ(client.get("/v1/convert/0x0E92C5527C95B000", as_lines).body, with_ids("@\n"));
+  const std::string stored = "01563df3-6481-1996-8c61-efb99302bd5b";
+  EXPECT_EQ(client.get("/v1/ids/" + stored).body + '\n', said_by({"decode", "--json", stored}));
+  EXPECT_THAT(client.get("/v1/ids/" + stored + "?format=ulid").body,
+              testing::HasSubstr("2016-07-30T22:36:16.385Z"));
+}
+
 class PublicIdRoutes : public testing::Test {
  protected:
   PublicIdRoutes() { write_file(keys, PublicIds::make_key().value()); }

@@ -21,14 +21,15 @@ PATH_VALUES = {
     "namespace": ["default", "missing"],
     "id": ["1050118621198921728", "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
            "919108f7-52d1-4320-9bac-f847db4148a8", "01H455VB4PEX5VSKNK084SN02Q",
-           "user_01h455vb4pex5vsknk084sn02q", "x"],
+           "user_01h455vb4pex5vsknk084sn02q", "13179370605", "x"],
     "worker": ["{worker}", "x"],
     "name": ["orders", "ended", "missing", "%zz"],
     "key": ["orders", "ended", "missing", "%zz"],
 }
 # What a parameter's value needs beside it, or the id that it suits.
 COMPANIONS = {"public": "&prefix=ord", "typeid": "&prefix=user"}
-ONE_ID = {"decimal": "1050118621198921728", "hex": "0e92c6c1c0d5b000", "base32": "0X4P6R70DBC00"}
+ONE_ID = {"decimal": "1050118621198921728", "hex": "0e92c6c1c0d5b000", "base32": "0X4P6R70DBC00",
+          "uuid": PATH_VALUES["id"][1], "ulid": PATH_VALUES["id"][1]}
 # It takes a system without randomness.
 OUT_OF_REACH = {(f"/v1{prefix}/uuids", method, "503", "application/problem+json")
                 for method in ("get", "post") for prefix in ("", "/namespaces/{namespace}")}

@@ -95,9 +95,19 @@ TEST(Layout, BoundsAreCutToTheLifetime) {
                      ErrorCode::invalid_argument, "before it starts"));
 }
 
+TEST(Layout, ANamedOneTakesPartsInPlaceOfItsOwn) {
+  EXPECT_EQ(layout_named("tsid, epoch=2024-01-01").to_string(),
+            "time=42,node=10,sequence=12,tick=1ms,epoch=2024-01-01T00:00:00.000Z");
+  EXPECT_EQ(layout_named("tsid,sequence=14,node=8,tick=10ms").to_string(),
+            "time=42,node=8,sequence=14,tick=10ms,epoch=2020-01-01T00:00:00.000Z");
+}
+
 TEST(Layout, NamesTheFaultInABadOne) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"twiter", "did you mean twitter"},
+           {"tsd,epoch=0", "did you mean tsid"},
+           {"tsid,worker=8", "tsid has no field \"worker\""},
+           {"tsid,node=11", "65 bits"},
            {"time=41,worker=10,sequence=12,epoch=1288834974", "looks like Unix seconds"},
            {"time=41,worker=12,sequence=12,epoch=0", "65 bits"},
            {"worker=10,time=41,sequence=12,epoch=0", "first field must be time"},

@@ -34,10 +34,10 @@ function drawField(decoded, field, index) {
  * @param {?Layout} layout Given if a numeric id is to be drawn bit by bit.
  */
 function drawDecoded(decoded, layout) {
-  const parts = layout && /^\d{1,20}$/.test(decoded.id)
+  const parts = layout && decoded.time && /^\d{1,20}$/.test(decoded.id)
     ? element('dl', 'bits', ...layout.fields.map((field, index) => drawField(decoded, field, index)))
     : element('dl', 'fields', ...Object.entries(decoded).filter(([name]) => name !== 'id' && name !== 'unix_ms')
-      .map(([name, value]) => fact(name, String(value))));
+      .map(([name, value]) => fact(name === 'doubt' ? 'no time' : name, String(value))));
   return element('li', '', element('code', '', decoded.id), parts);
 }
 
@@ -49,6 +49,8 @@ export class Decoder {
   #timer = 0;
   /** Counts the changes, so that a late reply to older text is dropped. */
   #edition = 0;
+  /** The last request failed, and not because of the text. */
+  #unanswered = false;
 
   constructor() {
     for (const control of [this.#input, this.#format]) control.addEventListener('input', () => this.#changed());
@@ -58,12 +60,14 @@ export class Decoder {
   update(status) {
     const moved = status.namespace !== this.#status?.namespace;
     this.#status = status;
-    if (moved) this.#changed();
+    if (moved || this.#unanswered) this.#changed();
   }
 
   #changed() {
     this.#edition += 1;
+    this.#unanswered = false;
     clearTimeout(this.#timer);
+    if (byId('decode-note').className === 'fault') this.#show([]);
     byId('decoded').setAttribute('aria-busy', 'true');
     this.#timer = setTimeout(() => this.#decode(), TYPING_PAUSE_MS);
   }
@@ -73,12 +77,15 @@ export class Decoder {
     if (!this.#status || body.trim() === '') return this.#show([]);
     if (new Blob([body]).size > LONGEST_TEXT) return this.#show([], 'This is over 16 KiB. Give it to `firn decode`.');
     const edition = this.#edition;
+    const query = this.#format.value && `?format=${this.#format.value}`;
     try {
-      const decoded = await request(routeOf(this.#status.namespace, `decode?format=${this.#format.value}`), { body });
+      const decoded = await request(routeOf(this.#status.namespace, `decode${query}`), { body });
       if (edition === this.#edition) this.#show(decoded);
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
-      if (edition === this.#edition) this.#show([], sentence(error.message));
+      if (edition !== this.#edition) return;
+      this.#unanswered = error.status !== 400;
+      this.#show([], sentence(error.message));
     }
   }
 

@@ -1,2 +1,1 @@
-firn_add_core_part(id SOURCES crockford.cpp id.cpp layout.cpp layout_text.cpp pasted_ids.cpp
-  worker_set.cpp)
+firn_add_core_part(id SOURCES crockford.cpp id.cpp layout.cpp layout_text.cpp worker_set.cpp)

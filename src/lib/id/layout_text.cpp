@@ -82,6 +82,30 @@ Result<void> add_part(LayoutParts& parts, std::string_view part) {
   return {};
 }
 
+Result<LayoutParts> read_parts(std::string_view text) {
+  LayoutParts parts;
+  for (std::string_view part : split(text, ',')) {
+    if (!trim(part).empty()) FIRN_TRY(add_part(parts, trim(part)));
+  }
+  return parts;
+}
+
+/// "tsid,epoch=2024-01-01": the named layout, with the parts that follow in place of its own.
+Result<LayoutParts> read_changed_layout(std::string_view name, std::string_view text) {
+  const Layout named = FIRN_TRY(Layout::parse(name));
+  const LayoutParts changes = FIRN_TRY(read_parts(text));
+  LayoutParts parts{named.fields(), changes.tick.value_or(named.tick()),
+                    changes.epoch.value_or(named.epoch())};
+  for (const Field& change : changes.fields) {
+    const auto field = std::ranges::find(parts.fields, change.name, &Field::name);
+    if (field == parts.fields.end()) {
+      return invalid(fmt::format("{} has no field {}", named.name(), quote(change.name)));
+    }
+    field->bits = change.bits;
+  }
+  return parts;
+}
+
 Result<void> check_parts(const LayoutParts& parts) {
   if (parts.fields.empty() || parts.fields[0].name != "time") {
     return invalid("the first field must be time, or ids would not be in time order");
@@ -131,11 +155,10 @@ Result<Layout> Layout::parse(std::string_view text) {
 
 Result<Layout> Layout::parse_fields(std::string_view text) {
   if (text.size() > 4096) return invalid("it is longer than 4,096 bytes");
-  LayoutParts parts;
-  for (std::string_view part : split(text, ',')) {
-    if (trim(part).empty()) continue;
-    FIRN_TRY(add_part(parts, trim(part)));
-  }
+  const std::string_view first = text.substr(0, text.find(','));
+  const bool named = !trim(first).empty() && first.find('=') == std::string_view::npos;
+  LayoutParts parts =
+      FIRN_TRY(named ? read_changed_layout(first, text.substr(first.size())) : read_parts(text));
   parts.tick = parts.tick.value_or(std::chrono::milliseconds(1));
   FIRN_TRY(check_parts(parts));
   return Layout(std::move(parts.fields), *parts.tick, *parts.epoch);

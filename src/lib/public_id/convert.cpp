@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include <firn/convert.hpp>
 #include <firn/uuid_text.hpp>
@@ -13,17 +12,14 @@
 namespace firn {
 namespace {
 
-constexpr std::array<std::string_view, 7> notation_names = {"decimal", "hex",  "base32", "public",
-                                                            "uuid",    "ulid", "typeid"};
-
-bool is_wide(Notation notation) { return notation >= Notation::uuid; }
+bool is_wide(Notation notation) { return as_uuid_form(notation).has_value(); }
 
 bool has_prefix(Notation notation) {
   return notation == Notation::public_id || notation == Notation::type_id;
 }
 
 TextForm text_form_of(Notation notation) {
-  return find_text_form(to_string(notation)).value_or(TextForm::decimal);
+  return as_text_form(notation).value_or(TextForm::decimal);
 }
 
 Result<std::string> convert_id(std::string_view text, Notation from, const Conversion& conversion) {
@@ -43,7 +39,7 @@ Result<std::string> convert_id(std::string_view text, Notation from, const Conve
 
 Result<std::string> convert_uuid(std::string_view text, const Conversion& conversion) {
   UuidText value = FIRN_TRY(UuidText::parse(text));
-  value.form = FIRN_TRY(parse_uuid_form(to_string(conversion.to)));
+  value.form = *as_uuid_form(conversion.to);
   if (conversion.to != Notation::type_id) {
     value.prefix.clear();
   } else if (!conversion.prefix.empty()) {
@@ -54,13 +50,10 @@ Result<std::string> convert_uuid(std::string_view text, const Conversion& conver
 
 }  // namespace
 
-std::string_view to_string(Notation notation) noexcept {
-  return notation_names[static_cast<std::size_t>(notation)];
-}
+std::string_view to_string(Notation notation) noexcept { return notation_name(notation); }
 
 Result<Notation> parse_notation(std::string_view name) {
-  const auto* found = std::ranges::find(notation_names, name);
-  if (found != notation_names.end()) return static_cast<Notation>(found - notation_names.begin());
+  if (const auto notation = find_notation(name)) return *notation;
   return invalid(fmt::format("{} is not one of {}", quote(name), fmt::join(notation_names, ", ")));
 }
 

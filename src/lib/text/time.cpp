@@ -125,7 +125,8 @@ Result<WrittenTime> parse_written_time(std::string_view text) {
   in.expect(separator);
   const int day = in.number(1, 2);
   in.skip_spaces();
-  const TimeOfDay time = in.take("t") || in.at_digit() ? scan_time_of_day(in) : TimeOfDay{};
+  const bool date_only = !in.take("t") && !in.at_digit();
+  const TimeOfDay time = date_only ? TimeOfDay{} : scan_time_of_day(in);
   in.skip_spaces();
   const bool states_zone = !in.done();
   const auto offset = scan_zone(in);
@@ -144,7 +145,7 @@ Result<WrittenTime> parse_written_time(std::string_view text) {
   }
   return WrittenTime{Timestamp(std::chrono::seconds(civil - cctz::civil_second()) - *offset +
                                std::chrono::milliseconds(time.millisecond)),
-                     states_zone};
+                     states_zone, date_only};
 }
 
 Result<Timestamp> parse_time(std::string_view text) {

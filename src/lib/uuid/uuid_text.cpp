@@ -3,6 +3,7 @@
 #include <firn/uuid_text.hpp>
 
 #include "lib/id/crockford.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 
@@ -35,15 +36,10 @@ Result<Uuid> read_type_id(std::string_view prefix, std::string_view digits) {
 
 }  // namespace
 
-std::string_view to_string(UuidForm form) noexcept {
-  if (form == UuidForm::uuid) return "uuid";
-  return form == UuidForm::ulid ? "ulid" : "typeid";
-}
+std::string_view to_string(UuidForm form) noexcept { return notation_name(as_notation(form)); }
 
 Result<UuidForm> parse_uuid_form(std::string_view name) {
-  for (const UuidForm form : {UuidForm::uuid, UuidForm::ulid, UuidForm::type_id}) {
-    if (to_string(form) == name) return form;
-  }
+  if (const auto form = as_uuid_form(find_notation(name))) return *form;
   return invalid(quote(name) + " is not uuid, ulid or typeid");
 }
 

@@ -2,46 +2,32 @@
 
 #include <algorithm>
 
-#include "lib/id/pasted_ids.hpp"
+#include "input/answers.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/audit/cause.hpp"
-#include "tools/audit/id_text.hpp"
+#include "tools/audit/digits.hpp"
 #include "tools/audit/log_reader.hpp"
 #include "tools/audit/search.hpp"
 
 namespace firn::audit {
 
-/// Takes the cells of one input.
-class Auditor::Intake final : public input::CellSink {
+/// Takes the ids of one input.
+class Auditor::Intake final : public input::IdReader {
  public:
   explicit Intake(Auditor& auditor)
-      : auditor_(auditor),
-        form_(auditor.options_.notation.form),
-        as_text_(auditor.options_.notation.kind == Notation::Kind::text),
-        lines_before_(auditor.last_line_) {}
+      : IdReader(auditor.options_.query), auditor_(auditor), lines_before_(auditor.last_line_) {}
 
   void judge_rounding(Collection::Input& input) const {
-    if (form_ != TextForm::decimal || auditor_.options_.exact) return;
+    if (form() != Notation::decimal || auditor_.options_.query.exact) return;
     input.rounding = detector_.verdict();
     input.fits_doubles = detector_.all_fit_doubles();
   }
 
-  Result<void> take(const input::Cell& cell) override {
-    using Kind = input::Cell::Kind;
-    Report& report = auditor_.report_;
-    if (cell.kind == Kind::value) take_value(cell.text, cell.line);
-    if (cell.kind == Kind::missing)
-      note(report.nulls, {}, cell.line, [] { return "null or empty"; });
-    if (cell.kind == Kind::malformed) {
-      note(report.bad, cell.text, cell.line, [&] { return std::string(cell.why); });
-    }
-    return {};
-  }
-
   Taken take_lines(std::string_view text, std::uint64_t line) override {
     Taken taken;
-    while (form_ == TextForm::decimal && !as_text_ &&
-           text.size() - taken.bytes >= digits_lookahead) {
+    if (form() != Notation::decimal) return taken;
+    while (text.size() - taken.bytes >= digits_lookahead) {
       const char* const start = text.data() + taken.bytes;
       std::uint64_t id = 0;
       const std::size_t digits = read_digits(start, id);
@@ -55,28 +41,39 @@ class Auditor::Intake final : public input::CellSink {
   }
 
  private:
-  void take_value(std::string_view cell, std::uint64_t line) {
+  Result<void> found(const input::FoundId& id) override {
+    using Kind = input::FoundId::Kind;
     Report& report = auditor_.report_;
-    const IdCell read = as_text_ ? IdCell{} : read_id_cell(cell, form_);
-    if (read.kind == IdCell::Kind::floating_point) {
-      return note(report.rounded, cell, line,
-                  [] { return "was rounded to floating point, as by a spreadsheet"; });
-    }
-    if (read.kind == IdCell::Kind::id) detector_.add(read.id);
-    if (read.kind == IdCell::Kind::negative) ++report.negative;
-    if (read.kind != IdCell::Kind::other) return add(read.id, line);
-
-    if (as_text_ && std::ranges::any_of(cell, is_digit)) return add(cell, line);
-    if (!as_text_ && may_be_128_bits(cell)) {
-      if (const auto text = UuidText::parse(cell)) {
-        const Uuid::Bytes& bytes = text->uuid.bytes();
-        return add({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, line);
+    switch (id.kind) {
+      case Kind::id:
+        if (id.negative) ++report.negative;
+        if (!id.negative) detector_.add(id.id.bits());
+        add(id.id.bits(), id.line);
+        break;
+      case Kind::uuid: {
+        const Uuid::Bytes& bytes = id.uuid.uuid.bytes();
+        add({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, id.line);
+        break;
       }
+      case Kind::serial:
+        add(id.text, id.line);
+        break;
+      case Kind::public_id:
+        note(report.bad, id, "is a public id; pass them through `firn convert` first");
+        break;
+      case Kind::missing:
+        note(report.nulls, id, "null or empty");
+        break;
+      case Kind::rounded:
+        note(report.rounded, id, id.why);
+        break;
+      case Kind::bad:
+        note(report.bad, id, id.why + id.heading_hint());
+        break;
+      case Kind::blank:
+        break;
     }
-    note(report.bad, cell, line, [&] {
-      return (as_text_ ? "has no digit, so it is no serial" : why_not_an_id(cell, form_)) +
-             (line == 1 ? input::heading_hint(cell) : "");
-    });
+    return {};
   }
 
   void add(std::string_view key, std::uint64_t line) {
@@ -90,37 +87,34 @@ class Auditor::Intake final : public input::CellSink {
     auditor_.collection_.lines.add(lines_before_ + line);
   }
 
-  template <typename Reason>
-  void note(Findings& findings, std::string_view value, std::uint64_t line, Reason reason) {
+  void note(Findings& findings, const input::FoundId& id, std::string_view reason) {
     constexpr std::size_t longest = 60;
     if (findings.count++ >= auditor_.options_.limit) return;
     findings.listed.push_back(
-        {.place = {auditor_.report_.files.size(), line},
-         .value = printable(value.substr(0, longest)) + (value.size() > longest ? "..." : ""),
-         .reason = reason()});
+        {.place = {auditor_.report_.files.size(), id.line},
+         .value = printable(id.text.substr(0, longest)) + (id.text.size() > longest ? "..." : ""),
+         .reason = std::string(reason)});
   }
 
   Auditor& auditor_;
-  TextForm form_;
-  bool as_text_;
   std::uint64_t lines_before_;
   RoundingDetector detector_;
 };
 
 Auditor::Auditor(AuditOptions options)
     : options_(std::move(options)),
-      report_{.layout = options_.layout, .notation = options_.notation} {}
+      report_{.layout = options_.layout, .values = options_.query.values} {}
 
 Result<void> Auditor::read(std::string name, ByteSource source) {
   Collection::Input input{.first_ordinal = collection_.index.size(), .lines_before = last_line_};
   const std::uint64_t ids_before = collection_.size();
   Intake intake(*this);
-  auto reading = options_.match.empty()
-                     ? input::read_column(std::move(source), id_query(options_.column), intake)
-                     : read_matches(std::move(source), options_.match, intake);
+  auto reading = options_.match.empty() ? intake.read(std::move(source))
+                                        : read_matches(std::move(source), options_.match, intake);
   if (!reading) return reading.error().with_context(printable(name));
 
   intake.judge_rounding(input);
+  report_.form = as_text_form(intake.form()).value_or(report_.form);
   collection_.inputs.push_back(input);
   report_.files.push_back({.name = std::move(name),
                            .reading = std::move(*reading),
@@ -131,7 +125,13 @@ Result<void> Auditor::read(std::string name, ByteSource source) {
 Report Auditor::finish(Timestamp now, const std::function<void(double)>& progress) && {
   search(collection_, options_.limit, progress, report_);
   for (Duplicate& duplicate : report_.listed) {
-    duplicate.cause = likely_cause(duplicate, report_, now);
+    if (duplicate.id && report_.values == input::Values::ids) {
+      const auto decoded = report_.layout.decode(*duplicate.id);
+      if (decoded && input::doubt_about(*decoded, {report_.layout, now}).empty()) {
+        duplicate.decoded = *decoded;
+      }
+    }
+    duplicate.cause = likely_cause(duplicate, report_);
   }
   return std::move(report_);
 }

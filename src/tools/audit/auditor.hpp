@@ -12,15 +12,12 @@ namespace firn::audit {
 
 struct AuditOptions {
   Layout layout;
-  Notation notation;
-  /// As ColumnQuery::column.
-  std::string column;
+  /// With `exact`, whole numbers count as ids even where they look rounded.
+  input::IdQuery query;
   /// If it is not empty, the inputs are logs, and this picks the ids out of their lines.
   std::string match;
   /// How many duplicates, and how many values of each other kind, are listed. All are counted.
   std::size_t limit = 100;
-  /// Counts whole numbers as ids even where they look rounded.
-  bool exact = false;
 };
 
 /// Finds the ids that appear more than once in a set of inputs, each of which it reads once.

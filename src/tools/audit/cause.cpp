@@ -21,22 +21,18 @@ bool is_repeated_file(const Duplicate& duplicate, const Report& report) {
 
 }  // namespace
 
-Cause likely_cause(const Duplicate& duplicate, const Report& report, Timestamp now) {
+Cause likely_cause(const Duplicate& duplicate, const Report& report) {
   if (is_repeated_file(duplicate, report)) return Cause::overlapping_exports;
 
   const Place& first = duplicate.places[0];
   const Place& second = duplicate.places[1];
   const bool neighbours = first.file == second.file && second.line == first.line + 1;
   if (duplicate.id && duplicate.text.starts_with('-')) return Cause::overflow;
-  if (report.notation.kind != Notation::Kind::ids)
+  if (report.values != input::Values::ids)
     return neighbours ? Cause::repeated_row : Cause::counter_reset;
   if (!duplicate.id) return neighbours ? Cause::repeated_row : Cause::copied_uuid;
 
-  const auto decoded = report.decoded(duplicate);
-  if (!decoded || decoded->time > now + std::chrono::days(1) ||
-      decoded->time < report.layout.epoch() + std::chrono::hours(1)) {
-    return Cause::foreign_id;
-  }
+  if (!duplicate.decoded) return Cause::foreign_id;
   if (neighbours) return Cause::repeated_row;
   if (hits_most_workers(report)) return Cause::overlapping_exports;
   return first.file == second.file ? Cause::repeated_time : Cause::shared_worker;

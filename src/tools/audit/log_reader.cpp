@@ -1,29 +1,27 @@
 #include "tools/audit/log_reader.hpp"
 
 #include <fmt/format.h>
-#include <regex.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
-#include <memory>
+#include <vector>
 
+#include "input/text_window.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/input/text_window.hpp"
 
 namespace firn::audit {
 namespace {
 
-Result<void> compile_pattern(regex_t& regex, const std::string& pattern) {
-  std::array<char, 100> why{"write [0-9] for \\d"};
-  // POSIX would take it for the letter, and find nothing.
-  if (pattern.find("\\d") == std::string::npos) {
-    const int code = regcomp(&regex, pattern.c_str(), REG_EXTENDED);
-    if (code == 0) return {};
-    regerror(code, &regex, why.data(), why.size());
-  }
-  return invalid(fmt::format("--match {} is not a POSIX extended regular expression: {}",
-                             quote(pattern), why.data()));
+RE2::Options match_options(std::string_view pattern) {
+  RE2::Options options;
+  options.set_log_errors(false);
+  // A log need not be valid UTF-8.
+  options.set_encoding(RE2::Options::EncodingLatin1);
+  // Of alternatives the longest wins, as in grep, unless the pattern asks for a short match.
+  options.set_longest_match(pattern.find("*?") == pattern.npos &&
+                            pattern.find("+?") == pattern.npos);
+  return options;
 }
 
 /// Whether a match ends or starts in the middle of a number, so that only a part would be compared.
@@ -35,26 +33,34 @@ bool cuts_a_number(std::string_view line, std::size_t at) {
 
 Result<input::Reading> read_matches(ByteSource source, const std::string& pattern,
                                     input::CellSink& sink) {
-  regex_t regex{};
-  FIRN_TRY(compile_pattern(regex, pattern));
-  const std::unique_ptr<regex_t, void (*)(regex_t*)> compiled(&regex, regfree);
+  const RE2 regex(pattern, match_options(pattern));
+  if (!regex.ok()) {
+    return invalid(fmt::format("--match {} is not a regular expression: {}", quote(pattern),
+                               printable(regex.error())));
+  }
+  std::vector<re2::StringPiece> spans(regex.NumberOfCapturingGroups() + 1);
 
   LineReader lines(std::move(source), input::TextWindow::max_size);
-  for (std::string line;;) {
+  for (;;) {
     const auto next = FIRN_TRY(lines.next_line());
     if (!next) return input::Reading{.format = "log"};
-    line = *next;
-    std::ranges::replace(line, '\0', ' ');
+    const std::string_view line = *next;
+    const auto offset_of = [&](re2::StringPiece span) {
+      return static_cast<std::size_t>(span.data() - line.data());
+    };
 
-    std::array<regmatch_t, 2> spans{};
-    for (std::size_t at = 0; at < line.size(); at += std::max(spans[0].rm_eo, 1)) {
-      if (regexec(&regex, &line[at], spans.size(), spans.data(), at > 0 ? REG_NOTBOL : 0) != 0)
+    for (std::size_t at = 0; at < line.size();
+         at = std::max(offset_of(spans[0]) + spans[0].size(), at + 1)) {
+      if (!regex.Match({line.data(), line.size()}, at, line.size(), RE2::UNANCHORED, spans.data(),
+                       static_cast<int>(spans.size()))) {
         break;
-      const auto [start, end] = spans[regex.re_nsub > 0 ? 1 : 0];
-      if (start == end) continue;
-      input::Cell cell{.text = std::string_view(line).substr(at + start, end - start),
-                       .line = lines.line_number()};
-      if (cuts_a_number(line, at + start) || cuts_a_number(line, at + end)) {
+      }
+      const auto span = std::find_if(spans.begin() + (spans.size() > 1 ? 1 : 0), spans.end(),
+                                     [](re2::StringPiece each) { return !each.empty(); });
+      if (span == spans.end()) continue;
+      const std::size_t start = offset_of(*span);
+      input::Cell cell{.text = line.substr(start, span->size()), .line = lines.line_number()};
+      if (cuts_a_number(line, start) || cuts_a_number(line, start + span->size())) {
         cell.kind = input::Cell::Kind::malformed;
         cell.why = "is only a part of a number; make --match take all of its digits";
       }

@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "tools/input/column_reader.hpp"
+#include "input/column_reader.hpp"
 
 namespace firn::audit {
 
-/// Gives the sink each match of a POSIX extended regular expression in each line: the first group
-/// if the pattern has one, else the whole match.
+/// Gives the sink each match of a regular expression, in RE2's syntax, in each line: the first
+/// group that took part in it if the pattern has groups, else the whole match.
 Result<input::Reading> read_matches(ByteSource source, const std::string& pattern,
                                     input::CellSink& sink);
 

@@ -45,7 +45,7 @@ std::string duplicates_text(const Report& report) {
         fmt::format("  {} appears {} times\n    at", duplicate.text, with_commas(duplicate.count));
     for (const Place& place : duplicate.places) text += " " + place_text(report, place);
     if (duplicate.count > duplicate.places.size()) text += " and later";
-    if (const auto decoded = report.decoded(duplicate)) {
+    if (const auto& decoded = duplicate.decoded) {
       text += "\n    " + format_time(decoded->time);
       for (const auto& [name, value] : decoded->fields) text += fmt::format(", {} {}", name, value);
     }
@@ -103,15 +103,8 @@ std::string verdict_text(const Report& report) {
   return text + ".\n";
 }
 
-/// `text` has been through printable(), so it is UTF-8 without control characters.
-std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    out += c;
-  }
-  return out + '"';
-}
+/// `text` has been through printable(), so it is UTF-8.
+std::string json_string(std::string_view text) { return input::json_quoted(text).value_or("null"); }
 
 template <typename Items, typename Write>
 std::string json_array(const Items& items, Write write) {
@@ -129,7 +122,7 @@ std::string place_members(const Report& report, const Place& place) {
 }
 
 std::string duplicate_json(const Report& report, const Duplicate& duplicate) {
-  const auto decoded = report.decoded(duplicate);
+  const auto& decoded = duplicate.decoded;
   return fmt::format(
       R"({{"id":{},"count":{},"places":{},"decoded":{},"cause":"{}","explanation":"{}",)"
       R"("maybe_rounded":{}}})",
@@ -162,12 +155,6 @@ std::string worker_json(const WorkerCount& count) {
 }
 
 }  // namespace
-
-std::optional<DecodedId> Report::decoded(const Duplicate& duplicate) const {
-  if (!duplicate.id || notation.kind != Notation::Kind::ids) return std::nullopt;
-  auto fields = layout.decode(*duplicate.id);
-  return fields ? std::optional(std::move(*fields)) : std::nullopt;
-}
 
 std::string format_text(const Report& report, std::size_t most_workers) {
   return files_text(report) + workers_text(report, most_workers) +

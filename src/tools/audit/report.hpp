@@ -8,8 +8,7 @@
 
 #include <firn/layout.hpp>
 
-#include "tools/audit/id_text.hpp"
-#include "tools/input/column_reader.hpp"
+#include "input/id_reader.hpp"
 
 namespace firn::audit {
 
@@ -45,6 +44,8 @@ struct Duplicate {
   Cause cause{};
   /// Its copies may have been different ids before they went through a double.
   bool maybe_rounded = false;
+  /// Empty unless it is an id that has a believable time in the layout.
+  std::optional<DecodedId> decoded;
 };
 
 /// Values that are not counted as ids: how many there are, and the first of them.
@@ -75,7 +76,9 @@ struct FileSummary {
 
 struct Report {
   Layout layout;
-  Notation notation;
+  input::Values values{};
+  /// In which 64-bit ids are shown.
+  TextForm form{};
   std::vector<FileSummary> files;
 
   /// With every copy, and without.
@@ -96,9 +99,6 @@ struct Report {
   std::vector<WorkerCount> workers;
   /// Ids with more bits than the layout, or of workers beyond the most that are told apart.
   std::uint64_t unattributed = 0;
-
-  /// Empty unless it is an id that fits the layout.
-  std::optional<DecodedId> decoded(const Duplicate& duplicate) const;
 };
 
 /// `most_workers` bounds the table of workers.

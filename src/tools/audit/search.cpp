@@ -111,7 +111,7 @@ class DuplicateSearch {
   }
 
   void finish() {
-    if (report_.notation.kind == Notation::Kind::ids) workers_.write_to(report_);
+    if (report_.values == input::Values::ids) workers_.write_to(report_);
     for (auto& [ordinal, duplicate] : duplicates_.values()) {
       describe(duplicate);
       report_.listed.push_back(std::move(duplicate));
@@ -133,7 +133,7 @@ class DuplicateSearch {
   void describe(Duplicate& duplicate) const {
     const Id id = duplicate.id.value_or(Id());
     const bool negative = report_.negative > 0 && id.value() < 0;
-    duplicate.text = negative ? std::to_string(id.value()) : id.to_string(report_.notation.form);
+    duplicate.text = negative ? std::to_string(id.value()) : id.to_string(report_.form);
     duplicate.maybe_rounded = !negative && id.bits() > exact_in_double &&
                               std::ranges::any_of(duplicate.places, [&](const Place& place) {
                                 return collection_.inputs[place.file].fits_doubles;
@@ -180,8 +180,8 @@ class DuplicateSearch {
   Earliest<std::uint64_t> rounded_;
 };
 
-std::string shown_key(std::string_view key, Notation notation) {
-  if (notation.kind == Notation::Kind::text) return printable(key.substr(0, 200));
+std::string shown_key(std::string_view key, input::Values values) {
+  if (values == input::Values::serials) return printable(key.substr(0, 200));
   Uuid::Bytes bytes{};
   std::ranges::copy(key, bytes.begin());
   return Uuid(bytes).to_string();
@@ -196,7 +196,7 @@ void search_texts(Collection& collection, std::size_t limit, Report& report) {
     if (lines.size() == 1) return;
     const std::pair order(lines[1], ++report.duplicates);
     if (!duplicates.admits(order)) return;
-    Duplicate duplicate{.text = shown_key(key, report.notation), .count = lines.size()};
+    Duplicate duplicate{.text = shown_key(key, report.values), .count = lines.size()};
     for (std::size_t i = 0; i < std::min(lines.size(), Duplicate::most_places); ++i) {
       duplicate.places.push_back(collection.place_of_line(lines[i]));
     }

@@ -1,13 +1,17 @@
 #include "tools/cli/output.hpp"
 
+#include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
+#include "input/column_reader.hpp"
 #include "lib/platform/system.hpp"
+#include "lib/text/strings.hpp"
 
 namespace firn::cli {
 namespace {
@@ -39,11 +43,25 @@ Result<void> write_all(int descriptor, std::string_view text) {
   return {};
 }
 
+void keep_output_private() {
+  struct stat status{};
+  if (::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0) {
+    // It fails only on a file that somebody else has made for this purpose.
+    ::fchmod(STDOUT_FILENO, status.st_mode & S_IRWXU);
+  }
+}
+
 bool is_broken_pipe(const Error& error) { return error.message() == reader_gone; }
 
 void print_error(const Error& error) {
   const std::string code(to_string(error.code()));
   std::fprintf(stderr, "firn: %s: %s\n", code.c_str(), error.message().c_str());
+}
+
+void log_rows_read(const input::Reading& reading) {
+  if (reading.header_lines == 0 || reading.column.empty()) return;
+  log(Severity::info, fmt::format("reading column {}; the ids are for the rows below line {}",
+                                  quote(reading.column), reading.header_lines));
 }
 
 std::string format_table(const std::vector<std::vector<std::string>>& rows) {

@@ -7,6 +7,10 @@
 #include <firn/event.hpp>
 #include <firn/result.hpp>
 
+namespace firn::input {
+struct Reading;
+}
+
 namespace firn::cli {
 
 /// Writes all of `text` to stdout, unbuffered. If the reader has gone, the error is one for which
@@ -16,6 +20,9 @@ bool is_broken_pipe(const Error& error);
 /// The same to any descriptor.
 Result<void> write_all(int descriptor, std::string_view text);
 
+/// For output that holds users' data. If stdout is a new file, only its owner may then read it.
+void keep_output_private();
+
 /// "firn: code: message" on stderr.
 void print_error(const Error& error);
 
@@ -24,6 +31,8 @@ std::string format_table(const std::vector<std::vector<std::string>>& rows);
 
 /// One line on stderr, with the time. Thread-safe, and never waits.
 void log(Severity severity, std::string_view message);
+/// Says which rows of an input have a line of output, if titles or a header have none.
+void log_rows_read(const input::Reading& reading);
 /// Logs events of `least` severity or more, and every alarm.
 EventHandler event_logger(Severity least);
 /// Before the process ends: waits for the log to be written, unless stderr is stuck.

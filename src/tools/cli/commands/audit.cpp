@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "input/input_file.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/platform/clock.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
@@ -7,7 +9,6 @@
 #include "tools/audit/progress_bar.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/input/input_file.hpp"
 
 namespace firn::cli {
 namespace {
@@ -23,15 +24,14 @@ Result<audit::AuditOptions> audit_options(const Invocation& invocation) {
   }
 
   const std::string from = invocation.text("from");
-  audit::Notation notation{.form = text_form_named(from)};
-  if (from == "number") notation.kind = audit::Notation::Kind::numbers;
-  if (from == "text") notation.kind = audit::Notation::Kind::text;
-  return audit::AuditOptions{.layout = options.layout,
-                             .notation = notation,
+  const input::IdQuery query{.values = from == "number" ? input::Values::numbers
+                                       : from == "text" ? input::Values::serials
+                                                        : input::Values::ids,
+                             .from = find_notation(from),
                              .column = invocation.text("column"),
-                             .match = invocation.text("match"),
-                             .limit = limit,
                              .exact = invocation.has("exact")};
+  return audit::AuditOptions{
+      .layout = options.layout, .query = query, .match = invocation.text("match"), .limit = limit};
 }
 
 /// Empty if one of them is a pipe. Finds a misspelt name before any time is spent on the others.
@@ -77,6 +77,8 @@ Result<Exit> run_audit(const Invocation& invocation) {
   const auto report = FIRN_TRY(audit_files(
       invocation.operands.empty() ? std::vector<std::string>{"-"} : invocation.operands, options));
 
+  // The report quotes rows.
+  keep_output_private();
   const auto printed = print(invocation.has("json") ? audit::format_json(report)
                                                     : audit::format_text(report, options.limit));
   // The exit status is the verdict, even for a reader that has gone.
@@ -113,14 +115,14 @@ Command audit_command() {
                    "psql -c 'select id from orders' | firn audit",
                    "firn audit app.log --match 'order=([0-9]+)'"},
       .operands = {.name = "FILE",
-                   .help = "An id a line, CSV, TSV, a table or JSON; - or none is stdin",
+                   .help = "An id a line, CSV, a table, a dump or JSON; - or none is stdin",
                    .most = Operands::any_number},
       .flags = {{"--column", "COLUMN", "The ids' heading, number from 1, or dotted JSON path"},
                 {"--match", "REGEX",
                  "Pick the ids out of log lines: the first group of each match"},
                 {"--from",
                  "FORM",
-                 "How the ids are written; text is for serials",
+                 "The ids' form, where their shape does not show it; text is for serials",
                  {"decimal", "hex", "base32", "number", "text"}},
                 {"--allow-empty", "", "Pass a file that holds no ids"},
                 {"--limit", "N", "How many findings of each kind to list (default 100)"},

@@ -1,101 +1,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include <firn/backfill.hpp>
 
-#include "lib/backfill/schedule.hpp"
+#include "input/input_file.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/old_rows.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/input/input_file.hpp"
-#include "tools/input/time_format.hpp"
 
 namespace firn::cli {
 namespace {
-
-struct OldRows {
-  std::vector<Timestamp> times;
-  /// Each row's key as a cell of CSV, with a zero byte after it. Empty without --key.
-  std::string keys;
-};
-
-/// Every row must have a time, or the ids after it would land on the wrong rows.
-class OldRowSink final : public input::CellSink {
- public:
-  OldRowSink(const Layout& layout, const input::TimeFormat& format, bool keyed)
-      : layout_(layout), format_(format), keyed_(keyed) {}
-
-  Result<OldRows> finish() && {
-    if (!first_fault_) return std::move(rows_);
-    if (faults_ == 1) return *first_fault_;
-    return Error(first_fault_->code(), fmt::format("{} ({} rows are refused in all)",
-                                                   first_fault_->message(), with_commas(faults_)));
-  }
-
-  Result<void> take(const input::Cell& cell) override {
-    // psql prints a lone NULL so. At the end, or where rows have keys, a blank line is harmless.
-    if (cell.kind == input::Cell::Kind::blank) {
-      if (!keyed_ && blank_line_ == 0) blank_line_ = cell.line;
-      return {};
-    }
-    if (blank_line_ != 0) refuse(no_time(), std::exchange(blank_line_, 0));
-    if (const auto added = add(cell); !added) refuse(added.error(), cell.line);
-    return {};
-  }
-
- private:
-  static Error no_time() {
-    return invalid(
-        "the row is empty or has no time; remove it or give it one, so that every row "
-        "gets its own id");
-  }
-
-  Result<void> add(const input::Cell& cell) {
-    if (cell.kind == input::Cell::Kind::missing) return no_time();
-    if (cell.kind == input::Cell::Kind::malformed) {
-      return invalid(fmt::format("{} {}", quote(cell.text), cell.why));
-    }
-    const auto time = format_.read(cell.text);
-    if (!time) {
-      return invalid(time.error().message() +
-                     (cell.line == 1 ? input::heading_hint(cell.text) : ""));
-    }
-    // A pipe may bring rows that were made after it was opened.
-    if (*time > now_) now_ = to_timestamp(wall_now());
-    FIRN_TRY(check_backfill_time(layout_, *time, now_));
-    rows_.times.push_back(*time);
-    return keyed_ ? add_key(cell.key) : Result<void>();
-  }
-
-  Result<void> add_key(std::string_view key) {
-    if (trim(key).empty() || key == "\\N" || key == "NULL") return invalid("the row has no key");
-    if (key.find('\0') != std::string_view::npos) return invalid("the key holds a zero byte");
-    const std::string_view mark =
-        key.find_first_of("\",\r\n") == std::string_view::npos ? "" : "\"";
-    rows_.keys += mark;
-    for (const char c : key) rows_.keys.append(c == '"' ? 2 : 1, c);
-    rows_.keys.append(mark) += '\0';
-    return {};
-  }
-
-  void refuse(const Error& error, std::uint64_t line) {
-    if (faults_++ == 0) first_fault_ = error.with_context(fmt::format("line {}", line));
-  }
-
-  const Layout& layout_;
-  const input::TimeFormat& format_;
-  bool keyed_;
-  Timestamp now_;
-  OldRows rows_;
-  /// The first of the blank lines since the last row, or 0.
-  std::uint64_t blank_line_ = 0;
-  std::optional<Error> first_fault_;
-  std::uint64_t faults_ = 0;
-};
 
 Result<input::TimeFormat> time_format_of(const Invocation& invocation) {
   using Repeated = input::TimeFormat::Repeated;
@@ -106,53 +27,87 @@ Result<input::TimeFormat> time_format_of(const Invocation& invocation) {
                                                    : Repeated::earlier);
 }
 
-Result<OldRows> read_old_rows(ByteSource source, const Invocation& invocation,
-                              const input::TimeFormat& format, const Layout& layout) {
-  const auto query = format.query(invocation.text("column"), invocation.text("key"));
-  OldRowSink sink(layout, format, !query.key.empty());
-  const auto reading = FIRN_TRY(input::read_column(std::move(source), query, sink));
-  if (reading.header_lines > 0 && !reading.column.empty()) {
-    log(Severity::info, fmt::format("reading column {}; the ids are for the rows below line {}",
-                                    quote(reading.column), reading.header_lines));
-  }
-  return std::move(sink).finish();
-}
-
-Result<void> print_with_keys(std::span<const Id> ids, std::string_view keys) {
-  std::string text;
-  for (const Id id : ids) {
-    const std::string_view key = keys.substr(0, keys.find('\0'));
-    keys.remove_prefix(key.size() + 1);
-    fmt::format_to(std::back_inserter(text), "{},{}\n", key, id.bits());
-    if (text.size() > 64 * 1024) FIRN_TRY(print(std::exchange(text, {})));
-  }
-  return print(text);
-}
-
-Result<void> print_backfilled(std::span<const Id> ids) {
-  constexpr std::size_t batch_size = 8192;
-  std::string buffer(batch_size * decimal_list_stride, '\0');
-  while (!ids.empty()) {
-    const auto batch = ids.first(std::min(ids.size(), batch_size));
-    const char* const end = write_decimals(buffer.data(), batch, "\n");
-    FIRN_TRY(print({buffer.data(), end}));
-    ids = ids.subspan(batch.size());
-  }
-  return {};
-}
-
-Result<Exit> run_backfill(const Invocation& invocation) {
-  const auto options = FIRN_TRY(invocation.options());
-  const auto format = FIRN_TRY(time_format_of(invocation));
+Result<OldRows> old_rows_of(const Invocation& invocation, const Layout& layout) {
+  OldRowQuery query{.column = invocation.text("column"),
+                    .key = invocation.text("key"),
+                    .keys_as_json = invocation.has("json"),
+                    .layout = layout};
+  query.format = FIRN_TRY(time_format_of(invocation));
 
   input::InputFile file(invocation.operands.empty() ? "-" : invocation.operands.front());
   auto source = FIRN_TRY(file.open());
-  const auto rows = read_old_rows(std::move(source), invocation, format, options.layout);
+  auto rows = read_old_rows(std::move(source), query);
   if (!rows) return rows.error().with_context(printable(file.name()));
+  return rows;
+}
 
-  const auto ids = FIRN_TRY(backfill(options, rows->times));
-  FIRN_TRY(rows->keys.empty() ? print_backfilled(ids) : print_with_keys(ids, rows->keys));
-  return Exit::done;
+/// Version 7 UUIDs with 74 random bits each. Those of one millisecond rise with their rows.
+Result<std::vector<Uuid>> uuids_at(std::span<const Timestamp> times) {
+  std::vector<Uuid> rising(times.size());
+  FIRN_TRY(fill_uuid_v4(rising));
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    Uuid::Bytes bytes = rising[row].bytes();
+    const auto unix_ms = static_cast<std::uint64_t>(times[row].time_since_epoch().count());
+    for (int i = 0; i < 6; ++i) bytes[i] = static_cast<std::uint8_t>(unix_ms >> (40 - 8 * i));
+    bytes[6] = static_cast<std::uint8_t>(0x70 | (bytes[6] & 0x0f));
+    rising[row] = Uuid(bytes);
+  }
+  std::ranges::sort(rising);
+
+  std::vector<std::size_t> order(times.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t row) { return std::pair(times[row], row); });
+  std::vector<Uuid> by_row(times.size());
+  for (std::size_t rank = 0; rank < order.size(); ++rank) by_row[order[rank]] = rising[rank];
+  return by_row;
+}
+
+Result<Exit> print_old_rows(const OldRows& rows, bool json,
+                            const std::function<std::string(std::size_t row)>& id_of) {
+  std::string_view keys = rows.keys;
+  if (!keys.empty()) keep_output_private();
+  // Bare ids must stay level with their rows.
+  auto gap = keys.empty() && !json ? rows.gaps.begin() : rows.gaps.end();
+  std::string text;
+  for (std::size_t row = 0; row < rows.times.size(); ++row) {
+    for (; gap != rows.gaps.end() && *gap == row; ++gap) text += '\n';
+    if (json) text += '{';
+    if (!keys.empty()) {
+      const std::string_view key = keys.substr(0, keys.find('\0'));
+      keys.remove_prefix(key.size() + 1);
+      text.append(json ? R"("key":)" : "").append(key) += ',';
+    }
+    text += json ? fmt::format(R"("id":"{}"}})", id_of(row)) : id_of(row);
+    text += '\n';
+    if (text.size() > 64 * 1024) FIRN_TRY(print(std::exchange(text, {})));
+  }
+  return print_and_finish(text);
+}
+
+Result<Exit> backfill_uuids(const Invocation& invocation, UuidText model) {
+  // It spans the times that a version 7 UUID can carry.
+  const Layout unix_ms = FIRN_TRY(Layout::parse("time=48,sequence=1,epoch=0"));
+  const OldRows rows = FIRN_TRY(old_rows_of(invocation, unix_ms));
+  const auto uuids = FIRN_TRY(uuids_at(rows.times));
+  return print_old_rows(rows, invocation.has("json"), [&](std::size_t row) {
+    model.uuid = uuids[row];
+    return model.to_string().value();
+  });
+}
+
+Result<Exit> run_backfill(const Invocation& invocation) {
+  const std::optional<Notation> form = find_notation(invocation.text("format"));
+  const UuidText model{.form = as_uuid_form(form).value_or(UuidForm::uuid),
+                       .prefix = invocation.text("prefix")};
+  FIRN_TRY(model.to_string());
+  if (as_uuid_form(form)) return backfill_uuids(invocation, model);
+
+  const auto options = FIRN_TRY(invocation.options());
+  const OldRows rows = FIRN_TRY(old_rows_of(invocation, options.layout));
+  const auto ids = FIRN_TRY(backfill(options, rows.times));
+  const TextForm text_form = as_text_form(form).value_or(TextForm::decimal);
+  return print_old_rows(rows, invocation.has("json"),
+                        [&](std::size_t row) { return ids[row].to_string(text_form); });
 }
 
 }  // namespace
@@ -163,19 +118,27 @@ Command backfill_command() {
       .summary = "Give old rows ids that carry their creation times",
       .examples = {"firn backfill < times.txt > ids.txt",
                    "firn backfill orders.csv --column created_at --key order_no",
+                   "firn backfill orders.csv --key order_no --format uuid",
                    "firn backfill orders.csv --time-format '%d.%m.%Y %H:%M' --zone Europe/Berlin"},
       .operands = {.name = "FILE",
-                   .help = "A time a line, CSV, TSV, a table or JSON; - or none is stdin",
+                   .help = "A time a line, CSV, a table, a dump or JSON; - or none is stdin",
                    .most = 1},
-      .flags = {{"--column", "COLUMN", "The times' heading, number from 1, or dotted JSON path"},
-                {"--key", "COLUMN", "Print this column before each id, as CSV"},
-                {"--time-format", "FORMAT",
-                 "unix, unix_ms, unix_us, unix_ns, or a pattern as for strptime"},
-                {"--zone", "ZONE", "The zone of times that state none: a name or an offset (UTC)"},
-                {"--repeated-hour",
-                 "WHICH",
-                 "How to read a time that came twice in the zone",
-                 {"earlier", "later"}}},
+      .flags =
+          {{"--column", "COLUMN", "The times' heading, number from 1, or dotted JSON path"},
+           {"--key", "COLUMN", "Print this column before each id, as CSV"},
+           {"--format",
+            "FORM",
+            "decimal (default), hex, base32; or uuid, ulid, typeid, which need no store",
+            {"decimal", "hex", "base32", "uuid", "ulid", "typeid"}},
+           {"--prefix", "NAME", "What a TypeID names, such as user"},
+           {"--json", "", "Print a JSON object a line"},
+           {"--time-format", "FORMAT",
+            "unix, unix_ms, unix_us, unix_ns, excel, excel_1904, or a pattern as for strptime"},
+           {"--zone", "ZONE", "The zone of times that state none: a name or an offset (UTC)"},
+           {"--repeated-hour",
+            "WHICH",
+            "How to read a time that came twice in the zone",
+            {"earlier", "later"}}},
       .settings = {SettingGroup::store, SettingGroup::layout, SettingGroup::worker},
       .run = run_backfill,
   };

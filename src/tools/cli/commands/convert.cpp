@@ -1,93 +1,115 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <firn/convert.hpp>
+#include <utility>
 
+#include "input/answers.hpp"
+#include "input/id_reader.hpp"
+#include "lib/id/text_form.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "lib/text/text_reader.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
 namespace firn::cli {
 namespace {
 
-constexpr std::size_t longest_convert_line = 1024;
+class Converter {
+ public:
+  Converter(const Invocation& invocation, Options options)
+      : options_(std::move(options)),
+        query_{.from = find_notation(invocation.text("from")), .column = invocation.text("column")},
+        conversion_{.to = find_notation(invocation.text("to")).value_or(Notation::decimal),
+                    .prefix = invocation.text("prefix")} {}
 
-Result<Conversion> conversion_asked_for(const Invocation& invocation) {
-  Conversion conversion = {.prefix = invocation.text("prefix")};
-  conversion.to = FIRN_TRY(parse_notation(invocation.text("to", "decimal")));
-  if (invocation.has("from")) conversion.from = FIRN_TRY(parse_notation(invocation.text("from")));
-  return conversion;
-}
-
-// The keys are read when a text first needs them, so that a host without them can do all the rest.
-Result<std::string> convert_with_keys(std::string_view text, Conversion& conversion,
-                                      const Options& options) {
-  if (!conversion.keys && (conversion.to == Notation::public_id ||
-                           conversion.from.value_or(notation_of(text)) == Notation::public_id)) {
-    conversion.keys = FIRN_TRY(PublicIds::open(options));
+  /// A line comes out for each row, so that the two columns can be put side by side.
+  Result<void> convert_input() {
+    const ByteSource input = bytes_from_descriptor(STDIN_FILENO);
+    const auto flush_then_read = [&](std::span<char> buffer) -> Result<std::size_t> {
+      FIRN_TRY(flush());
+      return input(buffer);
+    };
+    const auto reading =
+        input::read_ids(flush_then_read, query_, [&](const input::FoundId& id) -> Result<void> {
+          const Result<void> added =
+              id.faulty() ? invalid(id.fault().message() + id.heading_hint()) : add(id);
+          return added ? added : added.error().with_context(fmt::format("line {}", id.line));
+        });
+    FIRN_TRY(flush());
+    if (!reading) return reading.error();
+    log_rows_read(*reading);
+    return {};
   }
-  return convert(text, conversion);
-}
 
-// A line comes out for each that goes in, so that the two columns can be put side by side.
-Result<void> convert_lines(Conversion conversion, const Options& options) {
-  std::string pending;
-  const ByteSource input = bytes_from_descriptor(STDIN_FILENO);
-  const auto flush_then_read = [&](std::span<char> buffer) -> Result<std::size_t> {
-    FIRN_TRY(print(std::exchange(pending, {})));
-    return input(buffer);
-  };
-  LineReader lines(flush_then_read, longest_convert_line);
-  for (;;) {
-    const auto line = FIRN_TRY(lines.next_line());
-    if (!line) return print(pending);
-    if (!trim(*line).empty()) {
-      // The first line decides for all: some hex ids are digits only, and would pass for decimal.
-      if (!conversion.from) conversion.from = notation_of(*line);
-      const auto text = convert_with_keys(*line, conversion, options);
-      if (!text) {
-        FIRN_TRY(print(pending));
-        return text.error().with_context(fmt::format(
-            "line {}, read as {} (see --from)", lines.line_number(), to_string(*conversion.from)));
-      }
-      pending += *text;
+  Result<void> convert_operand(std::string_view text) {
+    const std::size_t size_before = output_.size();
+    FIRN_TRY(input::read_ids(bytes_from_memory(text), query_,
+                             [this](const input::FoundId& id) { return add(id); }));
+    blank_rows_ = 0;
+    if (output_.size() == size_before) return invalid(quote(text) + " holds no id");
+    return {};
+  }
+
+  Result<void> flush() { return print(std::exchange(output_, {})); }
+
+ private:
+  Result<void> add(const input::FoundId& id) {
+    if (id.kind == input::FoundId::Kind::blank) {
+      ++blank_rows_;
+      return {};
     }
-    pending += '\n';
+    output_.append(std::exchange(blank_rows_, 0), '\n');
+    if (id.faulty()) return id.fault();
+    if (id.kind != input::FoundId::Kind::missing) {
+      // The keys are read when they are first needed, so a host without them can do all the rest.
+      if (!conversion_.keys && input::needs_keys(id, conversion_)) {
+        conversion_.keys = FIRN_TRY(PublicIds::open(options_));
+        keep_output_private();
+      }
+      output_ += FIRN_TRY(input::convert_found(id, conversion_));
+    }
+    output_ += '\n';
+    return {};
   }
-}
+
+  Options options_;
+  input::IdQuery query_;
+  Conversion conversion_;
+  std::string output_;
+  /// They come out only if a row follows.
+  std::size_t blank_rows_ = 0;
+};
 
 Result<Exit> run_convert(const Invocation& invocation) {
-  const Options options = FIRN_TRY(invocation.options());
-  Conversion conversion = FIRN_TRY(conversion_asked_for(invocation));
+  Options options = FIRN_TRY(invocation.options());
+  Converter converter(invocation, std::move(options));
   if (invocation.operands.empty() || invocation.operands == std::vector<std::string>{"-"}) {
-    FIRN_TRY(convert_lines(conversion, options));
-    return Exit::done;
+    FIRN_TRY(converter.convert_input());
+  } else {
+    for (const std::string& operand : invocation.operands) {
+      FIRN_TRY(converter.convert_operand(operand));
+    }
   }
-  std::string texts;
-  for (const std::string& operand : invocation.operands) {
-    texts += FIRN_TRY(convert_with_keys(operand, conversion, options));
-    texts += '\n';
-  }
-  return print_and_finish(texts);
+  FIRN_TRY(converter.flush());
+  return Exit::done;
 }
 
 }  // namespace
 
 Command convert_command() {
-  const std::vector<std::string> forms = {"decimal", "hex",  "base32", "public",
-                                          "uuid",    "ulid", "typeid"};
+  const std::vector<std::string> forms(notation_names.begin(), notation_names.end());
   return {.name = "convert",
           .summary = "Write ids in another form, such as a public id; needs no store",
           .examples = {"firn convert 1050118621198921728 --to base32",
                        "firn convert 1042 --to public --prefix ord --public-key-file public.keys",
                        "firn uuid -n 3 | firn convert --to typeid --prefix user"},
-          .operands = {"ID", "The ids; without any, one a line from standard input", 0,
+          .operands = {"ID", "The ids; without any, they are read from standard input", 0,
                        Operands::any_number},
           .flags = {{"--to", "FORM", "decimal (default), hex, base32, public, uuid, ulid or typeid",
                      forms},
                     {"--from", "FORM", "The input's form, where its shape does not show it", forms},
+                    {"--column", "COLUMN",
+                     "In a table or JSON: the ids' heading, number or dotted path"},
                     {"--prefix", "NAME", "The prefix to write or, in reading, to insist on"}},
           .settings = {SettingGroup::public_ids},
           .run = run_convert};

@@ -4,13 +4,14 @@
 #include <cstdio>
 #include <utility>
 
-#include "lib/id/pasted_ids.hpp"
+#include "input/answers.hpp"
+#include "input/id_reader.hpp"
+#include "lib/id/text_form.hpp"
+#include "lib/platform/clock.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/audit/id_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/input/column_reader.hpp"
 
 namespace firn::cli {
 namespace {
@@ -18,28 +19,22 @@ namespace {
 constexpr int most_bad_ids = 20;
 
 // Decodes what it can, and names on stderr what it cannot.
-class Decoder final : private input::CellSink {
+class Decoder {
  public:
-  Decoder(std::vector<Layout> layouts, TextForm form, bool json, std::string column)
-      : layouts_(std::move(layouts)),
-        form_(form),
-        json_(json),
-        query_(audit::id_query(std::move(column))) {
-    query_.pasted = query_.column.empty();
-  }
+  /// A 64-bit id gets a line for each of `decodings` that it fits.
+  Decoder(std::vector<input::Decoding> decodings, input::IdQuery query)
+      : decodings_(std::move(decodings)), query_(std::move(query)) {}
 
   /// `argument` counts from 1, and is 0 for standard input.
   Result<void> read(ByteSource source, std::size_t argument) {
     argument_ = argument;
-    const std::uint64_t cells_before = cells_;
-    const auto reading = input::read_column(std::move(source), query_, *this);
+    const std::uint64_t values_before = values_;
+    const auto reading = input::read_ids(std::move(source), query_,
+                                         [this](const input::FoundId& id) { return take(id); });
     FIRN_TRY(flush());
     if (!reading) return reading.error();
-    if (cells_ > cells_before) return {};
-    if (reading->format == "JSON")
-      return invalid(R"(the JSON has no "id"; name the member with --column)");
-    // A word such as "valid" is taken for a heading, and an argument must be more than that.
-    if (argument > 0) return complain(invalid("it holds no id"), 1);
+    // A word such as "grid" is taken for a heading, and an argument must be more than that.
+    if (values_ == values_before && argument > 0) return complain(invalid("it holds no id"), 1);
     return {};
   }
 
@@ -48,62 +43,28 @@ class Decoder final : private input::CellSink {
   bool used_layout() const { return used_layout_; }
 
  private:
-  Result<void> take(const input::Cell& cell) override {
-    if (cell.kind == input::Cell::Kind::malformed) {
-      return complain(invalid(fmt::format("{} {}", quote(cell.text), cell.why)), cell.line);
+  Result<void> take(const input::FoundId& id) {
+    using Kind = input::FoundId::Kind;
+    if (id.kind == Kind::missing || id.kind == Kind::blank) return {};
+    ++values_;
+    const bool in_each_layout = id.kind == Kind::id && decodings_.size() > 1;
+    for (input::Decoding& decoding : decodings_) {
+      // A pipe may stay open for days.
+      decoding.now = to_timestamp(wall_now());
+      auto line = input::decode_found(id, decoding);
+      if (!line && in_each_layout) continue;
+      if (!line) {
+        const std::string hint = argument_ == 0 ? id.heading_hint() : "";
+        return complain(invalid(line.error().message() + hint), id.line);
+      }
+      if (in_each_layout && decoding.json) {
+        line->insert(line->size() - 1, fmt::format(R"(,"layout":"{}")", decoding.layout.name()));
+      }
+      output_.append(*line) += '\n';
+      if (!in_each_layout) break;
     }
-    if (cell.kind != input::Cell::Kind::value) return {};
-    ++cells_;
-    const auto pieces = split_pasted_ids(cell.text);
-    if (!pieces) return complain(pieces.error(), cell.line);
-    for (const std::string_view piece : *pieces) {
-      if (const auto added = add(piece); !added) FIRN_TRY(complain(added.error(), cell.line));
-      if (output_.size() > 64 * 1024) FIRN_TRY(flush());
-    }
-    return {};
-  }
-
-  Result<void> add(std::string_view text) {
-    const auto read = read_pasted_id(text, form_);
-    if (!read) return with_hint(read.error(), text);
-    if (const auto* const uuid = std::get_if<UuidText>(&*read)) {
-      output_ += (json_ ? uuid->to_json() : describe(*uuid)) + '\n';
-      return {};
-    }
-    for (const Layout& layout : layouts_) {
-      const auto decoded = layout.decode(std::get<Id>(*read));
-      if (!decoded && layouts_.size() == 1) return decoded.error();
-      if (decoded) output_ += describe(*decoded, layout) + '\n';
-    }
-    used_layout_ = true;
-    return {};
-  }
-
-  Error with_hint(const Error& error, std::string_view text) const {
-    if (form_ != TextForm::decimal) return error;
-    if (Id::parse(text, TextForm::hex)) return invalid(error.message() + "; try --from hex");
-    if (Id::parse(text, TextForm::base32)) return invalid(error.message() + "; try --from base32");
-    return error;
-  }
-
-  static std::string describe(const UuidText& text) {
-    std::string line = text.to_string().value() + "  ";
-    if (const auto time = text.time()) line += format_time(*time) + "  ";
-    if (text.form == UuidForm::uuid) return fmt::format("{}version={}", line, text.uuid.version());
-    return fmt::format("{}uuid={}  ({})", line, text.uuid.to_string(), to_string(text.form));
-  }
-
-  std::string describe(const DecodedId& id, const Layout& layout) const {
-    if (json_) {
-      std::string json = id.to_json();
-      if (layouts_.size() > 1)
-        json.insert(json.size() - 1, fmt::format(R"(,"layout":"{}")", layout.name()));
-      return json;
-    }
-    std::string text = fmt::format("{}  {} ", id.id.bits(), format_time(id.time));
-    for (const FieldValue& field : id.fields)
-      text += fmt::format(" {}={}", field.name, field.value);
-    return fmt::format("{}  (layout {})", text, layout.to_string());
+    used_layout_ = used_layout_ || id.kind == Kind::id;
+    return output_.size() > 64 * 1024 ? flush() : Result<void>();
   }
 
   Result<void> complain(const Error& error, std::uint64_t line) {
@@ -114,12 +75,10 @@ class Decoder final : private input::CellSink {
     return invalid(fmt::format("stopped after {} bad ids", most_bad_ids));
   }
 
-  std::vector<Layout> layouts_;
-  TextForm form_;
-  bool json_;
-  input::ColumnQuery query_;
+  std::vector<input::Decoding> decodings_;
+  input::IdQuery query_;
   std::size_t argument_ = 0;
-  std::uint64_t cells_ = 0;
+  std::uint64_t values_ = 0;
   std::string output_;
   bool used_layout_ = false;
   int bad_ids_ = 0;
@@ -142,9 +101,16 @@ Result<Exit> run_decode(const Invocation& given) {
     invocation.settings.emplace_back("layout", invocation.text("layout"));
   const auto options = FIRN_TRY(invocation.options());
 
-  Decoder decoder(all ? Layout::named() : std::vector{options.layout},
-                  text_form_named(invocation.text("from")), invocation.has("json"),
-                  invocation.text("column"));
+  const std::optional<Notation> from = find_notation(invocation.text("from"));
+  std::vector<input::Decoding> decodings;
+  for (const Layout& layout : all ? Layout::named() : std::vector{options.layout}) {
+    decodings.push_back({.layout = layout,
+                         .layout_named = invocation.has("layout") && !all,
+                         .form_named = as_uuid_form(from).has_value(),
+                         .json = invocation.has("json")});
+  }
+  Decoder decoder(std::move(decodings),
+                  {.from = from, .column = invocation.text("column"), .take_all = true});
   const std::vector<std::string>& operands = invocation.operands;
   const bool from_input = operands.empty() || operands == std::vector<std::string>{"-"};
   if (from_input) FIRN_TRY(decode_standard_input(decoder));
@@ -168,11 +134,14 @@ Command decode_command() {
                    "firn decode --json < ids.txt"},
       .operands = {"ID", "Ids or UUIDs; without any, they are read from standard input", 0,
                    Operands::any_number},
-      .flags =
-          {{"--layout", "LAYOUT|all", "The layout to assume (twitter), or every named one"},
-           {"--from", "FORM", "How the ids are written (decimal)", {"decimal", "hex", "base32"}},
-           {"--column", "COLUMN", "In a table or JSON: the ids' heading, number or dotted path"},
-           {"--json", "", "Print a JSON object a line"}},
+      .flags = {{"--layout", "LAYOUT|all", "The layout to assume (twitter), or every named one"},
+                {"--from",
+                 "FORM",
+                 "The ids' form, where their shape does not show it",
+                 {"decimal", "hex", "base32", "uuid", "ulid"}},
+                {"--column", "COLUMN",
+                 "In a table or JSON: the ids' heading, number or dotted path"},
+                {"--json", "", "Print a JSON object a line"}},
       .run = run_decode};
 }
 

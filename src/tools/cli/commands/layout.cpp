@@ -85,9 +85,10 @@ Result<Exit> run_layout(const Invocation& invocation) {
 Command layout_command() {
   return {.name = "layout",
           .summary = "Draw a layout's bits, or list the named layouts",
-          .examples = {"firn layout", "firn layout sonyflake",
+          .examples = {"firn layout", "firn layout sonyflake", "firn layout tsid,epoch=2024-01-01",
                        "firn layout time=41,worker=10,sequence=12,tick=1ms,epoch=2025-01-01"},
-          .operands = {"LAYOUT", "A name, or fields from high to low", 0, 1},
+          .operands = {"LAYOUT", "A name, with any parts that differ; or fields from high to low",
+                       0, 1},
           .run = run_layout};
 }
 

@@ -1,50 +1,11 @@
-// Ids as exports write them.
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
-#include <string_view>
-
-#include <firn/id.hpp>
-
-#include "tools/input/column_reader.hpp"
 
 namespace firn::audit {
-
-/// What an audit takes its values for.
-struct Notation {
-  enum class Kind {
-    ids,      ///< 64-bit ids in `form`, UUIDs, ULIDs and TypeIDs.
-    numbers,  ///< A sequence's numbers, which have no time and no worker.
-    text,     ///< Serials, which are compared as they are written.
-  };
-
-  Kind kind = Kind::ids;
-  TextForm form = TextForm::decimal;
-};
-
-struct IdCell {
-  enum class Kind {
-    other,
-    id,
-    negative,        ///< `id` has its 64 bits.
-    floating_point,  ///< "1.0501E+18": the digits that made it an id are gone.
-  };
-
-  Kind kind = Kind::other;
-  std::uint64_t id = 0;
-};
-
-/// Takes what Id::parse does, and also a minus, leading zeros, grouped digits, "12.0" and a "0x"
-/// before hex.
-IdCell read_id_cell(std::string_view cell, TextForm form);
-
-/// Why read_id_cell() found no id, and the cure if there is one: "does not fit 64 bits".
-std::string why_not_an_id(std::string_view cell, TextForm form);
-
-input::ColumnQuery id_query(std::string column);
 
 /// How many characters read_digits() may look at.
 inline constexpr std::size_t digits_lookahead = 24;

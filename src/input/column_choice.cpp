@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "input/formats.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/input/formats.hpp"
 
 namespace firn::input {
 namespace {
@@ -37,13 +37,14 @@ std::string list_columns(const Columns& columns, Indexes indexes = {}) {
 
 Result<std::size_t> column_by_flag(const Columns& columns, std::string_view wanted) {
   wanted = trim(wanted);
-  const std::string lower = to_lower(wanted);
+  const std::string lower = folded_name(wanted);
   const auto where = [&](auto test) { return columns_where(columns, test); };
   Indexes found = where([&](const Column& each) { return each.name == wanted; });
   if (found.empty())
-    found = where([&](const Column& each) { return to_lower(each.name) == lower; });
+    found = where([&](const Column& each) { return folded_name(each.name) == lower; });
   if (found.empty()) {
-    found = where([&](const Column& each) { return to_lower(each.name).ends_with("." + lower); });
+    found =
+        where([&](const Column& each) { return folded_name(each.name).ends_with("." + lower); });
   }
   if (found.size() == 1) return found.front();
   if (!found.empty()) {
@@ -70,9 +71,13 @@ Result<std::size_t> column_by_name(const Columns& columns, const ColumnQuery& qu
     const auto least = depth(std::ranges::min(readings, {}, depth));
     std::erase_if(readings, [&](std::size_t i) { return depth(i) > least; });
   } else {
-    // A lesser name, or none, will do only where no other column could be meant.
+    // A lesser name, or none, will do only where no other column could be meant. A column of small
+    // numbers could, unless the named one is plainly what is sought.
     const auto related = [&](const Column& each) { return naming(each) == Naming::related; };
-    const Look rival = std::ranges::any_of(columns, related) ? Look::strong : Look::weak;
+    const auto plain = [&](const Column& each) {
+      return related(each) && each.look == Look::strong;
+    };
+    const Look rival = std::ranges::any_of(columns, plain) ? Look::strong : Look::weak;
     readings = columns_where(
         columns, [&](const Column& each) { return related(each) || each.look >= rival; });
   }
@@ -84,6 +89,14 @@ Result<std::size_t> column_by_name(const Columns& columns, const ColumnQuery& qu
 }
 
 }  // namespace
+
+std::string folded_name(std::string_view name) {
+  std::string folded;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (i == 0 || (name[i] != ' ' && name[i] != '_')) folded += to_lower(name[i]);
+  }
+  return folded;
+}
 
 Result<Choice> choose_columns(const Columns& columns, const ColumnQuery& query) {
   Choice choice;

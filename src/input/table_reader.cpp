@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "input/formats.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/input/formats.hpp"
 
 namespace firn::input {
 namespace {
@@ -21,13 +21,15 @@ class RowHandler {
     using Kind = Cell::Kind;
     const bool continuation = wrapped_;
     wrapped_ = shape_.dialect.drawing && std::ranges::any_of(row.cells, is_wrapped);
-    if (is_decoration(row.text)) return {};
-    if (row.blank()) return continuation ? Result<void>() : sink_.take({Kind::blank, {}, line});
+    if (is_not_data(row)) return {};
+    if (row.blank()) {
+      if (continuation) return {};
+      return sink_.take({shape_.width > 1 ? Kind::gap : Kind::blank, {}, line});
+    }
 
     if (last_ >= row.cells.size() || (last_ > 0 && has_extra_cells(row))) {
-      const auto why =
-          fmt::format("has {} cells where other rows have {}", row.cells.size(), shape_.width);
-      return sink_.take({Kind::malformed, row.text, line, {}, why});
+      return sink_.take(
+          {Kind::malformed, row.text, line, {}, wrong_width(row.cells.size(), shape_.width)});
     }
     const std::string_view raw = row.cells[shape_.choice.column];
     if (row.lines > 1) {
@@ -43,10 +45,19 @@ class RowHandler {
     const std::string_view text = unwrap(raw);
     // Exports that were joined repeat their header.
     if (text.empty() ? continuation : text == shape_.heading) return {};
-    return sink_.take({is_null(text) ? Kind::missing : Kind::value, text, line, key_of(row)});
+    return sink_.take(
+        {is_null(text) ? Kind::missing : Kind::value, text, line, key_of(row), {}, shape_.listed});
   }
 
  private:
+  /// A row of the full width is data, even if its first cell starts as a footer does.
+  bool is_not_data(const Row& row) const {
+    if (!is_decoration(row.text)) return false;
+    const bool spaced = shape_.dialect.drawing && shape_.dialect.drawing->bar == " ";
+    return shape_.width == 1 || row.cells.size() < shape_.width || spaced ||
+           Drawing::from_rule(row.text);
+  }
+
   /// psql marks a cell that goes on in the next line.
   static bool is_wrapped(std::string_view cell) {
     return cell.ends_with('+') || cell.ends_with("↵");
@@ -73,7 +84,9 @@ class RowHandler {
     if (!shape_.choice.key) return {};
     const std::string_view key = row.cells[*shape_.choice.key];
     if (shape_.dialect.drawing) return trim(key);
-    if (key.data() == row.text.data() || *(key.data() - 1) != '"') return key;
+    if (key.data() == row.text.data() || *(key.data() - 1) != '"') {
+      return shape_.padded ? trim(key) : key;
+    }
     unquoted_key_.clear();
     for (std::size_t i = 0; i < key.size(); i += key.substr(i, 2) == "\"\"" ? 2 : 1) {
       unquoted_key_ += key[i];
@@ -90,6 +103,10 @@ class RowHandler {
 };
 
 }  // namespace
+
+std::string wrong_width(std::size_t cells, std::size_t width) {
+  return fmt::format("has {} cells where other rows have {}", cells, width);
+}
 
 Result<Reading> read_table(TextWindow& window, const TableShape& shape, CellSink& sink) {
   const Dialect& dialect = shape.dialect;

@@ -1,5 +1,6 @@
 // Reads one column of an export: a value a line, CSV and its relatives, a table that a database's
-// shell drew, or JSON. `audit`, `backfill` and `decode` all read through it.
+// shell drew, a dump, or JSON. Every command that reads ids or times does so through it, and so
+// does the server.
 //
 // A column is chosen by its flag or its name, and a row is a header only if it names a column or
 // stands above a rule. The cells are looked at only to find out whether there is a second reading.
@@ -8,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,6 +27,13 @@ enum class Look {
 /// How much a heading sounds like that of the column that is sought.
 enum class Naming { other, related, usual };
 
+/// What a whole line is, if it stands by itself.
+enum class Listing {
+  other,
+  one,      ///< One value, and nothing else.
+  several,  ///< Only values, among commas, brackets or the like.
+};
+
 struct ColumnQuery {
   /// A heading, a number from 1 or a dotted JSON path. Empty: the column with the usual name.
   std::string column;
@@ -36,16 +45,19 @@ struct ColumnQuery {
   std::function<Look(std::string_view cell)> look;
   /// Gets headings in lower case.
   std::function<Naming(std::string_view heading)> naming;
-  /// For text that is pasted or typed: without a header each whole line is a cell, in JSON every
-  /// member of the usual name is, and each is given as soon as it has arrived.
-  bool pasted = false;
+  /// Optional. With it, a bare list is known by its first line, and is answered line by line.
+  std::function<Listing(std::string_view line)> listing;
+  /// For a caller that treats each value by itself, and so need not choose: it gets all of a list
+  /// with several values on each line, and in JSON every member of the usual name.
+  bool take_all = false;
 };
 
 struct Cell {
   enum class Kind {
     value,
     missing,    ///< NULL, empty or absent.
-    blank,      ///< The whole row is empty.
+    blank,      ///< An empty line where there is one column, which may stand for NULL.
+    gap,        ///< An empty row among rows of several columns.
     malformed,  ///< It cannot be told from its neighbours: `text` is the row, and `why` says more.
   };
 
@@ -55,6 +67,8 @@ struct Cell {
   std::uint64_t line = 0;
   std::string_view key;
   std::string_view why;
+  /// It is a line of a list, and may hold several values.
+  bool listed = false;
 };
 
 /// Hears of every row below the header.
@@ -89,6 +103,9 @@ std::string_view unwrap(std::string_view cell);
 
 /// Whether an unwrapped cell is empty, or a word that exports write for NULL.
 bool is_null(std::string_view cell);
+
+/// `text` as a JSON string. Empty if it is not UTF-8.
+std::optional<std::string> json_quoted(std::string_view text);
 
 /// What to add to the complaint about an input's first cell, which may be an unusual heading.
 std::string heading_hint(std::string_view cell);

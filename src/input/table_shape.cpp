@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "input/formats.hpp"
 #include "lib/platform/try.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/input/formats.hpp"
 
 namespace firn::input {
 namespace {
 
-constexpr std::size_t sampled_rows = 500;
 /// Titles and the header lie within this many rows of the top.
 constexpr std::size_t top_rows = 40;
 /// Those that are rarer in text come first.
@@ -34,7 +33,7 @@ Naming naming_of(std::string_view cell, const ColumnQuery& query) {
 
 bool is_named_by_flag(std::string_view cell, const ColumnQuery& query) {
   return std::ranges::any_of(std::array{trim(query.column), trim(query.key)}, [&](auto flag) {
-    return !flag.empty() && !parse_unsigned(flag) && to_lower(flag) == to_lower(unwrap(cell));
+    return !flag.empty() && !parse_unsigned(flag) && folded_name(flag) == folded_name(unwrap(cell));
   });
 }
 
@@ -90,7 +89,7 @@ Split choose_dialect(std::string_view sample, bool ended, const ColumnQuery& que
 
   const auto whole_values = std::ranges::count_if(
       best.rows, [&](const Row& row) { return query.look(unwrap(row.text)) == Look::strong; });
-  bool divided = query.pasted || whole_values * 2 >= std::ssize(best.rows);
+  bool divided = whole_values * 2 >= std::ssize(best.rows);
   for (const char delimiter : delimiters) {
     Split split = split_sample(sample, ended, {.delimiter = delimiter}, query);
     const auto wide_rows =
@@ -126,18 +125,22 @@ Result<TableShape> find_table_shape(std::string_view sample, bool ended, const C
   if (split.header) {
     for (const auto cell : split.rows[body - 1].cells)
       columns.push_back({std::string(unwrap(cell))});
+    const auto padded = [](std::string_view cell) { return cell.starts_with(' '); };
+    shape.padded = std::ranges::any_of(split.rows[body - 1].cells, padded);
   }
+  std::size_t width = columns.size();
   for (std::size_t i = body; i < split.rows.size(); ++i) {
     const auto& cells = split.rows[i].cells;
     if (is_decoration(split.rows[i].text)) continue;
-    if (columns.empty()) columns.resize(cells.size());
+    if (width == 0) width = cells.size();
+    if (!split.header && cells.size() > columns.size()) columns.resize(cells.size());
     for (std::size_t c = 0; c < std::min(columns.size(), cells.size()); ++c) {
       columns[c].look = std::max(columns[c].look, query.look(unwrap(cells[c])));
     }
   }
   if (columns.empty()) return shape;
   shape.choice = FIRN_TRY(choose_columns(columns, query));
-  shape.width = columns.size();
+  shape.width = width;
   shape.heading = columns[shape.choice.column].name;
 
   const auto line_of = [&](const Row& row) {

@@ -37,6 +37,19 @@ class TextWindow {
   }
   /// Doubles text(), so that scanning it again from the front costs linear time in all.
   Result<void> grow() { return fill(text().size() * 2 + 1); }
+  /// Reads no more than it must to give the rest of the line at `start`, without its ending.
+  /// The line is cut where text() reaches `limit`.
+  Result<std::string_view> line_at(std::size_t start, std::size_t limit) {
+    for (std::size_t searched = start;;) {
+      const std::string_view front = text().substr(0, limit);
+      const std::size_t end = front.find_first_of("\r\n", searched);
+      if (end != std::string_view::npos || ended_ || front.size() == limit) {
+        return front.substr(start, end - start);
+      }
+      searched = text().size();
+      FIRN_TRY(fill(searched + 1));
+    }
+  }
 
  private:
   TextReader reader_;

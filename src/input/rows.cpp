@@ -1,10 +1,10 @@
-#include "tools/input/rows.hpp"
+#include "input/rows.hpp"
 
 #include <algorithm>
 
+#include "input/column_reader.hpp"
+#include "input/text_window.hpp"
 #include "lib/text/strings.hpp"
-#include "tools/input/column_reader.hpp"
-#include "tools/input/text_window.hpp"
 
 namespace firn::input {
 namespace {
@@ -112,9 +112,10 @@ bool split_drawn(std::string_view text, bool ended, const Drawing& drawing, Row&
   if (!finish_row(text, end, ended, row)) return false;
   const bool boxed = drawing.boxed && trim(row.text).starts_with(bar);
   // mysql prints a line break in a cell as it is, so the row goes on to its closing bar.
-  while (boxed && !trim(row.text).ends_with(bar) && !text.substr(row.size).starts_with(bar) &&
-         end < text.size()) {
-    end = find_cell_end(text, row.size, '\n');
+  for (std::size_t start = 0; boxed && !trim(row.text.substr(start)).ends_with(bar) &&
+                              !text.substr(row.size).starts_with(bar) && end < text.size();) {
+    start = row.size;
+    end = find_cell_end(text, start, '\n');
     if (!finish_row(text, end, ended, row)) return false;
     ++row.lines;
   }
@@ -203,9 +204,16 @@ bool split_row(std::string_view text, bool ended, const Dialect& dialect, Row& r
                          : split_delimited(text, ended, dialect.delimiter, row);
 }
 
+bool is_fence(std::string_view line) {
+  line = trim(line);
+  return line.starts_with("```") && std::ranges::all_of(line, [](char c) {
+           return c == '`' || c == ' ' || is_letter(c) || is_digit(c);
+         });
+}
+
 bool is_decoration(std::string_view line) {
   line = trim(line);
-  return is_rule(line) || is_footer(line) || line == "```";
+  return is_rule(line) || is_footer(line) || is_fence(line);
 }
 
 }  // namespace firn::input

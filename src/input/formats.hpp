@@ -8,11 +8,15 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/input/column_reader.hpp"
-#include "tools/input/rows.hpp"
-#include "tools/input/text_window.hpp"
+#include "input/column_reader.hpp"
+#include "input/rows.hpp"
+#include "input/text_window.hpp"
 
 namespace firn::input {
+
+/// How much of an input's start shows its format and its columns.
+inline constexpr std::size_t sample_size = std::size_t{256} << 10;
+inline constexpr std::size_t sampled_rows = 500;
 
 /// What the start of an input shows of one column.
 struct Column {
@@ -38,6 +42,10 @@ struct TableShape {
   std::string heading;
   /// The bytes of the titles and the header.
   std::size_t header_size = 0;
+  /// As Cell::listed.
+  bool listed = false;
+  /// The header shows that a space follows each delimiter.
+  bool padded = false;
 };
 
 /// Works out a table's shape from its start. `ended` says that the sample is all of it.
@@ -45,10 +53,21 @@ Result<TableShape> find_table_shape(std::string_view sample, bool ended, const C
 
 Result<Reading> read_table(TextWindow& window, const TableShape& shape, CellSink& sink);
 
-/// Reads JSON documents and JSON lines; the window holds the sample. A column is a path of keys
+/// Whether a sample is from pg_dump, or a COPY block out of one.
+bool is_dump(std::string_view sample);
+/// Reads the one COPY block of a dump.
+Result<Reading> read_dump(TextWindow& window, const ColumnQuery& query, CellSink& sink);
+
+/// Reads JSON documents and JSON lines. A column is a path of keys
 /// joined by dots. Arrays add nothing to it, except that an array directly inside another is a row,
 /// whose cells are numbered from 1.
 Result<Reading> read_json(TextWindow& window, const ColumnQuery& query, CellSink& sink);
+
+/// "orderno" of "Order No" and of "order_no".
+std::string folded_name(std::string_view name);
+
+/// Why a row cannot be read.
+std::string wrong_width(std::size_t cells, std::size_t width);
 
 /// "id" of "user.id".
 inline std::string_view last_key(std::string_view path) { return path.substr(path.rfind('.') + 1); }

@@ -43,7 +43,10 @@ struct Row {
 /// `ended` says that there is none.
 bool split_row(std::string_view text, bool ended, const Dialect& dialect, Row& row);
 
-/// Whether a line is a rule, or a footer such as "(3 rows)".
+/// Whether a line opens or closes a block of code in Markdown.
+bool is_fence(std::string_view line);
+
+/// Whether a line is a rule, a fence, or a footer such as "(3 rows)".
 bool is_decoration(std::string_view line);
 
 }  // namespace firn::input

@@ -1,8 +1,0 @@
-find_path(FIRN_RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
-
-firn_add_objects(input
-  SOURCES
-    column_choice.cpp column_reader.cpp input_file.cpp json_reader.cpp rows.cpp table_reader.cpp
-    table_shape.cpp time_format.cpp
-  LINK ${FIRN_CCTZ_LIBRARY})
-target_include_directories(firn_input_objects SYSTEM PRIVATE ${FIRN_RAPIDJSON_INCLUDE})
