@@ -84,6 +84,17 @@ TEST(AuditKinds, ReadsInputsThatInviteASecondScan) {
   EXPECT_EQ(audit_of({box + " |\n|7 |b |\n"}).value().duplicates, 1U);
 }
 
+TEST(AuditKinds, RefusesAPatternThatReadsALongLineAgainForEachMatch) {
+  const std::string line = [] {
+    std::string text;
+    for (int i = 0; i < 80'000; ++i) text += "7 ";
+    return text;
+  }();
+  EXPECT_EQ(audit_of({line}, {.match = "(7)"}).value().ids, 80'000U);
+  EXPECT_TRUE(test::failed(audit_of({line}, {.match = "(7)(.*z)?"}), ErrorCode::invalid_argument,
+                           "again for each match"));
+}
+
 TEST(AuditKinds, AsksWhichColumnHoldsTheSerialsOrNumbers) {
   for (const auto values : {input::Values::serials, input::Values::numbers}) {
     for (const char* text : {"customer_id,invoice_number,total\n11,INV-0001,10.00\n12,INV-0001,2\n",

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ctime>
 #include <vector>
 
 #include "input/text_window.hpp"
@@ -23,6 +24,28 @@ RE2::Options match_options(std::string_view pattern) {
                             pattern.find("+?") == pattern.npos);
   return options;
 }
+
+/// One search takes linear time. But with a pattern such as "a(.*z)?" each may go to the line's
+/// end, and only the processor's time shows that. The allowance is many times what other patterns
+/// need.
+class LineAllowance {
+ public:
+  explicit LineAllowance(std::size_t bytes) : seconds_(0.1 + 1e-5 * static_cast<double>(bytes)) {}
+
+  /// Called for each match.
+  bool is_spent() {
+    constexpr int matches_per_look = 64;
+    if (++matches_ % matches_per_look != 0) return false;
+    const std::clock_t now = std::clock();
+    if (matches_ == matches_per_look) start_ = now;
+    return static_cast<double>(now - start_) / CLOCKS_PER_SEC > seconds_;
+  }
+
+ private:
+  double seconds_;
+  int matches_ = 0;
+  std::clock_t start_ = 0;
+};
 
 /// Whether a match ends or starts in the middle of a number, so that only a part would be compared.
 bool cuts_a_number(std::string_view line, std::size_t at) {
@@ -49,11 +72,17 @@ Result<input::Reading> read_matches(ByteSource source, const std::string& patter
       return static_cast<std::size_t>(span.data() - line.data());
     };
 
+    LineAllowance allowance(line.size());
     for (std::size_t at = 0; at < line.size();
          at = std::max(offset_of(spans[0]) + spans[0].size(), at + 1)) {
       if (!regex.Match({line.data(), line.size()}, at, line.size(), RE2::UNANCHORED, spans.data(),
                        static_cast<int>(spans.size()))) {
         break;
+      }
+      if (allowance.is_spent()) {
+        return invalid(fmt::format(
+            "line {}: --match reads the rest of this long line again for each match; bound its .*",
+            lines.line_number()));
       }
       const auto span = std::find_if(spans.begin() + (spans.size() > 1 ? 1 : 0), spans.end(),
                                      [](re2::StringPiece each) { return !each.empty(); });

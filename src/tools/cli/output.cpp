@@ -43,12 +43,14 @@ Result<void> write_all(int descriptor, std::string_view text) {
   return {};
 }
 
-void keep_output_private() {
-  struct stat status{};
-  if (::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0) {
-    // It fails only on a file that somebody else has made for this purpose.
-    ::fchmod(STDOUT_FILENO, status.st_mode & S_IRWXU);
-  }
+// A file that holds something already may have readers who depend on its mode, and so may one that
+// has been given to another group.
+bool keep_output_private() {
+  struct stat output{};
+  if (::fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode)) return true;
+  const mode_t kept = output.st_gid == ::getegid() ? S_IRWXU : S_IRWXU | S_IRWXG;
+  if (output.st_size == 0 && ::fchmod(STDOUT_FILENO, output.st_mode & kept) == 0) return true;
+  return (output.st_mode & S_IROTH) == 0;
 }
 
 bool is_broken_pipe(const Error& error) { return error.message() == reader_gone; }

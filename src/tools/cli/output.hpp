@@ -20,8 +20,9 @@ bool is_broken_pipe(const Error& error);
 /// The same to any descriptor.
 Result<void> write_all(int descriptor, std::string_view text);
 
-/// For output that holds users' data. If stdout is a new file, only its owner may then read it.
-void keep_output_private();
+/// For output that holds users' data or secrets: a shell makes the file of a redirect so that all
+/// can read it. False if stdout is a file that all still can.
+bool keep_output_private();
 
 /// "firn: code: message" on stderr.
 void print_error(const Error& error);
