@@ -21,8 +21,8 @@ class SequenceChanges : public testing::Test {
     return options;
   }
 
-  /// Release 0.1 reads up to format 1.
-  bool the_release_refuses_it() const {
+  /// It would rewrite the record without the fields that it does not know.
+  bool a_reader_of_format_1_refuses_it() const {
     const std::string value = store.records().at("default/sequences/orders");
     return !FieldReader("key", value, 1).finish();
   }
@@ -114,17 +114,11 @@ TEST_F(SequenceChanges, TheLongestPatternsFitTheRecordUntilItSaysThatItIsFull) {
   EXPECT_TRUE(succeeded(admin.alter("orders", {.pattern = pattern('a')})));
 }
 
-TEST_F(SequenceChanges, TheReleaseCannotRewriteARecordFromWhichItWouldLoseSomething) {
+TEST_F(SequenceChanges, AReaderOfTheFirstFormatRefusesEveryRecord) {
   admin.create("orders").value();
-  admin.alter("orders", {.max = 5000, .block = 7, .strict = true}).value();
-  admin.advance("orders", 10).value();
-  EXPECT_FALSE(the_release_refuses_it());
+  EXPECT_TRUE(a_reader_of_format_1_refuses_it());
   admin.drop("orders").value();
-  EXPECT_TRUE(the_release_refuses_it());
-  admin.create("orders").value();
-  EXPECT_FALSE(the_release_refuses_it());
-  admin.alter("orders", {.pattern = "A{n}"}).value();
-  EXPECT_TRUE(the_release_refuses_it());
+  EXPECT_TRUE(a_reader_of_format_1_refuses_it());
 }
 
 TEST_F(SequenceChanges, DroppingSurvivesALostReply) {
