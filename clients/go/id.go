@@ -3,6 +3,8 @@ package firn
 import (
 	"database/sql/driver"
 	"strconv"
+
+	"firn.internal/firn/internal/gormplugin"
 )
 
 // ID is a 64-bit id. It is a BIGINT in a database and a string in JSON, where JavaScript would
@@ -41,6 +43,15 @@ func (id *ID) UnmarshalJSON(text []byte) error {
 		text = text[1 : len(text)-1]
 	}
 	return id.UnmarshalText(text)
+}
+
+// GormDataType keeps GORM from numbering the rows 1, 2, 3. Without the plugin it would then store
+// the id 0, and GORM takes no error from here, so this panics.
+func (ID) GormDataType() string {
+	if !gormplugin.InUse.Load() {
+		panic("firn: before GORM meets a firn.ID, call db.Use(firngorm.Plugin(ids))")
+	}
+	return "bigint"
 }
 
 // Value implements driver.Valuer.

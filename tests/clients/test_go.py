@@ -12,6 +12,13 @@ def test_it_conforms(go_driver):
     conforms(go_driver)
 
 
+def test_gorm(server, postgres):
+    assert "ok" in with_tools("debian_go go test -count=1 .", cwd=ROOT / "tests/clients/gorm",
+                              SERVER=server, DATABASE_URL=postgres.create("gorm"))
+    tested = (ROOT / "tests/clients/gorm/gorm_test.go").read_text()
+    assert snippets("go.md", "go")[1].strip() in tested
+
+
 def test_the_guide_works_from_the_package(server, tmp_path):
     run(ROOT / "scripts/package", "--output", tmp_path, "go")
     (tmp_path / "main.go").write_text(
@@ -20,3 +27,6 @@ def test_the_guide_works_from_the_package(server, tmp_path):
     output = with_tools(f"debian_go bash -ec 'go mod init shop\n{install}CGO_ENABLED=0 go run .'",
                         cwd=tmp_path, GOPROXY="off")
     assert re.fullmatch(r"\d{19} 20\d\d-.* UTC\n\[\d+\]\n", output), output
+
+    (tmp_path / "plugin.go").write_text('package main\nimport _ "firn.internal/firn/firngorm"\n')
+    with_tools(f"debian_go bash -ec '{snippets('go.md', 'sh')[1]}go vet .'", cwd=tmp_path)
