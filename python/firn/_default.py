@@ -7,13 +7,14 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from ._errors import invalid
+from ._memory import InMemory
 from ._remote import Client, connect
 
 if TYPE_CHECKING:
     from ._generator import Generator
 
 _settings: dict[str, Any] | None = None
-_source: Generator | Client | None = None
+_source: Generator | Client | InMemory | None = None
 _opening: dict[int, threading.Lock] = {}
 
 
@@ -21,6 +22,7 @@ def configure(**settings: Any) -> None:
     """Sets what next_id() opens at its first call.
 
     With `urls`, the settings are those of connect(). Otherwise they are those of Generator.
+    With `in_memory=True`, which is for tests, only `layout` counts.
     """
     global _settings
     if _source is not None and settings != _settings:
@@ -28,7 +30,7 @@ def configure(**settings: Any) -> None:
     _settings = settings
 
 
-def _open() -> Generator | Client:
+def _open() -> Generator | Client | InMemory:
     global _source
     # One lock for each process, since a child may inherit its parent's while it is held.
     with _opening.setdefault(os.getpid(), threading.Lock()):
@@ -37,11 +39,14 @@ def _open() -> Generator | Client:
         if _settings is None:
             raise invalid("firn is not configured: call firn.configure(store=…), or set FIRN in "
                           "Django's settings")
-        if "urls" in _settings:
-            _source = connect(**_settings)
+        settings = dict(_settings)
+        if settings.pop("in_memory", False):
+            _source = InMemory(settings.get("layout"))
+        elif "urls" in settings:
+            _source = connect(**settings)
         else:
             from . import Generator
-            _source = Generator(**_settings)
+            _source = Generator(**settings)
         return _source
 
 

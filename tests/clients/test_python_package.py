@@ -23,7 +23,7 @@ def test_the_wheel_carries_its_libraries_and_runs_the_guide(python, server, post
     install(python, "--no-index",
             run(ROOT / "scripts/package", "--from", BUILD, "--output", tmp_path, "python").strip())
     for code in snippets("python.md", "python"):
-        if "FirnField" not in code and "id_column" not in code and "FIRN =" not in code:
+        if not any(word in code for word in ("FirnField", "id_column", "FIRN =", "pydantic")):
             run(python, "-c", code.replace("http://127.0.0.1:8080", server), cwd=tmp_path)
     assert_ids(run(python, ROOT / "examples/python/ids.py", postgres.create("wheel")))
 
