@@ -32,7 +32,8 @@ std::string library_settings() {
 // The password has what a URL would trip over.
 constexpr const char* awkward_password = "p@ss w+rd&%é/#?";
 
-void test_frameworks(const std::string& profile, const std::string& jdbc_url) {
+void test_frameworks(const std::string& profile, const std::string& jdbc_url,
+                     const std::string& empty_database) {
   const TempDir directory;
   const std::string address = fmt::format("127.0.0.1:{}", free_port());
   const Process server({firn_path(), "serve", "--listen", address});
@@ -42,6 +43,7 @@ void test_frameworks(const std::string& profile, const std::string& jdbc_url) {
              {"SPRING_DATASOURCE_URL", jdbc_url},
              {"SPRING_DATASOURCE_USERNAME", "firn"},
              {"SPRING_DATASOURCE_PASSWORD", awkward_password},
+             {"TEST_EMPTY_DATABASE", empty_database},
              {"TEST_FIRN_SERVER", "http://" + address},
              {"TEST_FIRN_SETTINGS", library_settings()}});
   EXPECT_THAT(output, ContainsRegex(tests_ran));
@@ -119,16 +121,20 @@ TEST(Java, AnOutageStopsOpenUntilItEndsButNotAHostWorker) {
 TEST(Java, FrameworksUnderBoot4OnPostgres) {
   const PostgresServer database;
   database.sql(fmt::format("ALTER USER firn PASSWORD '{}'", awkward_password));
+  database.sql("CREATE DATABASE bare OWNER firn");
   test_frameworks("boot4",
                   fmt::format("jdbc:postgresql://127.0.0.1:{}/firn?reWriteBatchedInserts=true",
-                              database.port()));
+                              database.port()),
+                  fmt::format("jdbc:postgresql://127.0.0.1:{}/bare", database.port()));
 }
 
 TEST(Java, FrameworksUnderBoot3OnMariaDb) {
   const MariaDbServer database;
   database.sql(
       fmt::format("SET NAMES utf8mb4; ALTER USER firn IDENTIFIED BY '{}'", awkward_password));
-  test_frameworks("boot3", fmt::format("jdbc:mariadb://127.0.0.1:{}/firn", database.port()));
+  database.sql("CREATE DATABASE bare; GRANT ALL ON bare.* TO firn");
+  const std::string server = fmt::format("jdbc:mariadb://127.0.0.1:{}", database.port());
+  test_frameworks("boot3", server + "/firn", server + "/bare");
 }
 
 }  // namespace

@@ -27,12 +27,17 @@ Result<std::uint64_t> take_first(const Sequence& sequence, std::uint64_t count, 
   return range.first;
 }
 
+bool could_become(const SequenceDefinition& first, const SequenceDefinition& now) {
+  return first.start == now.start && first.restart == now.restart && first.zone == now.zone;
+}
+
 }  // namespace
 
-FIRN_JNI(void, createSequence)
+// Gives whether the sequence is as defined. It may differ in what an operator can alter.
+FIRN_JNI(jboolean, createSequence)
 (JNIEnv* env, jclass jni, jlong address, jbyteArray name, jlong start, jlong max, jlong block,
  jboolean strict, jbyteArray pattern, jbyteArray restart, jbyteArray zone) {
-  value_or_throw<void>(env, jni, [&]() -> Result<void> {
+  return value_or_throw<jboolean>(env, jni, [&]() -> Result<jboolean> {
     Sequences* const sequences = FIRN_TRY(sequences_of(object_at<Session>(address)));
     const Restart period = FIRN_TRY(parse_restart(text_of(env, restart)));
     const SequenceDefinition definition = {.start = static_cast<std::uint64_t>(start),
@@ -42,8 +47,13 @@ FIRN_JNI(void, createSequence)
                                            .pattern = text_of(env, pattern),
                                            .restart = period,
                                            .zone = text_of(env, zone)};
-    FIRN_TRY(sequences->create(text_of(env, name), definition));
-    return {};
+    const Result<bool> created = sequences->create(text_of(env, name), definition);
+    if (created) return JNI_TRUE;
+    if (created.error().code() == ErrorCode::invalid_argument) {
+      const auto existing = sequences->get(text_of(env, name));
+      if (existing && could_become(definition, existing->definition())) return JNI_FALSE;
+    }
+    return created.error();
   });
 }
 

@@ -130,8 +130,9 @@ public final class Firn implements AutoCloseable {
   }
 
   /**
-   * Creates a sequence, unless it exists with this definition, and returns it. A generator from
-   * {@link #connect} cannot do this.
+   * Creates a sequence, unless it exists, and returns it. One that exists keeps what an operator
+   * may have altered, and is refused if its start, restart or zone differs. A generator from {@link
+   * #connect} only returns the servers' sequence of this name.
    */
   public Sequence createSequence(String name, SequenceDefinition definition) {
     backend.createSequence(Objects.requireNonNull(name, "name"), definition);

@@ -66,7 +66,7 @@ class ConnectTest {
       assertThat(events.take().message()).isEqualTo("claimed worker " + firn.decode(id).worker());
       assertThat(firn.layout()).isEqualTo(Layout.parse("twitter"));
 
-      assertThat(firn.sequence("orders").next()).isEqualTo(1000);
+      assertThat(firn.createSequence("orders", SequenceDefinition.DEFAULT).next()).isEqualTo(1000);
       Range range = firn.sequence("orders").range(500);
       assertThat(range.first()).isGreaterThan(1000).isEqualTo(range.last() - 499);
       assertThat(firn.sequence("invoices").nextText()).isEqualTo("INV-0001");

@@ -8,9 +8,9 @@ import java.lang.annotation.Target;
 import org.hibernate.annotations.IdGeneratorType;
 
 /**
- * Gives an entity's {@code @Id}, a {@code Long} or a {@code long}, a firn id when it is persisted.
- * It takes the place of {@code @GeneratedValue}. The id is known before the insert, so inserts can
- * be batched.
+ * Gives an entity's {@code @Id}, a {@code Long} or a {@code long}, a firn id when it is persisted,
+ * unless it has one. It takes the place of {@code @GeneratedValue}. The id is known before the
+ * insert, so inserts can be batched.
  */
 @Documented
 @IdGeneratorType(FirnIdGenerator.class)

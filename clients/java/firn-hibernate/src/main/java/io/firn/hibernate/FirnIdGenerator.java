@@ -39,6 +39,9 @@ public final class FirnIdGenerator
   @Override
   public Object generate(
       SharedSessionContractImplementor session, Object owner, Object current, EventType event) {
+    if (current instanceof Long taken && taken != 0) {
+      return taken;
+    }
     if (firn == null) {
       if (!(session.getFactory().getProperties().get(PROPERTY) instanceof Firn given)) {
         throw new HibernateException(
@@ -47,6 +50,11 @@ public final class FirnIdGenerator
       firn = given;
     }
     return firn.nextId();
+  }
+
+  @Override
+  public boolean allowAssignedIdentifiers() {
+    return true;
   }
 
   @Override

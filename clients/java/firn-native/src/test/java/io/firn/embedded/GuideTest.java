@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneOffset;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,14 +41,27 @@ class GuideTest {
       assertThat(ids[0]).isGreaterThan(id);
       assertThat(parts.worker()).isZero();
       assertThat(id).isBetween(lastHour.first(), lastHour.last());
-
-      Sequence invoices =
-          firn.createSequence(
-              "invoices", SequenceDefinition.DEFAULT.withPattern("INV-{yyyy}-{n:6}"));
-      String number = invoices.nextText();
-
-      assertThat(number).isEqualTo("INV-" + Year.now(ZoneOffset.UTC) + "-000001");
     }
+  }
+
+  @Test
+  void invoicesOfTwoCopiesAreInOrder() {
+    Settings settings = Settings.builder().store("sqlite:" + directory.resolve("firn.db")).build();
+    try (Firn one = Firn.open(settings);
+        Firn other = Firn.open(settings)) {
+      assertThat(Stream.of(one, other, one, other).map(GuideTest::invoiceNumber))
+          .map(number -> number.replace("-" + Year.now(ZoneOffset.UTC), ""))
+          .containsExactly("INV-000001", "INV-000002", "INV-000003", "INV-000004");
+    }
+  }
+
+  private static String invoiceNumber(Firn firn) {
+    Sequence invoices =
+        firn.createSequence(
+            "invoices",
+            SequenceDefinition.DEFAULT.withStrict(true).withPattern("INV-{yyyy}-{n:6}"));
+    String number = invoices.nextText();
+    return number;
   }
 
   @Test

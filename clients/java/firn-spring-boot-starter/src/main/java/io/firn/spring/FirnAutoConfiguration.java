@@ -9,6 +9,7 @@ import io.firn.Settings;
 import io.firn.internal.Checkpoints;
 import io.firn.mybatisplus.FirnIdentifierGenerator;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.swagger.v3.core.converter.ModelConverter;
 import java.nio.file.Path;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
@@ -47,7 +48,11 @@ public final class FirnAutoConfiguration {
   @Bean(destroyMethod = "close")
   @ConditionalOnMissingBean
   @Lazy(false)
-  Firn firn(FirnProperties properties, ObjectProvider<DataSource> dataSources, Environment env) {
+  Firn firn(
+      FirnProperties properties,
+      ObjectProvider<DataSource> dataSources,
+      Environment env,
+      ConfigurableListableBeanFactory beans) {
     if (properties.inMemory()) {
       System.getLogger("io.firn")
           .log(
@@ -61,6 +66,7 @@ public final class FirnAutoConfiguration {
     if (!ObjectUtils.isEmpty(properties.servers())) {
       return Firn.connect(properties.servers(), settings.build());
     }
+    Migrations.run(beans);
     if (ObjectUtils.isEmpty(properties.store()) && ObjectUtils.isEmpty(properties.config())) {
       settings.store(
           ApplicationDatabase.storeUrl(dataSources.getIfUnique(), env)
@@ -104,6 +110,15 @@ public final class FirnAutoConfiguration {
     @ConditionalOnMissingBean
     IdentifierGenerator firnIdentifierGenerator(Firn firn) {
       return new FirnIdentifierGenerator(firn);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ModelConverter.class)
+  static class ForSpringdoc {
+    @Bean
+    ModelConverter firnOpenApiIds() {
+      return new OpenApiIds();
     }
   }
 

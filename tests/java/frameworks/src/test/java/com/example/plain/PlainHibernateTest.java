@@ -42,6 +42,13 @@ class PlainHibernateTest {
       long before = firn.nextId();
       sessions.inTransaction(session -> session.persist(parcel));
       assertThat(parcel.id).isStrictlyBetween(before, firn.nextId());
+
+      Parcel numbered = new Parcel();
+      numbered.id = before;
+      sessions.inTransaction(session -> session.persist(numbered));
+      assertThat(numbered.id).isEqualTo(before);
+      Parcel merged = sessions.fromTransaction(session -> session.merge(new Parcel()));
+      assertThat(merged.id).isGreaterThan(parcel.id);
     }
   }
 

@@ -3,9 +3,11 @@ package com.example.shop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.firn.Firn;
 import io.firn.FirnException;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.swagger.v3.core.util.Json31;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -93,8 +95,13 @@ class ApplicationTest {
 
   @Test
   void jacksonWritesStringsAndReadsEitherForm() {
-    String strings = "{\"id\":\"1050118621198921729\",\"products\":[\"9223372036854775807\"]}";
-    String numbers = "{\"id\":1050118621198921729,\"products\":[9223372036854775807]}";
+    String shape =
+        """
+        {"id":#,"products":[#],"array":[#],"nested":[[#,null]],"named":{"a":#},"maybe":#,\
+        "price":5,"weights":[6]}\
+        """;
+    String strings = shape.replace("#", "\"9223372036854775807\"");
+    String numbers = shape.replace("#", "9223372036854775807");
     for (String body : List.of(strings, numbers)) {
       HttpRequest.Builder echo =
           request("/echo")
@@ -102,6 +109,33 @@ class ApplicationTest {
               .POST(HttpRequest.BodyPublishers.ofString(body));
       assertThat(send(echo).join().body()).isEqualTo(strings);
     }
+  }
+
+  @Test
+  void openApiCallsIdsStringsAndNothingElse() throws IOException {
+    String document = send(request("/v3/api-docs")).join().body();
+    JsonNode fields =
+        Json31.mapper().readTree(document).at("/components/schemas/Basket/properties");
+    assertThat(fields.properties())
+        .hasSize(8)
+        .allSatisfy(
+            field ->
+                assertThat(field.getValue().findValuesAsText("type"))
+                    .as(field.toString())
+                    .endsWith(field.getKey().matches("price|weights") ? "integer" : "string"));
+  }
+
+  @Test
+  void anIdThatWasTakenBeforehandIsKept() {
+    Products products = app.getBean(Products.class);
+    Shop.Product product = new Shop.Product();
+    product.id = firn.nextId();
+    product.name = "crampons";
+    assertThat(products.save(product).id).isEqualTo(product.id);
+    product.name = "helmet";
+    products.save(product);
+    assertThat(count("product WHERE name = 'helmet' AND id = " + product.id)).isOne();
+    assertThat(count("product WHERE name = 'crampons'")).isZero();
   }
 
   @Test

@@ -10,6 +10,8 @@ import io.firn.jackson.IdAsString;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ibatis.annotations.Mapper;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -42,7 +44,15 @@ class Shop {
     return firn.nextId();
   }
 
-  record Basket(@IdAsString long id, @IdAsString List<Long> products) {}
+  record Basket(
+      @IdAsString long id,
+      @IdAsString List<Long> products,
+      @IdAsString long[] array,
+      @IdAsString Long[][] nested,
+      @IdAsString Map<String, Long> named,
+      @IdAsString Optional<Long> maybe,
+      long price,
+      List<Long> weights) {}
 
   @Entity(name = "product")
   static class Product {

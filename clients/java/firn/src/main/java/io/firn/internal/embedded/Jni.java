@@ -37,8 +37,8 @@ final class Jni {
 
   static native void free(long session);
 
-  /** Blocks. */
-  static native void createSequence(
+  /** Blocks. Gives false if the sequence exists, and differs in what can be altered. */
+  static native boolean createSequence(
       long session,
       byte[] name,
       long start,

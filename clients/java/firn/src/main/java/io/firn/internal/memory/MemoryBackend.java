@@ -92,7 +92,10 @@ public final class MemoryBackend implements Backend {
 
   @Override
   public void createSequence(String name, SequenceDefinition definition) {
-    if (!findOrCreate(name, definition).definition().equals(definition)) {
+    SequenceDefinition existing = findOrCreate(name, definition).definition();
+    if (existing.start() != definition.start()
+        || existing.restart() != definition.restart()
+        || !existing.zone().equals(definition.zone())) {
       throw FirnException.invalid("the sequence " + name + " exists with another definition");
     }
   }

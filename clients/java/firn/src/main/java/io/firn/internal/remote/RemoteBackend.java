@@ -83,8 +83,7 @@ public final class RemoteBackend implements Backend {
 
   @Override
   public void createSequence(String name, SequenceDefinition definition) {
-    throw FirnException.invalid(
-        "a sequence cannot be created through a server: run `firn sequence create` on its store");
+    // Only an operator makes a server's sequences. If this one is missing, its first use says so.
   }
 
   @Override

@@ -1,0 +1,1 @@
+CREATE TABLE crate (id bigint PRIMARY KEY);
