@@ -1,6 +1,8 @@
 import json
 import re
+import select
 import shutil
+import socket
 
 import pytest
 
@@ -18,7 +20,7 @@ def project(tmp_path_factory):
     (directory / "package.json").write_text("{}")
     run("npm", "install", "--offline", package, cwd=directory)
     assert [path.name for path in directory.glob("node_modules/[!.]*")] == ["firn"]
-    for name in "drizzle-orm", "pg":
+    for name in "drizzle-orm", "drizzle-kit", "pg", "@sinonjs":
         (directory / "node_modules" / name).symlink_to(TOOLS / name)
     return directory
 
@@ -84,12 +86,58 @@ def test_each_worker_thread_issues_its_own_ids(project, server):
     assert len(set(ids)) == 60_000
 
 
-def test_drizzle_inserts_exact_keys(project, server, postgres):
-    url = postgres.create("drizzle")
-    postgres.query("drizzle", "CREATE TABLE orders (id bigint PRIMARY KEY, item text NOT NULL)")
-    output = node(project, snippets("node.md", "js")[1], server, DATABASE_URL=url)
-    assert_ids(output, 2)
-    assert output.split() == postgres.query("drizzle", "SELECT id FROM orders ORDER BY id")
+def test_drizzle_kit_opens_nothing_and_rows_go_into_json_whole(project, server, postgres):
+    url, schema = postgres.create("drizzle"), snippets("node.md", "js")[1]
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        (project / "schema.ts").write_text(schema.replace("8080", str(unused.getsockname()[1])))
+        run(TOOLS / ".bin/drizzle-kit", "generate", "--dialect=postgresql", "--schema=schema.ts",
+            cwd=project)
+        assert select.select([unused], [], [], 0)[0] == []
+    (migration,) = project.glob("drizzle/*.sql")
+    postgres.query("drizzle", migration.read_text())
+
+    output = node(project, schema + """
+        import { relations } from 'drizzle-orm';
+        import { drizzle } from 'drizzle-orm/node-postgres';
+        const links = relations(orders, ({ one }) => ({
+          same: one(orders, { fields: [orders.id], references: [orders.id] }) }));
+        const database = drizzle(process.env.DATABASE_URL, { schema: { orders, links } });
+        const items = [{ item: 'skis' }, { item: 'poles' }];
+        console.log(JSON.stringify(await database.insert(orders).values(items).returning()));
+        await database.query.orders.findMany({ with: { same: true } })
+          .catch((error) => console.log(error.message));
+        await database.$client.end();""", server, DATABASE_URL=url).splitlines()
+    ids = [row["id"] for row in json.loads(output[0])]
+    assert_ids("\n".join(ids), 2)
+    assert ids == postgres.query("drizzle", "SELECT id FROM orders ORDER BY id")
+    assert "use a join" in output[1]
+
+
+def test_a_bundle_needs_no_other_file(project, server, tmp_path):
+    (project / "bundled.js").write_text("""
+        import { lazy } from 'firn';
+        const [never, ids] = [lazy(process.argv[2]), lazy(process.argv[2])];
+        never.close().then(() => console.log(ids.decode(1n).sequence, never.status().problem.code));
+        """)
+    run(TOOLS / ".bin/esbuild", "bundled.js", "--bundle", "--minify", "--platform=node",
+        f"--outfile={tmp_path}/bundle.js", cwd=project)
+    assert run("node", "bundle.js", server, cwd=tmp_path) == "1n closed\n"
+
+
+def test_in_memory_ids_rise_under_fake_timers(project, server):
+    assert node(project, """
+        import FakeTimers from '@sinonjs/fake-timers';
+        import { inMemory } from 'firn';
+        const clock = FakeTimers.install({ now: new Date('2020-01-01') });
+        const ids = inMemory();
+        const taken = ids.take(10_000);
+        clock.setSystemTime(0);
+        taken.push(await ids.nextAsync());
+        const numbers = [await ids.sequence('orders', 2), await ids.sequence('orders')];
+        clock.uninstall();
+        console.log(taken.every((id, i) => i === 0 || id > taken[i - 1]),
+          ids.decode(taken[0]).time.toISOString(), `${numbers}`);
+        """, server) == "true 2020-01-01T00:00:00.000Z 1,2,3\n"
 
 
 def test_the_example(project, server):

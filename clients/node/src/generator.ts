@@ -33,11 +33,11 @@ export class Generator {
     process.on('exit', () => Generator.#open.forEach((generator) => generator.#releaseAtExit()));
   }
 
-  readonly #link: KeeperLink;
+  #startedLink: KeeperLink | undefined;
   readonly #servers: Servers;
-  // Both are there once connect() has returned.
-  #issuer!: Issuer;
-  #layout!: Layout;
+  // Both are there from the first grant on.
+  #issuer: Issuer | undefined;
+  #layout: Layout | undefined;
   #grant: Grant | undefined;
   #claims = 0;
   #era = 0;
@@ -48,15 +48,26 @@ export class Generator {
 
   private constructor(private readonly settings: Settings, private readonly warn: (message: string) => void) {
     this.#servers = new Servers(settings);
-    this.#link = new KeeperLink(settings, (news) => this.#hear(news));
-    Generator.#open.add(this);
+  }
+
+  get #link(): KeeperLink {
+    if (!this.#startedLink) {
+      this.#startedLink = new KeeperLink(this.settings, (news) => this.#hear(news));
+      Generator.#open.add(this);
+    }
+    return this.#startedLink;
+  }
+
+  /** As `connect`, but nothing is opened until the first id, which waits for a worker number. */
+  static lazy(urls: string | readonly string[], options: Options = {}): Generator {
+    const warn = options.onWarning ?? ((message): void => process.emitWarning(message, 'FirnWarning'));
+    // Later, so that a handler can neither throw into a call for an id nor interrupt one.
+    return new Generator(settle(urls, options), (message) => queueMicrotask(() => warn(message)));
   }
 
   /** Claims a worker number from one of the servers. A string may hold several URLs, with commas. */
   static async connect(urls: string | readonly string[], options: Options = {}): Promise<Generator> {
-    const warn = options.onWarning ?? ((message): void => process.emitWarning(message, 'FirnWarning'));
-    // Later, so that a handler can neither throw into a call for an id nor interrupt one.
-    const generator = new Generator(settle(urls, options), (message) => queueMicrotask(() => warn(message)));
+    const generator = Generator.lazy(urls, options);
     const deadline = steady() + generator.settings.openTimeoutMs;
     while (!generator.#grant) {
       if (generator.#hopeless || steady() >= deadline) {
@@ -73,7 +84,7 @@ export class Generator {
    * the process was paused. When the window is used up and the servers are failing, it throws at once.
    */
   next(): bigint {
-    return this.#issuer.nextInRun() ?? this.#nextBlocking();
+    return this.#issuer?.nextInRun() ?? this.#nextBlocking();
   }
 
   /** The same in decimal, which is how an id must travel in JSON. */
@@ -84,7 +95,7 @@ export class Generator {
   /** Never blocks, and waits up to `timeoutMs` for failing servers to come back. */
   async nextAsync(): Promise<bigint> {
     for (const patience = { deadline: 0, waitsThroughOutage: true }; ;) {
-      const result = this.#issuer.nextInRun() ?? this.#attempt(patience);
+      const result = this.#issuer?.nextInRun() ?? this.#attempt(patience);
       if (typeof result === 'bigint') return result;
       await this.#link.wait(result);
     }
@@ -114,24 +125,25 @@ export class Generator {
   }
 
   get layout(): Layout {
+    while (!this.#layout) this.#nextBlocking();
     return this.#layout;
   }
 
   decode(id: bigint | string): Decoded {
-    return decode(id, this.#layout);
+    return decode(id, this.layout);
   }
 
   /** Does not contact a server. */
   status(): Status {
-    const clocks = this.#look();
-    const worker = this.#grant?.worker;
     try {
       this.#refuseIfClosed();
-      const windowLeftMs = this.#issuer.windowLeftMs(clocks);
+      const clocks = this.#look();
+      const worker = this.#grant?.worker;
+      const windowLeftMs = this.#issuer?.windowLeftMs(clocks) ?? 0;
       const failure = this.#outage ?? (windowLeftMs > 0 ? undefined : NO_WINDOW);
       return { ready: windowLeftMs > 0, problem: failure && toError(failure), worker, windowLeftMs };
     } catch (problem) {
-      return { ready: false, problem: problem as FirnError, worker, windowLeftMs: 0 };
+      return { ready: false, problem: problem as FirnError, worker: this.#grant?.worker, windowLeftMs: 0 };
     }
   }
 
@@ -140,6 +152,7 @@ export class Generator {
    * original may still be issuing. It happens by itself after a pause of more than 5 s.
    */
   reopen(): void {
+    if (!this.#startedLink) return;
     this.#link.heartbeat.beginEra();
     this.#followEra();
   }
@@ -149,15 +162,15 @@ export class Generator {
     this.#stop();
     const deadline = steady() + this.settings.timeoutMs + RELEASE_AT_EXIT_MS;
     while (this.#state !== 'stopped' && steady() < deadline) await this.#link.wait(deadline - steady());
-    this.#link.end();
+    this.#startedLink?.end();
     Generator.#open.delete(this);
   }
 
   #stop(): void {
     if (this.#state !== 'open') return;
-    this.#state = 'stopping';
+    this.#state = this.#startedLink ? 'stopping' : 'stopped';
     this.#issuer?.stop(); // I3: before the position is read.
-    this.#link.send({ kind: 'stop', position: this.#issuer?.position ?? 0n, claims: this.#claims });
+    this.#startedLink?.send({ kind: 'stop', position: this.#issuer?.position ?? 0n, claims: this.#claims });
   }
 
   #releaseAtExit(): void {
@@ -177,21 +190,27 @@ export class Generator {
 
   /** An id, or how long to wait before the next attempt. */
   #attempt(patience: Patience): bigint | number {
-    const clocks = this.#look();
     this.#refuseIfClosed();
-    if (patience.era !== this.#era) [patience.era, patience.deadline] = [this.#era, steady() + this.settings.timeoutMs];
-    const wasSuspect = this.#issuer.suspect;
-    const result = this.#issuer.next(clocks);
-    if (this.#issuer.suspect && !wasSuspect) {
+    const clocks = this.#look();
+    const issuer = this.#issuer;
+    if (patience.era !== this.#era) {
+      patience.era = this.#era;
+      patience.deadline = steady() + (issuer ? this.settings.timeoutMs : this.settings.openTimeoutMs);
+    }
+    const wasSuspect = issuer?.suspect;
+    const result = issuer?.next(clocks);
+    if (issuer?.suspect && !wasSuspect) {
       this.warn('the clock has jumped forward; ids keep to the old time until a server agrees');
       this.#link.send({ kind: 'renew' });
     }
     const left = patience.deadline - clocks.steady;
-    if (typeof result === 'number' && left + 2 * this.#layout.tick_ms < 0) {
+    if (typeof result === 'number' && left + 2 * this.layout.tick_ms < 0) {
       throw new FirnError('sequence_exhausted', 'the tick is used up, and the clock stands still', result);
     }
     if (result !== undefined) return result;
-    if (left <= 0 || (this.#outage && !patience.waitsThroughOutage)) throw toError(this.#outage ?? NO_WINDOW);
+    if (left <= 0 || (this.#outage && (!patience.waitsThroughOutage || (!issuer && this.#hopeless)))) {
+      throw toError(this.#outage ?? NO_WINDOW);
+    }
     this.#link.send({ kind: 'renew' });
     return left;
   }

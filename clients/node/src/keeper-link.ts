@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 
 import { Heartbeat } from './clocks.js';
+import { keeperSource } from './keeper-source.js';
 import type { KeeperData, News, Order } from './messages.js';
 import type { Settings } from './settings.js';
 
@@ -20,8 +20,8 @@ export class KeeperLink {
     this.heartbeat = new Heartbeat(heartbeat, 'generator');
     const workerData: KeeperData = { settings, port: port2, sent: this.#sent, heartbeat };
     // The program's own flags, such as its loaders, are not for this thread.
-    this.#worker = new Worker(join(__dirname, 'keeper.js'),
-      { workerData, transferList: [port2], execArgv: settings.keeperFlags });
+    this.#worker = new Worker(keeperSource,
+      { eval: true, workerData, transferList: [port2], execArgv: settings.keeperFlags });
     this.#worker.on('error', (error: Error) => this.#deliver({
       kind: 'failed',
       failure: { code: 'internal', message: `firn's thread has ended: ${error.message}` },
