@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import urllib.error
 import urllib.request
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,15 @@ class Cluster:
                                          headers={"Authorization": f"Bearer {self.TOKEN}"})
         with _direct.open(request, timeout=PATIENCE) as reply:
             return json.load(reply)
+
+    def post(self, url: str, path: str, body: object) -> tuple[int, bytes]:
+        request = urllib.request.Request(url + path, json.dumps(body).encode(), {
+            "Authorization": f"Bearer {self.TOKEN}", "Content-Type": "application/json"})
+        try:
+            with _direct.open(request, timeout=PATIENCE) as reply:
+                return reply.status, reply.read()
+        except urllib.error.HTTPError as refusal:
+            return refusal.code, refusal.read()
 
     def workers(self) -> list[Any]:
         return [json.loads(line) for line in self.run("workers", "list", "--json").splitlines()]

@@ -7,6 +7,7 @@ import pytest
 from driver import Driver, Refused, eventually
 from layouts import TWITTER, now_ms
 from nodes import Cluster
+from scripted import LOST, Fleet, Reply, Request
 
 HOUR = 3_600_000
 
@@ -87,6 +88,51 @@ def test_stepped_clocks(client: Driver, cluster: Cluster, node: str) -> None:
     written = cluster.worker(worker)["last_write"]
     eventually(lambda: bool(cluster.worker(worker)["last_write"] != written))
     assert TWITTER.time(client.next()) < now_ms() + HOUR / 10
+
+
+def test_a_twin_is_told_from_a_retry(client: Driver, cluster: Cluster, node: str) -> None:
+    """The test sits in between. It loses two replies, and then renews first as a twin would."""
+    statuses = []
+
+    def forward(request: Request) -> Reply:
+        count = len(between.seen("renew")) if request.kind == "renew" else 0
+        if count == 5:
+            statuses.append(cluster.post(node, request.path, {**request.body, "receipt": "t"})[0])
+        reply = Reply(*cluster.post(node, request.path, request.body))
+        if 1 <= count <= 5:
+            statuses.append(reply.status)
+        return LOST if count in (1, 3) else reply
+
+    between = Fleet()
+    between.script = forward
+    try:
+        client.connect(between.start_server(), reserve_ms=1000)
+        first = TWITTER.worker(client.next())
+        eventually(lambda: len(between.seen("claim")) == 2)
+        assert statuses == [200, 200, 200, 200, 200, 409]
+        second = TWITTER.worker(client.next())
+        client.close()
+        assert first != second and cluster.worker(second)["state"] == "free"
+    finally:
+        between.stop()
+
+
+def test_a_release_leaves_the_window_to_a_twin(client: Driver, cluster: Cluster, node: str) -> None:
+    def forward(request: Request) -> Reply:
+        if request.kind == "release":
+            cluster.post(node, request.path.replace("release", "renew"), {
+                **request.body, "end": "0", "receipt": "t", "reserve_ms": 300_000})
+        return Reply(*cluster.post(node, request.path, request.body))
+
+    between = Fleet()
+    between.script = forward
+    try:
+        client.connect(between.start_server())
+        worker = TWITTER.worker(client.next())
+        client.close()
+        assert between.seen("release") and cluster.worker(worker)["state"] == "held"
+    finally:
+        between.stop()
 
 
 def test_a_wrong_token_is_refused(client: Driver, node: str) -> None:
