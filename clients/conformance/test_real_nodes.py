@@ -92,7 +92,7 @@ def test_stepped_clocks(client: Driver, cluster: Cluster, node: str) -> None:
 
 def test_a_twin_is_told_from_a_retry(client: Driver, cluster: Cluster, node: str) -> None:
     """The test sits in between. It loses two replies, and then renews first as a twin would."""
-    statuses = []
+    statuses: list[int] = []
 
     def forward(request: Request) -> Reply:
         count = len(between.seen("renew")) if request.kind == "renew" else 0

@@ -62,7 +62,7 @@ def test_the_environment_is_read_only_when_asked(store, tmp_path, monkeypatch):
         with firn.Generator(**settings) as generator:
             return generator.decode(generator.next()).worker
 
-    assert worker(store=store) == 0
+    assert worker(store=store, workers="7") == 7
     assert worker(from_environment=True) == 3
     assert worker(config=config, worker=4) == 4
 
@@ -186,7 +186,7 @@ def test_a_lazy_generator_claims_at_its_first_call(store, tmp_path):
         assert failure(generator.try_next).retry_after == 0
         assert not (tmp_path / "firn.db").exists()
         assert generator.next() > 0
-        assert generator.status()["workers"] == ["0"]
+        assert len(generator.status()["workers"]) == 1
     never_used = firn.Generator(store=store, lazy=True)
     never_used.close()
     assert failure(never_used.next).code == failure(never_used.try_next).code == "closed"

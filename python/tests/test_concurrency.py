@@ -90,5 +90,6 @@ def draw():
 threading.Thread(target=draw, daemon=True).start()
 running.wait()
 """
+    firn.Generator(store=store).close()  # Making a store is announced.
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert (ran.returncode, ran.stderr) == (0, b"")

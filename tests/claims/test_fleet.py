@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conformance_driver import connect
-from layouts import TWITTER
 from nodes import Cluster
 
 CLIENTS = 1000
@@ -35,6 +34,8 @@ def cluster(tmp_path):
          f"--initial-advertise-peer-urls={peer_url}", f"--initial-cluster=default={peer_url}"],
         stderr=subprocess.DEVNULL)
     cluster = Cluster(os.environ["BUILD_DIR"] + "/bin/firn", tmp_path, spare_workers="8",
+                      # A new store is in doubt, and lends only half of its numbers.
+                      layout="time=41,worker=11,sequence=11,epoch=2025-01-01T00:00:00Z",
                       caller_limits="false",  # All the clients are in this process.
                       store=client_url.replace("http", "etcd"))
     yield cluster
@@ -55,7 +56,7 @@ def test_no_claim_is_lost_with_a_node(cluster, caplog):
 
     with ThreadPoolExecutor(64) as pool:
         clients = list(pool.map(open_client, range(CLIENTS)))
-        workers = [TWITTER.worker(client.next()) for client in clients]
+        workers = [client.decode(client.next()).worker for client in clients]
         assert len(set(workers)) == CLIENTS
 
         cluster.kill(urls[0])
@@ -67,7 +68,7 @@ def test_no_claim_is_lost_with_a_node(cluster, caplog):
             ids += [client.next() for client in clients]
             time.sleep(1)
 
-        assert [TWITTER.worker(client.next()) for client in clients] == workers
+        assert [client.decode(client.next()).worker for client in clients] == workers
         assert len(set(ids)) == len(ids) >= CLIENTS
         assert "lost worker" not in caplog.text
         cluster.start_node()

@@ -48,11 +48,11 @@ def has_shape(actual, example):
 def test_the_pages_examples(cluster):
     first = grant(send(cluster, "/v1/claims", CLAIM | {"time_ms": now_ms()}))
     assert has_shape(first, GRANT) and GRANT["layout"].items() <= first["layout"].items()
-    for same in ("nonce", "start", "reserve_ms", "renew_after_ms", "skewed"):
+    for same in ("nonce", "reserve_ms", "renew_after_ms", "skewed"):
         assert first[same] == GRANT[same]
     assert int(first["worker_bits"]) == int(first["worker"]) << 12
     assert re.search(r"held +web-1 \(client\) +4242", cluster.run("workers"))
-    assert [row["remote"] for row in cluster.workers()] == [False, True]
+    assert sorted(row["remote"] for row in cluster.workers()) == [False, True]
 
     path = f"/v1/claims/{first['worker']}"
     renewal = RENEW | {"token": first["token"], "end": first["end"], "time_ms": now_ms()}

@@ -21,7 +21,7 @@ ROUNDS = 4
 
 @pytest.fixture
 def cluster(tmp_path):
-    cluster = Cluster(str(FIRN), tmp_path)
+    cluster = Cluster(str(FIRN), tmp_path, workers="0-31")  # Few, so that they are used again.
     yield cluster
     cluster.stop()
 

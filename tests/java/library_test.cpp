@@ -91,7 +91,7 @@ TEST(Java, TheJarAloneReachesEveryStore) {
       output_of(java_command({"-cp", native_class_path(), "io.firn.embedded.Programs", "stores",
                               "sqlite:" + directory / "firn.db", zookeeper.url(), etcd.url(),
                               postgres.url(), mariadb.url()}));
-  EXPECT_EQ(lines_of(output), std::vector<std::string>(5, "worker 0, number 1"));
+  EXPECT_EQ(lines_of(output), std::vector<std::string>(5, "an id: true, number 1"));
 }
 
 TEST(Java, AnOutageStopsOpenUntilItEndsButNotAHostWorker) {

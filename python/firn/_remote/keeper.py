@@ -11,6 +11,7 @@ from dataclasses import replace
 from .._errors import Error
 from .clock import read_clocks, steady
 from .grant import Grant
+from .heartbeat import beat_for
 from .issuer import Issuer
 from .servers import Failure, Server, Servers, pauses
 from .settings import Settings
@@ -18,7 +19,6 @@ from .settings import Settings
 log = logging.getLogger("firn")
 
 _LEAST_BETWEEN_RENEWALS = 0.05
-_BETWEEN_BEATS = 0.5
 
 
 class Keeper:
@@ -44,7 +44,7 @@ class Keeper:
         """Only the first call does anything."""
         if self._started.acquire(blocking=False):
             threading.Thread(target=self._run, name="firn-keeper", daemon=True).start()
-            threading.Thread(target=self._beat, name="firn-heartbeat", daemon=True).start()
+            beat_for(self.issuer)
 
     def wait_until_open(self, seconds: float) -> None:
         self.issuer.beat()
@@ -64,10 +64,6 @@ class Keeper:
         if held:
             self._release(*held)
         self.servers.disconnect()
-
-    def _beat(self) -> None:
-        while not self._stopped.wait(_BETWEEN_BEATS):
-            self.issuer.beat()
 
     def _start_over(self) -> None:
         self._born = self._settings.steady()

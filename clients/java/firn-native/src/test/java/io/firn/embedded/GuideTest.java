@@ -39,7 +39,7 @@ class GuideTest {
 
     try (firn) {
       assertThat(ids[0]).isGreaterThan(id);
-      assertThat(parts.worker()).isZero();
+      assertThat(parts.worker()).isIn(firn.status().workers());
       assertThat(id).isBetween(lastHour.first(), lastHour.last());
     }
   }

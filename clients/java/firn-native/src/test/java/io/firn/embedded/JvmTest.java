@@ -56,7 +56,7 @@ class JvmTest {
           (AutoCloseable)
               type.getMethod("open", Map.class).invoke(null, Map.of("store", store()))) {
         long id = (Long) type.getMethod("nextId").invoke(other);
-        assertThat(own.decode(id).worker()).isEqualTo(1);
+        assertThat(own.decode(id).worker()).isNotIn(own.status().workers());
       }
       return new WeakReference<>(loader);
     }

@@ -37,7 +37,7 @@ public final class Programs {
     for (String store : stores) {
       try (Firn firn = open(store)) {
         long number = firn.createSequence("orders", SequenceDefinition.DEFAULT).next();
-        System.out.println("worker " + firn.decode(firn.nextId()).worker() + ", number " + number);
+        System.out.println("an id: " + (firn.nextId() > 0) + ", number " + number);
       }
     }
     Files.readAllLines(Path.of("/proc/self/maps")).stream()

@@ -9,6 +9,7 @@ import jakarta.persistence.Id;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.transaction.annotation.Transactional;
 
 /** A test with only the JPA part of an application. Its annotations differ in Boot 3 and 4. */
 abstract class Slice {
@@ -23,6 +24,7 @@ abstract class Slice {
   @Autowired EntityManager entities;
 
   @Test
+  @Transactional
   void entitiesGetIds() {
     Sled sled = new Sled();
     entities.persist(sled);
