@@ -186,7 +186,10 @@ TEST(NextId, NeverRepeatsAfterACrashOrOnAPromotedStandby) {
 
 TEST(NextId, NeverRepeatsWhatAnOpenTransactionWasShownBeforeACrash) {
   SteppedClock clock;
-  PostgresServer server(on_clock(clock));
+  ServerSettings settings = on_clock(clock);
+  // Or the server would flush its log by itself before the test can kill it.
+  settings.extra = {"--wal_writer_delay=10s", "--bgwriter_delay=10s"};
+  PostgresServer server(settings);
   const Shop shop(server);
   shop.install({narrow_layout});
   const std::string draw = "SELECT firn.next_id() FROM generate_series(1, 2000);";
@@ -211,7 +214,7 @@ TEST(NextId, NeverRepeatsWhatAnOpenTransactionWasShownBeforeACrash) {
     clock.set_offset(offset - 200ms -
                      std::chrono::milliseconds(std::stoll(shop.sql(
                          "SELECT round(1000 * extract(epoch FROM now() - " + first + "))"))));
-    expect_new(psql(shop.url(), draw + draw + draw).out);
+    expect_new(psql(shop.url(), "SELECT firn.next_id() FROM generate_series(1, 6000)").out);
   }
   EXPECT_EQ(shown.size(), 26'000U);
 }
