@@ -27,6 +27,7 @@ std::string Pulse::encode() const {
       .add("writer", writer)
       .add("at_ms", at)
       .add("running", std::uint64_t{running})
+      .add("steady_ms", steady)
       .add("broken", broken)
       .add("since_ms", since)
       .add("before", before_revision)
@@ -55,6 +56,7 @@ Result<Pulse> Pulse::decode(std::string_view value) {
     pulse.writer = fields.text("writer");
     pulse.at = fields.time("at_ms");
     pulse.running = fields.number("running") != 0;
+    pulse.steady = fields.time("steady_ms");
     pulse.broken = fields.number("broken");
     pulse.since = fields.time("since_ms");
     pulse.before_revision = fields.number("before");

@@ -29,6 +29,9 @@ inline constexpr std::chrono::seconds longest_connection{60};
 /// So no write that a fail-over has lost is later than this after the last beat.
 inline constexpr std::chrono::seconds longest_short_loss = longest_fail_over + longest_connection;
 
+/// After a longer silence, a store that has no clock of its own doubts its host's.
+inline constexpr std::chrono::days longest_likely_silence{200};
+
 /// Counts the pulse's writes. It is never less than the store's clock in milliseconds, so it goes
 /// on rising through a restore.
 using PulseRevision = std::uint64_t;
@@ -43,6 +46,8 @@ struct Pulse {
   Timestamp at;
   /// A process that has run for a while has not said that it is leaving.
   bool running = false;
+  /// The latest beat that did not follow a silence so long that the clock is to be doubted.
+  Timestamp steady;
 
   // The latest break, and the last write before it.
   PulseRevision broken = 0;
@@ -82,7 +87,7 @@ struct Pulse {
 
 /// What a request to the store wants of the pulse.
 struct PulseAsk {
-  enum class Order { none, declare_loss, confirm_sequences };
+  enum class Order { none, declare_loss, confirm_sequences, accept_clock };
 
   /// The look must come after the request. Otherwise one of the last second will do.
   bool fresh = false;

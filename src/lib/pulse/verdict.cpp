@@ -139,6 +139,10 @@ std::optional<PulseVerdict> judge_pulse(const PulseSight& sight, const PulseAsk&
   const PulseRevision known = sight.remembered ? sight.remembered->revision : 0;
   next.revision = std::max(std::max({stored.revision, known, ask.missing.value_or(0)}) + 1, clock);
   next.at = std::max(stored.at, sight.now);
+  const bool accepted = ask.order == PulseAsk::Order::accept_clock || stored.steady == Timestamp();
+  if (accepted || sight.now - stored.steady <= longest_likely_silence) {
+    next.steady = accepted ? sight.now : std::max(stored.steady, sight.now);
+  }
   next.margin = std::max(stored.margin, ask.margin);
   next.running = sight.stays || (stored.running && found.loss == Loss::none);
   const bool news = note_server(next, sight.mark, sight.now);
@@ -146,7 +150,7 @@ std::optional<PulseVerdict> judge_pulse(const PulseSight& sight, const PulseAsk&
   if (ask.order == PulseAsk::Order::confirm_sequences) next.unconfirmed = 0;
 
   if (found.loss == Loss::none && !news && sight.now - stored.at < beat_due &&
-      next.margin == stored.margin && next.unconfirmed == stored.unconfirmed) {
+      next.margin == stored.margin && ask.order == PulseAsk::Order::none) {
     return std::nullopt;
   }
   return PulseVerdict{std::move(next), found.loss >= Loss::bounded ? found.sign : ""};

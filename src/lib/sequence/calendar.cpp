@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/platform/fork.hpp"
+#include "lib/pulse/pulse.hpp"
 #include "lib/text/strings.hpp"
 
 namespace firn {
@@ -47,8 +48,24 @@ Period Calendar::period_at(WallTime time) const {
   return Period(date);
 }
 
-Result<void> Calendar::check_start(Period period,
-                                   const std::optional<StoreTime>& store_time) const {
+Result<void> Calendar::check_reached(Period period, WallTime now) const {
+  if (!restarts() || period <= period_at(now + std::chrono::days(2))) return {};
+  return Error(
+      ErrorCode::clock_moved_backwards,
+      fmt::format("it has gone on to {}, and the clock says {}: put the clock right or, if "
+                  "it is right now, take a number once with accept_clock (--accept-clock)",
+                  format_day(period), format_day(day_at(now))));
+}
+
+Result<void> Calendar::check_start(Period period, const std::optional<StoreTime>& store_time,
+                                   Timestamp steady, Timestamp now) const {
+  if (!store_time && now - steady > longest_likely_silence) {
+    return Error(ErrorCode::clock_skewed,
+                 fmt::format("the clock says {}, and the store was last used on {}: put the clock "
+                             "right or, if it is right, take a number once with accept_clock "
+                             "(--accept-clock)",
+                             format_day(day_at(now)), format_day(day_at(steady))));
+  }
   if (!store_time || period <= period_at(store_time->time + std::chrono::days(1))) return {};
   return Error(ErrorCode::clock_skewed,
                fmt::format("this host's clock would restart the sequence for {}, but by the "

@@ -20,9 +20,13 @@ class Calendar {
   bool restarts() const { return restart_ != Restart::never; }
   Day day_at(WallTime time) const;
   Period period_at(WallTime time) const;
-  /// There is no way back from a period, so one wild clock must not start it: refuses one that is
-  /// more than a day ahead of the store's clock.
-  Result<void> check_start(Period period, const std::optional<StoreTime>& store_time) const;
+  /// One wild clock must not start a period for everybody. Refuses one that is more than a day
+  /// ahead of the store's clock or, if it has none, when `now` is very long after its `steady`
+  /// pulse.
+  Result<void> check_start(Period period, const std::optional<StoreTime>& store_time,
+                           Timestamp steady, Timestamp now) const;
+  /// Refuses to date numbers in a period that is over two days ahead of the clock.
+  Result<void> check_reached(Period period, WallTime now) const;
 
  private:
   cctz::time_zone zone_;

@@ -122,6 +122,18 @@ SequenceRecord lifted(SequenceRecord found, const SequenceRecord& known, WallTim
   keep_patterns(found, found_patterns);
   keep_patterns(found, all_patterns(known));
 
+  // The periods in between may have been used.
+  SequenceRecord::Past& past = found.past;
+  if (known.ceiling.period != found.ceiling.period || known.past.rewinds != past.rewinds) {
+    past = {std::max({past.known_from, known.past.known_from,
+                      std::max(found.ceiling, known.ceiling).period}),
+            std::max(past.latest, known.past.latest),
+            std::max({past.peak, known.past.peak, found.ceiling.number, known.ceiling.number}),
+            {},
+            {},
+            std::max(past.rewinds, known.past.rewinds)};
+  }
+
   SequenceCeiling ceiling = std::max(found.ceiling, known.ceiling);
   ceiling.number = std::max(ceiling.number, found.definition.start);
   if (ceiling.number > found.definition.max + 1) found.definition.max = ceiling.number - 1;

@@ -59,6 +59,13 @@ void read_optional_fields(FieldReader& fields, SequenceRecord& record) {
   record.pulse = fields.number_or_zero("pulse");
   record.confirmed = fields.number_or_zero("confirmed");
   record.fail_overs = fields.number_or_zero("fail_overs");
+  if (fields.has("peak")) {
+    const auto period = [&](std::string_view name) {
+      return Period(std::chrono::days(std::min(fields.number(name), last_period)));
+    };
+    record.past = {period("known_from"), period("latest"),     fields.number("peak"),
+                   period("gap_after"),  period("gap_before"), fields.number("rewinds")};
+  }
   if (fields.has("horizon")) {
     record.horizon = {fields.number("horizon"), fields.number("next_horizon"),
                       fields.time("horizon_ms"), fields.number("horizon_from")};
@@ -76,6 +83,11 @@ void write_optional_fields(FieldWriter& fields, const SequenceRecord& record) {
   add("floor", record.floor);
   add("edition", record.edition);
   add("dropped", record.dropped ? 1 : 0);
+  if (const SequenceRecord::Past& past = record.past; past.peak != 0) {
+    fields.add("known_from", since_1970(past.known_from)).add("latest", since_1970(past.latest));
+    fields.add("peak", past.peak).add("gap_after", since_1970(past.gap_after));
+    fields.add("gap_before", since_1970(past.gap_before)).add("rewinds", past.rewinds);
+  }
   add("pulse", record.pulse);
   add("confirmed", record.confirmed);
   add("fail_overs", record.fail_overs);
@@ -86,6 +98,28 @@ void write_optional_fields(FieldWriter& fields, const SequenceRecord& record) {
   for (std::size_t i = 0; i < record.earlier_patterns.size(); ++i) {
     fields.add(earlier_pattern_field(i), record.earlier_patterns[i]);
   }
+}
+
+void change_period(SequenceRecord& record, Period period, WallTime now) {
+  SequenceRecord::Past& past = record.past;
+  const SequenceCeiling left = record.ceiling;
+  if (past.peak == 0) past.known_from = left.period;
+  past.peak = std::max({past.peak, left.number, std::uint64_t{1}});
+  past.latest = std::max(past.latest, left.period);
+
+  const bool in_gap = past.gap_after < period && period < past.gap_before;
+  const bool is_new = in_gap || period > past.latest;
+  if (in_gap) {
+    past.gap_after = period;
+  } else if (is_new && left.period != Period{} &&
+             period - past.latest > past.gap_before - past.gap_after) {
+    past.gap_after = past.latest;
+    past.gap_before = period;
+  }
+  const std::uint64_t first =
+      is_new ? record.definition.start
+             : std::clamp(past.peak, record.definition.start, record.definition.max + 1);
+  record.jump_to({period, first}, now);
 }
 
 std::uint64_t used_up_to(const SequenceRecord& record) {
@@ -153,7 +187,14 @@ std::string SequenceRecord::revise(WallTime now, const RandomSource& random,
 }
 
 void SequenceRecord::enter(Period period, WallTime now) {
-  if (period > ceiling.period) jump_to({period, definition.start}, now);
+  if (period > ceiling.period) change_period(*this, period, now);
+}
+
+bool SequenceRecord::rewind(Period period, WallTime now) {
+  if (past.peak == 0 || period < past.known_from) return false;
+  change_period(*this, period, now);
+  ++past.rewinds;
+  return true;
 }
 
 void SequenceRecord::jump_to(SequenceCeiling to, WallTime now) {

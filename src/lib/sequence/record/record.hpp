@@ -47,6 +47,18 @@ struct SequenceRecord {
     friend bool operator==(const Horizon&, const Horizon&) = default;
   };
 
+  /// What lets a counter that restarts go back to an earlier period, after a wrong clock.
+  struct Past {
+    /// No period from `known_from` to `latest` has had a number at or above `peak`.
+    Period known_from{};
+    Period latest{};
+    std::uint64_t peak = 0;
+    /// The periods between these two have had none at all.
+    Period gap_after{};
+    Period gap_before{};
+    std::uint64_t rewinds = 0;
+  };
+
   SequenceDefinition definition;
   SequenceCeiling ceiling;
   /// Both change with every write, so that no value comes twice (I2), not even from two copies of
@@ -66,6 +78,7 @@ struct SequenceRecord {
 
   std::vector<std::string> earlier_patterns;
   bool dropped = false;
+  Past past;
 
   // What after_loss.hpp keeps. All but the horizon are taken from the store's pulse.
 
@@ -83,9 +96,10 @@ struct SequenceRecord {
   /// Makes this the next revision, and gives the value to write. The token begins with `writer`.
   std::string revise(WallTime now, const RandomSource& random, std::string_view writer = {});
 
-  /// Restarts the counter if `period` is a later one. A period never comes back, whatever clocks
-  /// do.
+  /// Restarts the counter if `period` is a later one. No clock makes a period come back.
   void enter(Period period, WallTime now);
+  /// Goes back to an earlier period, above any number that it has had. False if that is not known.
+  bool rewind(Period period, WallTime now);
   /// Moves the ceiling in a way that says nothing about the rate of use.
   void jump_to(SequenceCeiling to, WallTime now);
 

@@ -174,7 +174,8 @@ void RecordMachine::receive_outcome(Now now, bool won) {
 }
 
 Result<void> RecordMachine::receive_time(const std::optional<StoreTime>& time) {
-  FIRN_TRY(dispenser().calendar().check_start(doubted_period_, time));
+  FIRN_TRY(dispenser().calendar().check_start(doubted_period_, time, reading_.pulse->steady,
+                                              reading_.now));
   allowed_period_ = doubted_period_;
   return {};
 }

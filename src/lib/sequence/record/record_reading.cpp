@@ -31,6 +31,12 @@ Result<void> RecordMachine::receive_record(Now now, const std::optional<std::str
   const bool is_own = value == value_ || (unconfirmed_ && value == unconfirmed_->value);
   if (!is_own && found.token.starts_with(writer_) && found.revision > record_.revision) note_twin();
 
+  if (found.past.rewinds > record_.past.rewinds) {
+    drop_holdings();
+    granted_ = record_.ceiling = {};
+    allowed_period_ = {};
+  }
+
   const bool restarts_alike = found.definition.restart == record_.definition.restart;
   if (!must_lift_ && (!value || !restarts_alike || has_regressed(found))) {
     note_regression(now, !value);
@@ -135,6 +141,10 @@ PulseReading RecordMachine::reading_at(Now now) const {
 
 std::optional<Error> RecordMachine::refusal(Now now) const {
   if (record_.dropped) return no_such_sequence(name());
+  if (auto behind = dispenser().calendar().check_reached(record_.ceiling.period, now.wall);
+      !behind) {
+    return behind.error().with_context("the sequence " + quote(name()));
+  }
   if (!reading_.pulse) return std::nullopt;
   return refusal_after_loss(record_, name(), reading_at(now), options_);
 }

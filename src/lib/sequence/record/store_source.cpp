@@ -31,7 +31,7 @@ Result<void> check_next(const SequenceRecord& record, const std::string& name, s
 // A record that is behind the host's note then shows as one that the store has forgotten.
 SequenceRecord as_noted(SequenceRecord stored, const std::string& note) {
   const auto noted = SequenceRecord::decode("", note);
-  if (noted && noted->ceiling > stored.ceiling &&
+  if (noted && noted->ceiling > stored.ceiling && noted->past.rewinds == stored.past.rewinds &&
       noted->definition.restart == stored.definition.restart) {
     stored.ceiling = noted->ceiling;
     stored.ceiling.number = std::min(stored.ceiling.number, stored.definition.max + 1);
@@ -118,10 +118,11 @@ Result<std::optional<SequenceRecipe>> StoreSource::find(const std::string& name)
   const HostNote note(address_.state_dir, address_.config.url,
                       fmt::format("sequences/{}/{}", options_.namespace_name, name));
   const std::string noted = note.read();
-  const auto stored = FIRN_TRY(retry_for(options_.timeout, [&] { return read(name); }));
+  auto stored = FIRN_TRY(retry_for(options_.timeout, [&] { return read(name); }));
   if (!stored || stored->record.dropped) return std::nullopt;
   const SequenceRecord& record = stored->record;
   const auto calendar = FIRN_TRY(Calendar::load(record.definition));
+  if (options_.accept_clock && calendar.restarts()) FIRN_TRY(accept_clock(name, *stored, calendar));
 
   const RecordMachine::Setup setup{.name = name,
                                    .key = sequence_key(options_.namespace_name, name),
@@ -216,9 +217,31 @@ Result<void> StoreSource::enter_current_period(SequenceRecord& record) {
   const WallTime now = wall_now();
   const Period period = calendar.period_at(now);
   if (period <= record.ceiling.period) return {};
-  const auto reply = FIRN_TRY(call({Request::Kind::now}));
+  const auto reply = FIRN_TRY(call({.kind = Request::Kind::now, .pulse = PulseAsk{}}));
   record.enter(period, now);
-  return calendar.check_start(period, reply.time);
+  return calendar.check_start(period, reply.time, reply.reading.pulse->steady, reply.reading.now);
+}
+
+// The operator's word that this host's clock is right.
+Result<void> StoreSource::accept_clock(const std::string& name, Stored& stored,
+                                       const Calendar& calendar) {
+  FIRN_TRY(call(
+      {.kind = Request::Kind::pulse, .pulse = PulseAsk{.order = PulseAsk::Order::accept_clock}}));
+  if (calendar.check_reached(stored.record.ceiling.period, wall_now())) return {};
+  FIRN_TRY(edit(name, [&](SequenceRecord& record, const PulseReading& reading) -> Result<void> {
+    const WallTime now = wall_now();
+    if (calendar.check_reached(record.ceiling.period, now)) return {};
+    if (auto refusal = refusal_after_loss(record, name, reading, options_.sequences))
+      return *refusal;
+    skip_lost_numbers(record, *reading.pulse, now);
+    if (record.rewind(calendar.period_at(now), now)) return {};
+    return invalid(fmt::format(
+        "the sequence {} cannot go back to {}, since its record does not tell "
+        "which numbers that date has had: use a new sequence, with a pattern of its own",
+        quote(name), format_day(calendar.day_at(now))));
+  }));
+  stored = FIRN_TRY(read_existing(name));
+  return {};
 }
 
 Result<StoreSource::Stored> StoreSource::read_existing(const std::string& name) {

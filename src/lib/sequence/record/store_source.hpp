@@ -53,6 +53,7 @@ class StoreSource : public std::enable_shared_from_this<StoreSource> {
                               const PulseReading& reading) const;
   Result<void> prepare_advance(SequenceRecord& record, const std::string& name, std::uint64_t next,
                                const Pulse& pulse, bool may_be_past);
+  Result<void> accept_clock(const std::string& name, Stored& stored, const Calendar& calendar);
   Result<void> enter_current_period(SequenceRecord& record);
 
   Options options_;

@@ -201,7 +201,7 @@ Result<Exit> run_sequence_list(const Invocation& invocation) {
 
 Command sequence_command() {
   const Operands name{"NAME", "The sequence: 1 to 128 of A-Z a-z 0-9 _ . : -; case matters", 1, 1};
-  const std::vector settings = {SettingGroup::store, SettingGroup::sequence};
+  const std::vector settings = {SettingGroup::store, SettingGroup::sequence, SettingGroup::clock};
   const Command create{
       .name = "create",
       .summary = "Make a sequence",
