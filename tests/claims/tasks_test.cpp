@@ -5,7 +5,7 @@
 #include <random>
 
 #include "lib/claims/claim_task.hpp"
-#include "lib/registry/recovery_record.hpp"
+#include "support/hand_store.hpp"
 
 namespace firn::test {
 namespace {
@@ -17,9 +17,15 @@ class ClaimTasks : public testing::Test {
  protected:
   using Records = std::map<std::string, std::string>;
 
+  ClaimTasks() {
+    store.has_clock = true;
+    store.server.lineage = "table";
+    store.make_calm();
+  }
+
   void start(const SettingValues& values = {}, KeeperSettings settings = {}) {
     for (const auto& [name, value] : values) settings.options.set(name, value).value();
-    settings.random = [this] { return random_(); };
+    settings.random = [this] { return random_() >> 16; };
     node.emplace(settings, now());
   }
 
@@ -37,6 +43,18 @@ class ClaimTasks : public testing::Test {
       step = task->step(now(), serve(*step.request));
     }
     return task->answer().value();
+  }
+
+  /// The node's own generator would keep the pulse beating.
+  void pass(Duration span) {
+    for (const Duration end = elapsed + span; elapsed < end;) {
+      elapsed = std::min(elapsed + pulse_period, end);
+      store.answer({.kind = Request::Kind::pulse, .pulse = PulseAsk{}}, watch);
+    }
+  }
+  void restore() {
+    store.server.lineage += " again";
+    ++store.sessions;
   }
 
   Grant claim(WindowWish wish = {}) { return send(ClaimOrder{wish, "web-1", 42}).value().value(); }
@@ -61,29 +79,23 @@ class ClaimTasks : public testing::Test {
   const Geometry geometry{Layout()};
   Duration elapsed = 1h;
   Duration node_error{};
-  Records records;
+  HandStore store{[this] { return true_time(); }};
+  Records& records = store.records;
+  PulseWatch watch = HandStore::make_watch([this] { return now(); });
   std::optional<Grantor> node;
-  bool store_has_clock = true;
   bool drop_replies = false;
   /// Runs once, before the next swap on a worker's record.
   std::function<void()> before_swap;
 
  private:
   Reply serve(const Request& request) {
-    Reply reply;
     const bool on_worker = request.key.find("/workers/") != std::string::npos;
     if (request.kind == Request::Kind::swap && on_worker && before_swap) {
       std::exchange(before_swap, nullptr)();
     }
-    if (records.contains(request.key)) reply.value = records[request.key];
-    if (request.kind == Request::Kind::now && store_has_clock) reply.time = StoreTime{true_time()};
-    for (const auto& [key, value] : records) {
-      if (key.starts_with(request.key + '/')) reply.records.push_back({key, value});
-    }
-    if (request.kind != Request::Kind::swap) return reply;
-    reply.won = reply.value == request.expected;
-    if (reply.won) records[request.key] = request.desired;
-    return drop_replies ? Reply{Error(ErrorCode::store_unavailable, "no answer", 1s)} : reply;
+    Reply reply = store.answer(request, watch);
+    if (request.kind != Request::Kind::swap || !drop_replies) return reply;
+    return {Error(ErrorCode::store_unavailable, "no answer", 1s)};
   }
 
   std::mt19937_64 random_{1};
@@ -91,12 +103,13 @@ class ClaimTasks : public testing::Test {
 
 TEST_F(ClaimTasks, AClaimIsRenewedOnAnyNodeAndKeepsItsHolder) {
   const Grant first = claim();
-  EXPECT_EQ(first.window, (Window{0, 0, position_in(10s + 1ms)}));
+  const Position start_of_calm = position_in(-24h + 6min + 10s + 1ms);
+  EXPECT_EQ(first.window, (Window{0, start_of_calm, position_in(10s + 1ms)}));
   EXPECT_EQ(first.renew_after, 2500ms);
   elapsed += 3s;
   start();
   const Grant second = renew(first, {.reserve = 60s}).value().value();
-  EXPECT_EQ(second.window, (Window{0, 0, position_in(60s + 1ms)}));
+  EXPECT_EQ(second.window, (Window{0, start_of_calm, position_in(60s + 1ms)}));
   EXPECT_EQ(second.token, first.token);
   EXPECT_EQ(second.renew_after, 10s);
   EXPECT_EQ(describe_holder(record(0)), "web-1 (pid 42)");
@@ -116,7 +129,7 @@ TEST_F(ClaimTasks, AnUnknownOutcomeGrantsNothing) {
   EXPECT_EQ(error_of(send(ClaimOrder{})), "store_unavailable");
   drop_replies = false;
   EXPECT_EQ(error_of(renew(held)), "none");
-  EXPECT_EQ(claim().window.worker, 2U);
+  EXPECT_EQ(claim().window.worker, 4U);
 }
 
 TEST_F(ClaimTasks, ALateReleaseOrRenewalLeavesTheSuccessorAlone) {
@@ -128,10 +141,10 @@ TEST_F(ClaimTasks, ALateReleaseOrRenewalLeavesTheSuccessorAlone) {
 
   const Grant second = claim();
   EXPECT_EQ(second.window.start, position_in(0s) + 7);
-  const Records before = records;
+  const Records before = store.counters();
   release(first, position_in(0s) + 7);
   EXPECT_NE(error_of(renew(first)), "none");
-  EXPECT_EQ(records, before);
+  EXPECT_EQ(store.counters(), before);
 }
 
 TEST_F(ClaimTasks, AReleaseStaysWithinTheWindow) {
@@ -145,9 +158,9 @@ TEST_F(ClaimTasks, AReleaseStaysWithinTheWindow) {
 
 TEST_F(ClaimTasks, ALapsedClaimGoesOnUnlessItWasTaken) {
   const Grant first = claim();
-  elapsed += 1h;
+  pass(1h);
   const Grant renewed = renew(first).value().value();
-  elapsed += 1h;
+  pass(1h);
   EXPECT_EQ(claim().window.start, renewed.window.end);
   EXPECT_EQ(error_of(renew(renewed)), "worker_taken");
 }
@@ -181,33 +194,67 @@ TEST_F(ClaimTasks, AForgottenClaimIsOver) {
   const Grant held = claim();
   records.clear();
   EXPECT_EQ(error_of(renew(held)), "store_regressed");
-  EXPECT_THAT(records, testing::IsEmpty());
+  EXPECT_THAT(store.counters(), testing::IsEmpty());
 }
 
-TEST_F(ClaimTasks, AFenceStopsNewAndLapsedClaimsButNotHealthyOnes) {
-  const Grant healthy = claim();
-  const Grant lapsed = claim({.reserve = 1s});
-  elapsed += 2500ms;
+TEST_F(ClaimTasks, AFenceStopsNewClaimsButNotRenewals) {
+  const Grant held = claim();
   fence(1min);
-  EXPECT_EQ(error_of(renew(healthy)), "none");
-  EXPECT_EQ(error_of(renew(lapsed)), "worker_taken");
-  EXPECT_EQ(error_of(renew(lapsed)), "worker_taken");
+  elapsed += 1ms;
+  EXPECT_EQ(error_of(renew(held)), "none");
   EXPECT_EQ(error_of(send(ClaimOrder{})), "no_free_worker");
-  elapsed += 1min;
+  pass(1min - 1ms);
   EXPECT_EQ(claim().window.start, position_in(0s));
 }
 
-TEST_F(ClaimTasks, AFenceBetweenTheSurveyAndTheSwapCounts) {
-  before_swap = [this] { fence(1min); };
-  EXPECT_EQ(error_of(send(ClaimOrder{})), "no_free_worker");
+TEST_F(ClaimTasks, ARestoreEndsLapsedClaimsButNotHealthyOnes) {
+  const Grant healthy = claim();
+  const Grant lapsed = claim({.reserve = 1s});
+  elapsed += 2500ms;
+  restore();
+  EXPECT_EQ(error_of(renew(healthy)), "none");
+  // The first answer may have been lost.
+  EXPECT_EQ(error_of(renew(lapsed, {.reserve = 60s})), "worker_taken");
+  EXPECT_EQ(error_of(renew(lapsed, {.reserve = 60s})), "worker_taken");
+  EXPECT_EQ(claim().window.worker % 2, 1U);
 }
 
-TEST_F(ClaimTasks, ARecoveryFencesANamespaceThatTheBackupLacked) {
-  records[recovery_key] =
-      RecoveryRecord{.fence = to_timestamp(true_time() + 1min)}.encode([] { return 1U; });
-  EXPECT_EQ(error_of(send(ClaimOrder{})), "no_free_worker");
-  elapsed += 61s;
-  EXPECT_GT(claim().window.start, position_in(-2s));
+TEST_F(ClaimTasks, ARestoreBetweenTheSurveyAndTheSwapCounts) {
+  before_swap = [this] { restore(); };
+  EXPECT_EQ(claim().window.worker % 2, 1U);
+}
+
+TEST_F(ClaimTasks, ClientsLeaveTheOddNumbersAfterADoubtOnlyIfAllWouldFit) {
+  for (const int clients : {2, 3}) {
+    start(
+        {{"workers", "0-3"}, {"spare_workers", "0"}, {"namespace", "n" + std::to_string(clients)}});
+    pass(15s);
+    restore();
+    Grant odd = claim({.reserve = 5min});
+    claim({.reserve = 5min});
+    pass(4min);
+    odd = renew(odd, {.reserve = 5min}).value().value();
+    pass(2min + 11s);
+    for (int i = 1; i < clients; ++i) claim({.reserve = 5min});
+    EXPECT_EQ(error_of(renew(odd)), clients == 2 ? "worker_taken" : "none");
+  }
+}
+
+TEST_F(ClaimTasks, OnlyOneOfTwoCopiesOfAClientCanRenewOrRelease) {
+  const Grant held = claim();
+  const auto renew_with = [&](const Receipts& receipts) {
+    return error_of(
+        send(RenewOrder{{}, held.window.worker, held.token, held.window.end, receipts}));
+  };
+  EXPECT_EQ(renew_with({"first", ""}), "none");
+  EXPECT_EQ(renew_with({"first", ""}), "none");
+  EXPECT_EQ(renew_with({"the twin's", ""}), "worker_taken");
+  EXPECT_FALSE(send(ReleaseOrder{held.window.worker, held.token, 0, Receipts{"", ""}}).value());
+  EXPECT_FALSE(record(0).released);
+  EXPECT_EQ(renew_with({"second", "first"}), "none");
+  EXPECT_FALSE(
+      send(ReleaseOrder{held.window.worker, held.token, 0, Receipts{"", "second"}}).value());
+  EXPECT_TRUE(record(0).released);
 }
 
 TEST_F(ClaimTasks, TheNodeBoundsTheReserve) {
@@ -228,13 +275,13 @@ TEST_F(ClaimTasks, AClientsClockMovesACeilingByMaxSkewAtMost) {
   EXPECT_EQ(renewed.window.end, position_in(20s + 1ms));
   EXPECT_TRUE(renewed.skewed);
 
-  const Records before = records;
+  const Records before = store.counters();
   for (const Duration lead : {11s, -11s}) {
     const ClientAnswer refused = send(ClaimOrder{ahead(lead)});
     EXPECT_EQ(error_of(refused), "clock_skewed");
     EXPECT_FALSE(refused.error().retry_after());
   }
-  EXPECT_EQ(records, before);
+  EXPECT_EQ(store.counters(), before);
 }
 
 TEST_F(ClaimTasks, ANodesWrongClockReachesNoCeiling) {
@@ -247,26 +294,28 @@ TEST_F(ClaimTasks, ANodesWrongClockReachesNoCeiling) {
   EXPECT_EQ(error_of(renew(held)), "clock_skewed");
 
   node_error = {};
-  store_has_clock = false;
+  store.has_clock = false;
   start();
   node_error = 1000h;
-  EXPECT_EQ(renew(held).value()->window.end, held.window.end);
+  // To this node the window ended long ago, and the store has been silent since.
+  EXPECT_EQ(error_of(renew(held)), "worker_taken");
+  EXPECT_EQ(record(held.window.worker).ceiling, held.window.end);
   node_error = -1h;
   EXPECT_EQ(error_of(renew(held)), "clock_moved_backwards");
 }
 
 TEST_F(ClaimTasks, ANodeWithAnotherLayoutWritesNothing) {
   const Grant held = claim();
-  const Records before = records;
+  const Records before = store.counters();
   start({{"layout", "sonyflake"}});
   EXPECT_EQ(error_of(renew(held)), "layout_mismatch");
   EXPECT_EQ(error_of(send(ClaimOrder{})), "layout_mismatch");
-  EXPECT_EQ(records, before);
+  EXPECT_EQ(store.counters(), before);
 }
 
 TEST_F(ClaimTasks, ClientsLeaveTheSpareNumbers) {
   const auto numbers_granted = [this](const SettingValues& settings) {
-    records.clear();
+    records = {{pulse_key, records.at(pulse_key)}};
     start(settings);
     std::vector<WorkerSet::Range> numbers;
     while (const auto answer = send(ClaimOrder{})) {
@@ -275,6 +324,7 @@ TEST_F(ClaimTasks, ClientsLeaveTheSpareNumbers) {
     return WorkerSet(numbers).to_string();
   };
   EXPECT_EQ(numbers_granted({{"workers", "0-31"}}), "0-29");
+  EXPECT_EQ(numbers_granted({{"workers", "0-63"}}), "0-29,32-61");
   EXPECT_EQ(numbers_granted({{"workers", "4-6"}}), "4-5");
   EXPECT_EQ(numbers_granted({{"workers", "0-3,8,10-11"}, {"spare_workers", "4"}}), "0-2");
   EXPECT_EQ(numbers_granted({{"workers", "7"}, {"spare_workers", "0"}}), "7");

@@ -10,12 +10,12 @@ using testing::ElementsAre;
 
 const Geometry twitter_geometry{Layout()};
 
-TEST(Claims, EachGeneratorGetsTheLowestFreeNumberWhateverItsHostIsCalled) {
+TEST(Claims, EachGeneratorGetsAnEvenNumberOfItsOwnWhateverItsHostIsCalled) {
   Rig rig;
-  for (std::uint64_t expected = 0; expected < 3; ++expected) {
+  for (std::uint64_t expected = 0; expected < 6; expected += 2) {
     EXPECT_EQ(parts_of(rig.start({{"host_name", "same"}}).next()).worker, expected);
   }
-  EXPECT_NE(rig.worker(0).token, rig.worker(1).token);
+  EXPECT_NE(rig.worker(0).token, rig.worker(2).token);
 }
 
 TEST(Claims, RangesKeepTwoFleetsApart) {
@@ -61,26 +61,24 @@ TEST(Claims, ACrowdedPoolIsWarnedOf) {
 }
 
 // Starts that many at once, each on a host of its own, and counts their requests by kind.
-std::map<Request::Kind, std::size_t> race_for_a_full_pool(Rig& rig, std::size_t size) {
+std::map<Request::Kind, std::size_t> race(Rig& rig, std::size_t size, std::size_t pool) {
+  rig.chooses_at_random = true;
   std::vector<Node*> nodes(size);
   for (Node*& node : nodes) {
-    node = &rig.start({{"workers", "0-" + std::to_string(size - 1)}}, {}, Node::Link::hung);
+    node = &rig.start({{"workers", "0-" + std::to_string(pool - 1)}}, {}, Node::Link::hung);
   }
   std::map<Request::Kind, std::size_t> counts;
   // One reply each in turn, so that all see the same free numbers.
   for (int round = 0; round < 200; ++round) {
     for (Node* node : nodes) {
       if (node->keeper.issuing()) continue;
-      std::optional<Reply> reply;
-      if (const auto& request = node->outstanding) {
-        ++counts[request->kind];
-        reply = rig.answer(*request);
-        if (request->kind == Request::Kind::hold_node) {
-          rig.records.try_emplace(request->key, request->desired);
-        }
+      const std::optional<Request> request = node->outstanding;
+      node->advance();
+      if (!request) continue;
+      ++counts[request->kind];
+      if (request->kind == Request::Kind::hold_node) {
+        rig.records.try_emplace(request->key, request->desired);
       }
-      node->outstanding =
-          node->keeper.step({rig.true_time(), BootTime(rig.elapsed)}, reply).request;
     }
   }
   std::set<std::uint64_t> numbers;
@@ -94,12 +92,13 @@ std::map<Request::Kind, std::size_t> race_for_a_full_pool(Rig& rig, std::size_t 
 
 TEST(Claims, StartersThatRaceAllGetANumber) {
   Rig rig;
-  race_for_a_full_pool(rig, 32);
+  race(rig, 32, 32);
 }
 
 TEST(Claims, FewOfACrowdOfStartersListTwice) {
   Rig rig;
-  const auto counts = race_for_a_full_pool(rig, 512);
+  // They fill the half of the pool that they prefer.
+  const auto counts = race(rig, 512, 1024);
   EXPECT_LT(counts.at(Request::Kind::list), 512 * 5 / 4);
   EXPECT_LT(counts.at(Request::Kind::swap), 512 * 7);
 }
@@ -107,10 +106,10 @@ TEST(Claims, FewOfACrowdOfStartersListTwice) {
 TEST(Claims, ACrowdOfStartersDoesNotTakeItselfForClassicGenerators) {
   Rig rig;
   rig.classic_nodes = true;
-  EXPECT_LT(race_for_a_full_pool(rig, 128).at(Request::Kind::hold_node), 128 * 8);
+  EXPECT_LT(race(rig, 128, 128).at(Request::Kind::hold_node), 128 * 8);
 }
 
-TEST(Claims, BesideClassicGeneratorsTheLowestFreeNumberIsTaken) {
+TEST(Claims, BesideClassicGeneratorsAFreeNumberIsTaken) {
   Rig rig;
   rig.classic_nodes = true;
   for (int i = 0; i < 20; ++i) rig.records["/snowflake/0/" + std::to_string(i)] = "classic-host";
@@ -150,7 +149,7 @@ TEST(Claims, AnOwnerThatSleptPastItsWindowMovesToAnotherNumber) {
   sleeper.paused = false;
   sleeper.settle();
   EXPECT_GT(sleeper.next(), before);
-  EXPECT_THAT(sleeper.status().workers, ElementsAre(1));
+  EXPECT_THAT(sleeper.status().workers, ElementsAre(2));
   EXPECT_THAT(sleeper.alarms(), ElementsAre("+worker_lost", "-worker_lost"));
 }
 
@@ -163,10 +162,10 @@ TEST(Claims, ANewNumberIsFirstUsedInALaterTick) {
   const std::uint64_t on_old_number = owner.next();
   owner.paused = false;
   owner.settle();
-  ASSERT_THAT(owner.status().workers, ElementsAre(1));
+  ASSERT_THAT(owner.status().workers, ElementsAre(2));
   EXPECT_EQ(owner.next(), on_old_number + 1);
   rig.elapsed += 1ms;
-  EXPECT_EQ(parts_of(owner.next()).worker, 1U);
+  EXPECT_EQ(parts_of(owner.next()).worker, 2U);
 }
 
 TEST(Claims, AnOwnerMayUseUpItsWindowWhileItCannotClaim) {
@@ -184,10 +183,10 @@ TEST(Claims, AnOwnerMayUseUpItsWindowWhileItCannotClaim) {
 TEST(Claims, AnotherLayoutIsRefusedAndWritesNothing) {
   Rig rig;
   rig.start().close();
-  const auto before = rig.records;
+  const auto before = rig.counters();
   EXPECT_TRUE(
       failed(rig.start({{"layout", "discord"}}).opened(), ErrorCode::layout_mismatch, "twitter"));
-  EXPECT_EQ(rig.records, before);
+  EXPECT_EQ(rig.counters(), before);
   EXPECT_TRUE(succeeded(rig.start({{"layout", "discord"}, {"namespace", "other"}}).opened()));
 }
 
@@ -242,11 +241,11 @@ TEST(Closing, LeavesAnotherOwnersRecordAlone) {
   sleeper.paused = true;
   rig.pass(11s);
   rig.start();
-  const auto before = rig.records;
+  const auto before = rig.counters();
   sleeper.paused = false;
   sleeper.close();
   EXPECT_TRUE(sleeper.keeper.closed());
-  EXPECT_EQ(rig.records, before);
+  EXPECT_EQ(rig.counters(), before);
 }
 
 TEST(Closing, TheNextRunOnTheHostRisesEvenAfterAFullTick) {
@@ -275,7 +274,7 @@ TEST(Reopening, ClaimsAnewAndNeverReleases) {
   clone.settle();
   EXPECT_EQ(clone.next(), 0U);
   rig.pass(1ms);
-  EXPECT_EQ(parts_of(clone.next()).worker, 1U);
+  EXPECT_EQ(parts_of(clone.next()).worker, 2U);
   EXPECT_GT(clone.next(), before);
   clone.close();
   EXPECT_EQ(rig.worker(0).encode(), original.encode());
@@ -292,14 +291,14 @@ TEST(Reopening, WaitsForALaterTickOnANumberThatWasReleasedInThisOne) {
   clone.settle();
   EXPECT_EQ(clone.next(), 0U);
   rig.pass(1ms);
-  EXPECT_EQ(parts_of(clone.next()).worker, 1U);
+  EXPECT_EQ(parts_of(clone.next()).worker, 2U);
 }
 
 TEST(Lanes, FillEachTickInRisingOrderAndAreAllReleased) {
   Rig rig;
-  rig.start({{"worker", "1"}});
+  rig.start({{"worker", "2"}});
   Node& node = rig.start({{"lanes", "3"}, {"spread", "false"}});
-  EXPECT_THAT(node.status().workers, ElementsAre(0, 2, 3));
+  EXPECT_THAT(node.status().workers, ElementsAre(0, 4, 6));
   const std::vector<std::uint64_t> ids = node.drain();
   EXPECT_EQ(ids.size(), 3 * 4096U);
   EXPECT_EQ(std::adjacent_find(ids.begin(), ids.end(), std::greater_equal()), ids.end());
@@ -310,8 +309,8 @@ TEST(Lanes, FillEachTickInRisingOrderAndAreAllReleased) {
   node.next();
   node.close();
   EXPECT_EQ(rig.worker(0).ceiling, twitter_geometry.start_of(tick + 1));
-  EXPECT_EQ(rig.worker(2).ceiling, twitter_geometry.start_of(tick) + 1);
-  EXPECT_EQ(rig.worker(3).ceiling, twitter_geometry.start_of(tick));
+  EXPECT_EQ(rig.worker(4).ceiling, twitter_geometry.start_of(tick) + 1);
+  EXPECT_EQ(rig.worker(6).ceiling, twitter_geometry.start_of(tick));
 }
 
 }  // namespace

@@ -91,12 +91,13 @@ TEST(Fork, TryNextStartsTheClaimAndAGrandchildGetsAnother) {
   Options options = embedded_in(directory);
   options.reserve = 1h;
   Generator generator = Generator::open(options).value();
-  const auto issues_as = [&](std::uint64_t worker) {
+  std::set<std::uint64_t> ancestors{generator.status().workers.at(0)};
+  const auto issues_on_a_new_number = [&] {
     return eventually([&] { return generator.try_next().has_value(); }) &&
-           generator.status().workers == std::vector{worker};
+           ancestors.insert(generator.status().workers.at(0)).second;
   };
-  EXPECT_TRUE(ends_well(
-      in_child([&] { return issues_as(1) && ends_well(in_child([&] { return issues_as(2); })); })));
+  EXPECT_TRUE(ends_well(in_child(
+      [&] { return issues_on_a_new_number() && ends_well(in_child(issues_on_a_new_number)); })));
 }
 
 TEST(Fork, AChildIsReadyBeforeItsFirstId) {

@@ -1,6 +1,8 @@
 // The public API, on real clocks and threads.
 #include <atomic>
 
+#include <firn/namespace.hpp>
+
 #include "generator/embedded.hpp"
 #include "lib/platform/system_clock.hpp"
 #include "support/check.hpp"
@@ -116,13 +118,13 @@ TEST(Generator, CloseFreesTheNumberAndRefusesLaterCalls) {
   Generator generator = Generator::open(embedded_in(directory)).value();
   const Id last = generator.next().value();
   EXPECT_TRUE(succeeded(generator.close()));
+  EXPECT_EQ(Namespace::open(embedded_in(directory))->workers()->free, 1024U);
   EXPECT_TRUE(succeeded(generator.close()));
   EXPECT_TRUE(failed(generator.next(), ErrorCode::closed));
   EXPECT_TRUE(failed(generator.reopen(), ErrorCode::closed));
   EXPECT_EQ(generator.status().problem->code(), ErrorCode::closed);
 
   generator = Generator::open(embedded_in(directory)).value();
-  EXPECT_THAT(generator.status().workers, testing::ElementsAre(0));
   EXPECT_GT(generator.next().value(), last);
 }
 
@@ -139,8 +141,8 @@ TEST(Generator, AssignmentClosesWhatItReplaces) {
   const MemoryStore store;
   Generator generator = Generator::open(store.options()).value();
   generator = Generator::open(store.options()).value();
-  EXPECT_THAT(generator.status().workers, testing::ElementsAre(1));
-  EXPECT_THAT(Generator::open(store.options())->status().workers, testing::ElementsAre(0));
+  EXPECT_TRUE(generator.status().ready);
+  EXPECT_EQ(Namespace::open(store.options())->workers()->free, 1023U);
 }
 
 TEST(Generator, ReopenGoesOnAboveOnAnotherNumber) {
@@ -150,7 +152,7 @@ TEST(Generator, ReopenGoesOnAboveOnAnotherNumber) {
   ASSERT_TRUE(succeeded(generator.reopen()));
   const Id after = generator.next().value();
   EXPECT_GT(after, before);
-  EXPECT_EQ(generator.layout().decode(after)->worker, 1U);
+  EXPECT_NE(generator.layout().decode(after)->worker, generator.layout().decode(before)->worker);
 }
 
 TEST(Generator, KeepsTheTimeLastSeenInTheStateDirectory) {

@@ -69,7 +69,7 @@ TEST(HotPath, AThreadPausedAcrossReopenLeavesTheOldWindowUnused) {
       [](Rig& rig, Node& node, std::uint64_t) {
         for (int tick = 0; tick < 2; ++tick, rig.pass(1ms)) {
           const std::uint64_t id = node.next();
-          EXPECT_TRUE(id == 0 || parts_of(id).worker == 1);
+          EXPECT_TRUE(id == 0 || parts_of(id).worker == 2);
         }
       });
 }

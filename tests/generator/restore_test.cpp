@@ -1,31 +1,31 @@
-// A store is restored and fenced while generators go on running.
+// The store forgets writes while generators go on running, and nobody tells them.
+#include <set>
+
 #include "generator/rig.hpp"
 #include "lib/generator/host/host_watch.hpp"
-#include "lib/registry/recovery_record.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+std::uint64_t number_of(const Node& node) { return node.status().workers.at(0); }
+
 class Restore : public testing::Test {
  protected:
-  NamespaceRecord registered() const {
-    return NamespaceRecord::decode("", rig.records.at(namespace_key("default"))).value();
+  Restore() {
+    rig.server.lineage = "table";
+    rig.start({{"worker", "1000"}}).close();
   }
 
-  void fence(Duration span) {
-    NamespaceRecord record = registered();
-    record.fence_tick = geometry.tick_containing(rig.true_time() + span);
-    rig.records[namespace_key("default")] = record.encode();
-  }
-
-  void recover_without_namespaces(Duration span) {
-    const RecoveryRecord record{.fence = to_timestamp(rig.true_time() + span)};
-    rig.records[recovery_key] = record.encode([] { return 1; });
+  void restore(const std::map<std::string, std::string>& backup) {
+    rig.records = backup;
+    rig.server.lineage += " again";
+    ++rig.sessions;
   }
 
   /// A second node claims number 0, and the restore forgets it. It keeps its window of a minute.
@@ -35,52 +35,67 @@ class Restore : public testing::Test {
     Node& successor = rig.start({{"reserve", "1m"}, {"workers", "0"}});
     ASSERT_NE(successor.next(), 0U);
     successor.paused = true;
-    rig.records = backup;
-    fence(70s);
+    restore(backup);
   }
 
-  void expect_no_id_until_the_fence_ends(Node& node) {
-    for (Duration since = 0s; since < 70s; since += 250ms) {
-      ASSERT_EQ(node.next(), 0U) << since.count();
-      rig.pass(250ms);
+  void expect_only_odd_numbers_for_a_minute(Node& node) {
+    int served = 0;
+    for (Duration since = 0s; since < 1min; since += 250ms, rig.pass(250ms)) {
+      const std::uint64_t id = node.next();
+      if (id == 0) continue;
+      ++served;
+      ASSERT_EQ(parts_of(id).worker % 2, 1U) << since.count();
     }
-    rig.pass(3s);
-    const std::uint64_t id = node.next();
-    EXPECT_GE(geometry.tick_of(id), registered().fence_tick);
-    EXPECT_EQ(geometry.worker_of(id), 0U);
+    EXPECT_GT(served, 230);
   }
 
   Rig rig;
-  const Geometry geometry{Layout()};
 };
 
 TEST_F(Restore, AHolderThatWasPausedNeverGrowsIntoAForgottenClaim) {
-  Node& node = rig.start({{"reserve", "4s"}});
+  Node& node = rig.start({{"reserve", "1m"}});
   node.paused = true;
+  rig.start({{"worker", "9"}});
+  rig.pass(55s);
   forget_a_successor();
   node.paused = false;
   node.settle();
-  EXPECT_EQ(node.keeper.why_no_window().code(), ErrorCode::no_free_worker);
-  expect_no_id_until_the_fence_ends(node);
+  expect_only_odd_numbers_for_a_minute(node);
 }
 
 TEST_F(Restore, NorDoesOneWhoseRenewalWasOnItsWay) {
+  rig.start({{"reserve", "1m"}, {"worker", "9"}});
   Node& node = rig.start({{"reserve", "4s"}});
   node.link = Node::Link::hung;
   forget_a_successor();
   node.link = Node::Link::up;
-  expect_no_id_until_the_fence_ends(node);
+  expect_only_odd_numbers_for_a_minute(node);
 }
 
-TEST_F(Restore, NorDoesAFirstClaimThatSawNoFence) {
-  Node& node = rig.start({{"reserve", "4s"}, {"open_timeout", "10m"}}, {}, Node::Link::hung);
-  while (node.outstanding->key != worker_key("default", 0)) {
-    const Reply reply = rig.answer(*node.outstanding);
-    node.outstanding = node.keeper.step({rig.true_time(), BootTime(rig.elapsed)}, reply).request;
-  }
+TEST_F(Restore, NorDoesAFirstClaimThatWasChosenBeforeIt) {
+  Node& node = rig.start({{"open_timeout", "10m"}}, {}, Node::Link::hung);
+  while (node.outstanding->key != worker_key("default", 0)) node.advance();
   forget_a_successor();
   node.link = Node::Link::up;
-  expect_no_id_until_the_fence_ends(node);
+  expect_only_odd_numbers_for_a_minute(node);
+}
+
+TEST_F(Restore, AStarterGoesAtOnceAndKeepsOffAHolderThatIsCutOff) {
+  for (const bool marked : {true, false}) {
+    SCOPED_TRACE(marked);
+    rig.start({{"worker", marked ? "900" : "902"}});
+    rig.pass(7min);
+    const auto backup = rig.records;
+    rig.pass(marked ? 1s : 16s);
+    Node& forgotten = rig.start();
+    ASSERT_EQ(number_of(forgotten) % 2, 0U);
+    forgotten.link = Node::Link::down;
+    if (marked) restore(backup);
+    rig.records = backup;
+    Node& starter = rig.start();
+    EXPECT_EQ(parts_of(starter.next()).worker % 2, 1U);
+    EXPECT_EQ(parts_of(starter.next()).time, to_timestamp(rig.true_time()));
+  }
 }
 
 TEST_F(Restore, AHolderWhoseWindowOutlastedTheOutageMissesNoCall) {
@@ -89,63 +104,114 @@ TEST_F(Restore, AHolderWhoseWindowOutlastedTheOutageMissesNoCall) {
   rig.pass(1min);
   node.link = Node::Link::down;
   rig.pass(20s);
-  rig.records = backup;
-  fence(70s);
+  restore(backup);
   node.link = Node::Link::up;
-  for (int second = 0; second < 80; ++second) {
+  for (int second = 0; second < 120; ++second) {
     rig.pass(1s);
-    ASSERT_NE(node.next(), 0U) << second;
+    ASSERT_EQ(parts_of(node.next()).worker, 0U) << second;
+  }
+  EXPECT_TRUE(rig.pulse().unconfirmed);
+}
+
+TEST_F(Restore, HoldersLeaveTheOddNumbersWhenTheDoubtHasPassedAndMissNoTick) {
+  rig.records.clear();
+  Node& node = rig.start({{"lanes", "2"}});
+  EXPECT_THAT(node.status().workers, Each(testing::Truly(is_for_doubt)));
+  rig.pass(6min + 9s);
+  EXPECT_THAT(node.status().workers, Each(testing::Truly(is_for_doubt)));
+  std::uint64_t last = 0;
+  for (int call = 0; call < 2000; ++call) {
+    rig.pass(1ms);
+    ASSERT_GT(node.next(), std::exchange(last, node.issuer.last())) << call;
+  }
+  EXPECT_THAT(node.status().workers, ElementsAre(0, 2));
+  EXPECT_THAT(node.alarms(), ElementsAre());
+}
+
+TEST_F(Restore, WithNoOddNumberLeftAStarterWaitsForRunningHoldersOrForTheWholeDoubt) {
+  const SettingValues pool = {{"workers", "0-1"}, {"open_timeout", "10m"}};
+  for (const bool shows_loss : {false, true}) {
+    Rig own;
+    own.server.lineage = "table";
+    own.start(pool).close();
+    own.pass(1min);
+    if (shows_loss) own.server.lineage = "copy";
+    EXPECT_EQ(number_of(own.start(pool)), 1U);
+    Node& second = own.start(pool);
+    own.pass((shows_loss ? 6min + 10s : 15s) - 1s);
+    EXPECT_EQ(second.next(), 0U);
+    own.pass(2s);
+    EXPECT_TRUE(succeeded(second.opened())) << shows_loss;
+  }
+}
+
+TEST_F(Restore, RunsThatNeverCloseDoNotUseUpTheOddNumbersOfAnIdleStore) {
+  rig.chooses_at_random = true;
+  for (int run = 0; run < 100; ++run) {
+    rig.pass(1min);
+    Node& node = rig.start({{"workers", "0-31"}});
+    ASSERT_NE(node.next(), 0U) << run;
+    node.paused = true;
+  }
+}
+
+TEST_F(Restore, ASecondDoubtKeepsAwayFromTheClaimsOfTheFirst) {
+  rig.chooses_at_random = true;
+  for (int round = 0; round < 20; ++round) {
+    restore(rig.records);
+    rig.start().close();
+    const auto backup = rig.records;
+    std::set<std::uint64_t> numbers;
+    for (int i = 0; i < 16; ++i) {
+      if (i == 8) restore(backup);
+      Node& node = rig.start();
+      node.paused = true;
+      ASSERT_TRUE(numbers.insert(number_of(node)).second) << round;
+    }
+    rig.pass(7min);
   }
 }
 
 TEST_F(Restore, ARecordIsLiftedWithinTenSecondsHoweverLongTheTick) {
-  Node& node = rig.start({{"layout", "time=30,worker=4,sequence=8,tick=1h,epoch=2025-01-01"}});
-  const Position ceiling = rig.worker(0).ceiling;
-  rig.records.clear();
+  Node& node = rig.start(
+      {{"namespace", "slow"}, {"layout", "time=30,worker=4,sequence=8,tick=1h,epoch=2025-01-01"}});
+  const std::string key = worker_key("slow", number_of(node));
+  const Position ceiling = WorkerRecord::decode(key, rig.records.at(key))->ceiling;
+  rig.records.erase(key);
   rig.pass(Lane::longest_silence + 250ms);
-  EXPECT_GE(rig.worker(0).ceiling, ceiling);
+  EXPECT_GE(WorkerRecord::decode(key, rig.records.at(key))->ceiling, ceiling);
   EXPECT_THAT(node.alarms(), ElementsAre("+store_regressed"));
+  EXPECT_TRUE(rig.pulse().shows_loss());
 }
 
-TEST_F(Restore, ANamespaceThatTheBackupLacksComesBackBehindTheFence) {
-  rig.start().close();
-  rig.start({{"create", "false"}, {"reserve", "4s"}});
+TEST_F(Restore, WithCreateFalseAWipedStoreGoesOnRefusingStarters) {
+  Node& running = rig.start({{"create", "false"}, {"reserve", "4s"}});
   rig.records.clear();
-  rig.pass(3s);
+  rig.pass(10s);
+  EXPECT_NE(running.next(), 0U);
   EXPECT_FALSE(rig.records.contains(namespace_key("default")));
-  rig.records.clear();
-  recover_without_namespaces(1min);
-  rig.pass(3s);
-  EXPECT_GT(geometry.time_of(registered().fence_tick), rig.true_time() + 50s);
 }
 
-TEST_F(Restore, ANewNamespaceStartsBehindTheFenceOnlyWhileThatLasts) {
-  recover_without_namespaces(1min);
-  EXPECT_TRUE(
-      failed(rig.start({{"namespace", "other"}}).opened(), ErrorCode::no_free_worker, "fenced"));
-  rig.pass(61s);
-  EXPECT_TRUE(succeeded(rig.start().opened()));
-  EXPECT_EQ(registered().fence_tick, 0U);
-}
-
-class RestoredHost : public Restore {
+class RestoredHost : public testing::Test {
  protected:
   void pass(Duration span) {
     for (Duration since = 0s; since <= span; since += 250ms, rig.pass(250ms)) {
-      const Now now{rig.true_time(), BootTime(rig.elapsed)};
-      Step step = watch.step(now, std::nullopt);
-      while (step.request) step = watch.step(now, rig.answer(*step.request));
+      Step step = watch.step(now(), std::nullopt);
+      while (step.request) step = watch.step(now(), rig.answer(*step.request, connection));
     }
   }
+  Now now() const { return {rig.true_time(), BootTime(rig.elapsed)}; }
 
+  Rig rig;
+  PulseWatch connection = HandStore::make_watch([this] { return now(); });
   HostWatch watch{Options(), {"a", "token-of-a", 0}};
 };
 
-TEST_F(RestoredHost, PutsItsClaimBackAndThenWritesNothing) {
-  pass(HostWatch::period);
+TEST_F(RestoredHost, PutsItsClaimBackAtOnceAndThenWritesNothing) {
+  pass(0s);
   EXPECT_EQ(rig.worker(0).ceiling, permanent_ceiling);
   EXPECT_EQ(rig.worker(0).token, "token-of-a");
-  EXPECT_EQ(registered().layout, Layout());
+  EXPECT_TRUE(rig.records.contains(namespace_key("default")));
   EXPECT_EQ(watch.alarms().at(0).alarm, Alarm::store_regressed);
   EXPECT_FALSE(watch.obstacle());
 

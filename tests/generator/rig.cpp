@@ -16,14 +16,22 @@ Node::Node(Rig& rig, KeeperSettings settings, Duration clock_error)
     : clock{rig, clock_error},
       issuer(settings.options, clock),
       keeper(std::move(settings), issuer),
+      watch(HandStore::make_watch(
+          [this, &rig] { return Now{rig.true_time() + clock.error, BootTime(rig.elapsed)}; })),
       rig_(rig) {}
+
+void Node::advance() {
+  std::optional<Reply> reply;
+  if (outstanding) reply = rig_.answer(*outstanding, watch);
+  outstanding = keeper.step({rig_.true_time(), BootTime(rig_.elapsed)}, std::move(reply)).request;
+}
 
 void Node::settle() {
   for (bool first = true; !paused; first = false) {
     std::optional<Reply> reply;
     if (outstanding && link != Link::hung) {
       const Request request = *std::exchange(outstanding, std::nullopt);
-      reply = link == Link::down ? Reply{} : rig_.answer(request);
+      reply = link == Link::down ? Reply{} : rig_.answer(request, watch);
       if (link == Link::down ||
           (link == Link::drop_replies && request.kind == Request::Kind::swap)) {
         reply = Reply{Error(ErrorCode::store_unavailable, "no answer", std::chrono::seconds(1))};
@@ -79,7 +87,7 @@ Node& Rig::start(const SettingValues& settings, Duration clock_error, Node::Link
                      .embedded = embedded,
                      .classic_nodes = classic_nodes,
                      .last_seen = last_seen,
-                     .random = [this] { return random_(); },
+                     .random = [this] { return random_() >> (chooses_at_random ? 0 : 16); },
                      .hardware_clock =
                          [this] {
                            return hardware_clock_error
@@ -103,23 +111,6 @@ void Rig::pass(Duration span) {
       if (node.wake <= BootTime(elapsed)) node.settle();
     }
   }
-}
-
-Reply Rig::answer(const Request& request) {
-  Reply reply;
-  if (const auto found = records.find(request.key); found != records.end())
-    reply.value = found->second;
-  if (request.kind == Request::Kind::swap && reply.value == request.expected) {
-    records[request.key] = request.desired;
-    ++writes;
-    reply.won = true;
-  }
-  for (const auto& [key, value] : records) {
-    if (request.kind == Request::Kind::list && key.starts_with(request.key + '/'))
-      reply.records.push_back({key, value});
-  }
-  if (store_has_clock) reply.time = StoreTime{true_time(), std::chrono::milliseconds(1)};
-  return reply;
 }
 
 WorkerRecord Rig::worker(std::uint64_t number) const {

@@ -8,6 +8,7 @@
 
 #include "lib/generator/issue/issuer.hpp"
 #include "lib/generator/keeper/keeper.hpp"
+#include "support/hand_store.hpp"
 
 namespace firn::test {
 
@@ -68,6 +69,8 @@ class Node {
 
   /// Steps the keeper, and answers it, until it has nothing to ask.
   void settle();
+  /// Has the store answer the outstanding request, and takes one step.
+  void advance();
   /// One id, or 0.
   std::uint64_t next() { return issuer.next(stash); }
   Issued issue(std::uint64_t wanted) { return issuer.issue(stash, wanted); }
@@ -85,6 +88,7 @@ class Node {
   Issuer<HandClock, PausableAtomic> issuer;
   Stash stash;
   Keeper keeper;
+  PulseWatch watch;
   Link link = Link::up;
   bool paused = false;
   std::optional<Request> outstanding;
@@ -95,24 +99,26 @@ class Node {
   Rig& rig_;
 };
 
-class Rig {
+/// Claims take the first number in their order: 0, 2, 4 and so on, while the store is calm.
+class Rig : public HandStore {
  public:
+  Rig() : HandStore([this] { return true_time(); }) { make_calm(); }
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+
   /// Settings by name. The nodes share a network store unless `embedded` is set.
   Node& start(const SettingValues& settings = {}, Duration clock_error = {},
               Node::Link link = Node::Link::up);
   /// Lets time pass, waking the nodes when they ask.
   void pass(Duration span);
-  Reply answer(const Request& request);
   WorkerRecord worker(std::uint64_t number) const;
 
   WallTime true_time() const { return WallTime(std::chrono::seconds(1'800'000'000) + elapsed); }
 
   Duration elapsed = std::chrono::hours(1);
-  std::map<std::string, std::string> records;
-  int writes = 0;
   bool embedded = false;
-  bool store_has_clock = false;
-  /// A record with a node's path for its key then stands for somebody else's node.
+  /// Every choice of number is left to chance.
+  bool chooses_at_random = false;
   bool classic_nodes = false;
   std::optional<Timestamp> last_seen;
   /// How far the hosts' hardware clock is from the true time; empty if they have none.

@@ -92,7 +92,7 @@ TEST(Stash, ReopeningEndsIt) {
   node.settle();
   EXPECT_EQ(node.next(), 0U);
   rig.pass(1ms);
-  EXPECT_EQ(parts_of(node.next()).worker, 1U);
+  EXPECT_EQ(parts_of(node.next()).worker, 2U);
 }
 
 TEST(Stash, ItServesNoOtherGeneratorThatIsAtTheSameId) {

@@ -39,7 +39,7 @@ TEST(SequenceForecast, AnIdleProcessLearnsThatAnotherHasUsedItUp) {
   VirtualWorld world({.max = INT32_MAX, .strict = true});
   VirtualProcess idle(world);
   idle.next();
-  world.edit([&](SequenceRecord& record) { record.advance_to(INT32_MAX, world.now.wall); });
+  world.edit([&](SequenceRecord& record) { record.advance_to(INT32_MAX, world.time.wall); });
   VirtualProcess(world).next();
   run_for(world, world.options.check, {&idle});
   EXPECT_EQ(idle.status().info.remaining, 0U);

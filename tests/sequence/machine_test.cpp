@@ -183,7 +183,7 @@ TEST(SequenceMachine, ABrokenInvariantStopsItForGood) {
       return (machine.*reporter)();
     }
   };
-  Intruder::reporter_of(process.machine).require(false, world.now.wall, "a test");
+  Intruder::reporter_of(process.machine).require(false, world.time.wall, "a test");
   process.step();
   EXPECT_EQ(process.get().error.value().code(), ErrorCode::internal);
   EXPECT_FALSE(process.status().ready);

@@ -11,58 +11,42 @@
 
 #include "lib/sequence/pattern.hpp"
 #include "lib/sequence/record/record_machine.hpp"
+#include "support/hand_store.hpp"
 
 namespace firn::test {
 
-struct VirtualWorld {
-  explicit VirtualWorld(SequenceDefinition defined = {}, const char* time = "2025-03-10 12:00")
-      : definition(std::move(defined)),
-        now{parse_time(time).value(), BootTime(std::chrono::hours(1))} {
-    value = SequenceRecord::initial(definition, now.wall).revise(now.wall, std::ref(random));
+struct VirtualWorld : HandStore {
+  explicit VirtualWorld(SequenceDefinition defined = {}, const char* start = "2025-03-10 12:00")
+      : HandStore([this] { return time.wall; }),
+        definition(std::move(defined)),
+        time{parse_time(start).value(), BootTime(std::chrono::hours(1))} {
+    // Silence is no sign of loss on a server that has been up all along.
+    server.in_place_since = Timestamp();
+    make_calm();
+    records["key"] =
+        SequenceRecord::initial(definition, time.wall).revise(time.wall, std::ref(random));
   }
+  VirtualWorld(const VirtualWorld&) = delete;
+  VirtualWorld& operator=(const VirtualWorld&) = delete;
 
-  void pass(Duration time) { now = {now.wall + time, now.boot + time}; }
-  SequenceRecord record() const { return SequenceRecord::decode("key", value.value()).value(); }
+  void pass(Duration span) { time = {time.wall + span, time.boot + span}; }
+  SequenceRecord record() const { return SequenceRecord::decode("key", records.at("key")).value(); }
 
   /// An operator's write.
   void edit(const std::function<void(SequenceRecord&)>& change) {
     SequenceRecord changed = record();
     change(changed);
-    value = changed.revise(now.wall, std::ref(random));
-  }
-  /// What `firn recover` writes. Gives how long the hold is.
-  Duration recover() {
-    const Duration hold = recovery_hold({.sequences = options});
-    recovery = RecoveryRecord{.hold = to_timestamp(now.wall + hold)}.encode(std::ref(random));
-    if (value) edit([](SequenceRecord& marked) { marked.begin_recovery(); });
-    return hold;
+    records["key"] = changed.revise(time.wall, std::ref(random));
   }
 
-  Reply answer(const Request& request) {
-    Reply reply;
-    std::optional<std::string>& stored = request.key == recovery_key ? recovery : value;
-    if (request.kind == Request::Kind::read) {
-      reply.value = stored;
-      ++reads;
-    }
-    if (request.kind == Request::Kind::now && has_clock) reply.time = StoreTime{now.wall};
-    if (request.kind == Request::Kind::swap && request.expected == stored) {
-      stored = request.desired;
-      reply.won = true;
-      ++writes;
-    }
-    return reply;
-  }
+  using HandStore::answer;
+  Reply answer(const Request& request) { return answer(request, own_watch); }
 
   SequenceDefinition definition;
   SequenceOptions options;
-  Now now;
+  Now time;
   std::mt19937_64 random{1};
-  std::optional<std::string> value;
-  std::optional<std::string> recovery;
-  bool has_clock = false;
-  int reads = 0;
-  int writes = 0;
+  PulseWatch own_watch = make_watch([this] { return time; });
 };
 
 class VirtualProcess {
@@ -71,10 +55,12 @@ class VirtualProcess {
       : machine({"orders", "key", world.record(), Calendar::load(world.definition).value(),
                  world.options},
                 counter, std::ref(world.random)),
+        watch(HandStore::make_watch(
+            [this, &world] { return Now{world.time.wall + skew, world.time.boot}; })),
         world_(world) {}
 
   void step(std::optional<Reply> reply = std::nullopt) {
-    Step step = machine.step({world_.now.wall + skew, world_.now.boot}, std::move(reply));
+    Step step = machine.step({world_.time.wall + skew, world_.time.boot}, std::move(reply));
     wake = step.wake;
     if (step.request && request) throw std::logic_error("two requests at once");
     if (step.request) request = std::move(step.request);
@@ -85,7 +71,7 @@ class VirtualProcess {
   std::shared_ptr<Order> ask(std::uint64_t count, Order::Shape shape = Order::Shape::all,
                              bool may_wait = true) {
     auto order = std::make_shared<Order>(Order{count, shape, may_wait});
-    const bool fresh = counter.is_fresh(unix_second(world_.now.wall + skew));
+    const bool fresh = counter.is_fresh(unix_second(world_.time.wall + skew));
     if (const Block block = fresh ? counter.take(count) : Block{}; block.size() > 0) {
       order->blocks = {block};
     } else {
@@ -96,10 +82,10 @@ class VirtualProcess {
   }
 
   /// The store answers the outstanding request.
-  void answer() { step(world_.answer(*std::exchange(request, std::nullopt))); }
+  void answer() { step(world_.answer(*std::exchange(request, std::nullopt), watch)); }
   /// The request fails, having reached the store or not.
   void fail(bool applied) {
-    if (applied) world_.answer(*request);
+    if (applied) world_.answer(*request, watch);
     request.reset();
     step(Reply{Error(ErrorCode::store_unavailable, "no answer", std::chrono::seconds(1))});
   }
@@ -130,7 +116,7 @@ class VirtualProcess {
     step();
     settle();
   }
-  SequenceStatus status() const { return machine.status(world_.now); }
+  SequenceStatus status() const { return machine.status(world_.time); }
 
   HotCounter counter;
   RecordMachine machine;
@@ -138,6 +124,7 @@ class VirtualProcess {
   BootTime wake = BootTime::max();
   std::optional<Request> request;
   std::vector<Event> events;
+  PulseWatch watch;
 
  private:
   VirtualWorld& world_;
@@ -151,7 +138,7 @@ inline void run_for(VirtualWorld& world, Duration time,
   for (Duration passed{}; passed < time; passed += tick) {
     world.pass(tick);
     for (VirtualProcess* process : processes) {
-      if (process->wake <= world.now.boot) process->step();
+      if (process->wake <= world.time.boot) process->step();
       process->settle();
     }
   }

@@ -17,9 +17,14 @@ Tally tally_of(Scheme scheme, Scenario scenario) { return simulate({scheme, scen
 TEST(Simulation, ShippedCodeMeetsEveryFaultAndPassesEveryCheck) {
   Tally all;
   for (const Scheme scheme : {Scheme::firn, Scheme::sequence, Scheme::clients}) {
-    for (const Scenario scenario : {Scenario::mixed, Scenario::restore}) {
+    for (const Scenario scenario :
+         {Scenario::mixed, Scenario::restore, Scenario::fail_over, Scenario::clones}) {
       const bool is_main = scheme == Scheme::firn && scenario == Scenario::mixed;
-      const Campaign campaign = run_campaign({scheme, scenario}, is_main ? 40 : 8, 1);
+      const Campaign campaign = run_campaign({scheme, scenario},
+                                             is_main                         ? 40
+                                             : scenario == Scenario::restore ? 8
+                                                                             : 2,
+                                             1);
       EXPECT_EQ(campaign.failed_runs, 0U) << text_report(campaign);
       all.add(campaign.tally);
     }

@@ -222,8 +222,9 @@ class Issuer final : public Outlet {
   Moment read_time() const {
     const WallTime high_water(Duration(high_water_.load(std::memory_order_acquire)));
     const TimeLine line{Duration(offset_.load(std::memory_order_acquire))};
-    const WallTime watched_at(Duration(watched_at_.load(std::memory_order_acquire)));
     WallTime time = clock_.wall();
+    // After the clock, so that a pause of this thread alone does not look like one of the process.
+    const WallTime watched_at(Duration(watched_at_.load(std::memory_order_acquire)));
     const bool paused = time - longest_pause > watched_at;
     // The time line is never more than the rollback tolerance below the high water.
     if (time - high_water > forward_tolerance_ - rollback_tolerance_) [[unlikely]] {

@@ -1,0 +1,1 @@
+firn_add_test(pulse SOURCES verdict_test.cpp)
