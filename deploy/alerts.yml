@@ -35,9 +35,9 @@ groups:
       # It may clear between two scrapes, so this watches the count of times raised.
       - alert: FirnStoreRegressed
         expr: increase(firn_alarms_raised_total{alarm="store_regressed"}[1h]) > 0
-        labels: { severity: critical }
+        labels: { severity: warning }
         annotations:
-          summary: The store forgot a write, so ids may repeat. Run `firn recover`.
+          summary: The store forgot a write. Ids go on; find out why, and check the sequences.
 
       - alert: FirnTwoStores
         expr: count by (job, id_namespace) (count by (job, id_namespace, store_id) (firn_store_info)) > 1
@@ -52,7 +52,7 @@ groups:
           or increase(firn_alarms_raised_total{alarm=~"store_changed|store_split"}[1h]) > 0
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.alarm }} on {{ $labels.instance }}: ids may repeat. Run `firn doctor` there."
+          summary: "{{ $labels.alarm }} on {{ $labels.instance }}: it may not be using the right store. Run `firn doctor` there."
 
       - alert: FirnInvariantBroken
         expr: firn_alarm{alarm="invariant_broken"} == 1
@@ -97,10 +97,8 @@ groups:
         annotations:
           summary: The store is near its quota, at which it refuses every write. Compact it.
 
-      # After a fail-over it clears by itself.
       - alert: FirnStoreMayHaveForgotten
         expr: firn_alarm{alarm="store_in_doubt"} == 1
-        for: 2m
         labels: { severity: critical }
         annotations:
           summary: "Sequences on {{ $labels.instance }} wait for an operator. Its log says what to run."

@@ -16,7 +16,8 @@ test('names the worker numbers, the store, remote clients and the age of each re
   const { url } = await serve(t, ['--host-name', MARKUP, '--workers', '8-23', '--lanes', '2', '--reserve', '5m'], env);
   const page = await openPage(t, url);
   await shows(page, '#headline', 'Nothing is wrong');
-  assert.equal(await textOf(page, '#workers'), '8, 9');
+  const workers = (await textOf(page, '#workers')).split(', ').sort((a, b) => a - b);
+  assert.deepEqual(workers.map((number) => number >= 8 && number <= 23), [true, true]);
   assert.ok(run(env, 'store').includes(/^[\da-f]{32}$/.exec(await textOf(page, '#store-id'))[0]));
 
   await fetch(`${url}v1/ids/batch?count=1234`);
@@ -32,7 +33,7 @@ test('names the worker numbers, the store, remote clients and the age of each re
   const [client, ...others] = await rowsOf(page, '#clients');
   assert.deepEqual([client.slice(0, 3), others], [[grant.worker, 'checkout-1', '77'], []]);
   assert.deepEqual((await rowsOf(page, '#holders')).map((row) => row.slice(0, 2)),
-    [['8', `${MARKUP} (this node)`], ['9', `${MARKUP} (this node)`]]);
+    workers.map((number) => [number, `${MARKUP} (this node)`]));
   assert.match(await textOf(page, '#status-age'), /^read from the node \d+ s ago$/);
   assert.match(await textOf(page, '#pool-age'), /^read from the store \d+ s ago$/);
   const orders = (await rowsOf(page, '#sequences')).find(([name]) => name === 'orders');
@@ -119,7 +120,7 @@ test('shows the namespaces that the token may see, by keyboard alone', async (t)
   const env = firnEnvironment(t);
   const config = join(tempDir(t), 'firn.toml');
   writeFileSync(config, `reserve = "5m"
-    [namespaces.shop]\nlayout = "js53"\ntoken = "shop-token-0123456789"
+    [namespaces.shop]\nlayout = "js53"\nworker = 0\ntoken = "shop-token-0123456789"
     [namespaces.secret]\ntoken = "other-token-0123456789"`);
   run(env, 'sequence', 'create', 'orders', '--max', '1', '--namespace', 'shop', '--config', config);
   const { url, child } = await serve(t, ['--config', config], env);

@@ -65,12 +65,12 @@ test('warns where the alert rules do, and not of a fixed number or a fence that 
 
 test('counts an alarm against ids, sequences or both', async (t) => {
   const alarm = (name) => ({ name, message: name, since: '2026-03-01T11:59:58.000Z' });
-  const alarms = [alarm('store_changed'), alarm('store_regressed')];
+  const alarms = [alarm('store_split'), alarm('store_in_doubt')];
   const { page } = await openWith(t, fleetStatus({
     alarms: [...alarms, alarm('worker_lost')], sequences: [{ ...sequence('orders', '9', null), alarms }],
   }));
   assert.deepEqual(await page.locator('#findings strong').allTextContents(),
-    ['Store changed: ids and sequences may repeat', 'Store regressed: sequences may repeat', 'Worker lost']);
+    ['Store split: ids and sequences may repeat', 'Store in doubt', 'Worker lost']);
   assert.deepEqual(await page.locator('#answers dd').allTextContents(), ['1 problem and 1 warning', '2 problems']);
   assert.equal((await rowsOf(page, '#sequences'))[0][1], 'at risk of repeating');
 });

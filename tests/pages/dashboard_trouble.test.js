@@ -27,7 +27,7 @@ describe('the dashboard', { concurrency: 2 }, () => {
     await shows(page, '#holders', '(this node)');
     assert.equal((await draw(auto.url, 'invoices')).status, 200);
     await shows(page, '#sequences-answer', '1 of 1 ready');
-    const [, other] = await rowsOf(page, '#holders');
+    const other = (await rowsOf(page, '#holders')).find((row) => !row[1].includes('(this node)'));
     assert.deepEqual([other[0], other[1], other[3]], [await textOf(hostPage, '#workers'), 'db-1', 'for good']);
     assert.equal(await textOf(page, '#store-id'), await textOf(hostPage, '#store-id'));
 
@@ -70,7 +70,7 @@ describe('the dashboard', { concurrency: 2 }, () => {
     await assertFitsWidth(page);
   });
 
-  test('says that ids may repeat after a restore, and shows the fence that follows', async (t) => {
+  test('tells of a restore, and shows a fence', async (t) => {
     const env = firnEnvironment(t);
     const sqlite = (command) =>
       execFileSync('sqlite3', ['-cmd', '.timeout 30000', join(env.XDG_STATE_HOME, 'firn/firn.db'), command]);
@@ -82,9 +82,9 @@ describe('the dashboard', { concurrency: 2 }, () => {
 
     sqlite(`.restore ${backup}`);
     // These words come once the alarm itself has cleared.
-    await shows(page, '#findings', /as after a restore\. Run firn recover now/);
-    assert.match(await textOf(page, '#findings'), /^ProblemStore regressed: ids may repeat/);
-    run(env, 'recover', '--reserve', '1h');
+    await shows(page, '#findings', /Ids have stayed unique/);
+    const inAnHour = BigInt(run(env, 'next').trim()) + (3_600_000n << 22n);
+    run(env, 'workers', 'fence', '--above', String(inAnHour), '--yes');
     await shows(page, '#findings', 'The pool is fenced');
     await shows(page, '#headline', '1 warning');
     assert.match(await textOf(page, '#fence'), /^no claims before 20.* UTC$/);

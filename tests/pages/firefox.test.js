@@ -59,7 +59,7 @@ test('Firefox', async (t) => {
   const browser = await launchFirefox(t);
   try {
     await t.test('signs in to the dashboard, and decodes an id', async () => {
-      const { url } = await serve(t, ['--token', 'open-sesame-0123456789']);
+      const { url } = await serve(t, ['--token', 'open-sesame-0123456789', '--worker', '0']);
       await visit(browser, url, async (page) => {
         await shows(page, '#headline', 'This node needs a token');
         await page.type('#token', 'open-sesame-0123456789\n');

@@ -4,8 +4,9 @@ import { DAY_MS, ago, duration, exact, moment, sentence, spelledOut } from './wo
 
 const SEQUENCE_ENDING_MS = 30 * DAY_MS;
 const LAYOUT_ENDING_MS = 365 * DAY_MS;
-const RISKS_A_REPEAT = ['store_regressed', 'store_changed', 'store_split'];
-const STOPS_IDS = ['clock_moved_backwards', 'invariant_broken'];
+const RISKS_A_REPEAT = ['store_split'];
+const STOPS_ISSUING = ['clock_moved_backwards', 'invariant_broken', 'store_changed', 'store_in_doubt'];
+const OF_ONE_SEQUENCE = ['store_regressed', 'store_in_doubt'];
 /** @type {Tone[]} */
 const WORST_FIRST = ['bad', 'warn', 'note', 'good'];
 
@@ -59,10 +60,10 @@ function alarmFinding({ name, message, since }, { sequences }) {
   const ofSequence = sequences.some(({ alarms }) => alarms.some((alarm) => alarm.message === message));
   /** @type {Subject[]} */
   const about = ofSequence ? ['sequences'] : [];
-  if (!ofSequence || name !== 'store_regressed') about.unshift('ids');
+  if (!ofSequence || !OF_ONE_SEQUENCE.includes(name)) about.unshift('ids');
   const risky = RISKS_A_REPEAT.includes(name);
   return {
-    tone: risky || STOPS_IDS.includes(name) ? 'bad' : 'warn',
+    tone: risky || STOPS_ISSUING.includes(name) ? 'bad' : 'warn',
     about,
     title: spelledOut(name) + (risky ? `: ${about.join(' and ')} may repeat` : ''),
     text: `Raised at ${moment(since)}: ${message}.`,
@@ -70,21 +71,14 @@ function alarmFinding({ name, message, since }, { sequences }) {
 }
 
 /**
- * The alarm clears within seconds, once the node has put its own record back. The danger to other
- * worker numbers lasts until `firn recover` has set a fence.
+ * The alarm clears within seconds, once the node has put its own record back.
  * @param {Status} status
  * @returns {Generator<Finding>}
  */
-function* pastRegression({ counters, alarms, pool, time, uptime_ms }) {
+function* pastRegression({ counters, alarms }) {
   if (counters.store_regressions === '0' || alarms.some(({ name }) => name === 'store_regressed')) return;
-  const what = 'The store has forgotten writes since this node started';
-  if (pool?.fence && Date.parse(pool.fence) > Date.parse(time) - uptime_ms) {
-    const text = 'There is a fence. Make sure that `firn recover` was run after the latest restore.';
-    yield { tone: 'note', about: [], title: what, text };
-  } else {
-    const text = `${what}, as after a restore. Run \`firn recover\` now.`;
-    yield { tone: 'bad', about: ['ids'], title: 'Store regressed: ids may repeat', text };
-  }
+  const text = 'Ids have stayed unique. A sequence that needs an operator says so.';
+  yield { tone: 'note', about: [], title: 'The store has forgotten writes since this node started', text };
 }
 
 /**

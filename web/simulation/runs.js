@@ -26,7 +26,7 @@ const SMALL_FAULTS = {
 function explain({ id, worker, first, again }, scheme) {
   const same = first.node === again.node;
   let cause = 'This is a bug in firn: please report it, with the command below.';
-  if (scheme === 'tickets') cause = 'The restored store had forgotten how far it had counted.';
+  if (scheme === 'tickets') cause = 'The store had forgotten how far it had counted.';
   if (scheme === 'classic') {
     cause = same ? `It came back from a restart as worker ${worker} again, with its clock set back and no memory of its last id.`
       : `Both were worker ${worker}, since the store hands a number on when its lease ends, and both clocks showed the same tick.`;

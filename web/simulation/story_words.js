@@ -37,7 +37,7 @@ export const TELLINGS = {
       time: 7000,
       event: 'It comes back with its clock five seconds behind, and starts process B.',
       classic: 'B takes the lowest free number, which is 0 again. It has no last id to compare its clock with.',
-      firn: (ceiling) => `Worker 0’s ceiling, ${ceiling(0)}, is ahead of B’s clock, so that number is not free. B claims number 1. ` +
+      firn: (ceiling) => `Worker 0’s ceiling, ${ceiling(0)}, is ahead of B’s clock, so that number is not free. B claims number 2. ` +
         'If it had to have number 0, it would wait for the ceiling.',
     }, {
       time: 7500,
@@ -69,7 +69,7 @@ export const TELLINGS = {
       time: 6000,
       event: 'Process B starts on another machine.',
       classic: 'B takes the lowest free number, which is 0. Two running processes are now worker 0.',
-      firn: (ceiling) => `Worker 0’s ceiling, ${ceiling(0)}, is ahead of B’s clock, so that number is not free. B claims number 1.`,
+      firn: (ceiling) => `Worker 0’s ceiling, ${ceiling(0)}, is ahead of B’s clock, so that number is not free. B claims number 2.`,
     }, {
       time: 6500,
       event: 'A and B are each asked for an id in the same millisecond.',
@@ -90,7 +90,7 @@ export const TELLINGS = {
       time: 18_000,
       event: 'A can reach the store again.',
       classic: 'A never looks at its lease again, so the duplicates go on until A or B stops.',
-      firn: () => 'A finds C’s write in the record, and claims number 2 instead. It serves the callers who waited. No id came twice.',
+      firn: () => 'A finds C’s write in the record, and claims number 4 instead. It serves the callers who waited. No id came twice.',
     }],
   },
 };
