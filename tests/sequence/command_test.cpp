@@ -137,15 +137,17 @@ TEST_F(SequenceCommand, ConcurrentRunsShareOutEveryNumberOnce) {
 }
 
 TEST_F(SequenceCommand, SerialNumbersSurviveAClockThatGoesBackOverMidnight) {
-  run({"create", "invoices", "--pattern", "INV-{yyyy}{MM}{dd}-{n:6}", "--restart", "day", "--zone",
-       "America/New_York"});
   SteppedClock clock;
-  const auto next_at = [&](const char* time) {
+  const auto at = [&](const char* time) {
     clock.set_offset(parse_time(time).value() - to_timestamp(wall_now()));
     Environment environment = clock.environment();
     environment["TZ"] = "Asia/Tokyo";
-    return run({"next", "invoices"}, environment).out;
+    return environment;
   };
+  const auto next_at = [&](const char* time) { return run({"next", "invoices"}, at(time)).out; };
+  run({"create", "invoices", "--pattern", "INV-{yyyy}{MM}{dd}-{n:6}", "--restart", "day", "--zone",
+       "America/New_York"},
+      at("2035-07-01 09:00-04:00"));
   EXPECT_EQ(next_at("2035-07-01 23:50-04:00"), "INV-20350701-000001\n");
   EXPECT_EQ(next_at("2035-07-02 00:10-04:00"), "INV-20350702-000001\n");
   EXPECT_EQ(next_at("2035-07-01 23:50-04:00"), "INV-20350702-000002\n");

@@ -45,7 +45,9 @@ class HandStore : public Store {
   /// A record with a node's path for its key stands for somebody else's node.
   Reply answer(const Request& request, PulseWatch& watch) {
     if (request.kind == Request::Kind::hold_node) return {.value = find(request.key)};
-    if (request.kind == Request::Kind::drop_node) return {};
+    if (request.kind == Request::Kind::drop_node || request.kind == Request::Kind::create_node) {
+      return {};
+    }
     const std::array requests{&request};
     auto replies = perform_watched(*this, watch, requests, Deadline::max());
     return replies ? std::move(replies->front()) : Reply{replies.error()};
