@@ -122,9 +122,9 @@ def test_gunicorn_through_reloads_and_kills(shop, postgres, flags, at_import):
 def test_gunicorn_starts_behind_a_fence_and_serves_after_it(shop, flags):
     store = ["--store", shop["SHOP_STORE"]]
     run(FIRN, "init", *store)
-    fenced_at_ms = time.time() * 1000
-    run(FIRN, "workers", "fence", *store, "--reserve=4s", "--max-skew=2s")
+    fence = int(time.time() * 1000) + 6000 - 1288834974657 << 22
+    run(FIRN, "workers", "fence", *store, "--above", fence)
     with gunicorn(shop, *flags) as (master, buy):
         ids = eventually(lambda: buy().get("ids"))
         assert master.poll() is None
-    assert (min(ids) >> 22) + 1288834974657 >= fenced_at_ms + 6000
+    assert min(ids) > fence
