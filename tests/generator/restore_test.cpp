@@ -192,6 +192,46 @@ TEST_F(Restore, WithCreateFalseAWipedStoreGoesOnRefusingStarters) {
   EXPECT_FALSE(rig.records.contains(namespace_key("default")));
 }
 
+// A starter on an idle file, stopped just before the swap that brings the pulse's break along.
+class Proposal : public testing::Test {
+ protected:
+  Node& start_until_the_claim() {
+    Node& node = rig.start({}, {}, Node::Link::hung);
+    while (!node.outstanding.value().proposal) node.advance();
+    return node;
+  }
+  void SetUp() override {
+    rig.embedded = true;
+    rig.start().close();
+    rig.elapsed += 1h;
+    idle = rig.pulse().revision;
+  }
+
+  Rig rig;
+  PulseRevision idle = 0;
+};
+
+TEST_F(Proposal, IsWrittenWithTheClaim) {
+  Node& node = start_until_the_claim();
+  EXPECT_EQ(rig.pulse().revision, idle);
+  node.advance();
+  EXPECT_GT(rig.pulse().broken, idle);
+  EXPECT_EQ(rig.worker(parts_of(node.next()).worker).pulse, rig.pulse().broken);
+  EXPECT_EQ(number_of(node) % 2, 1U);
+}
+
+TEST_F(Proposal, ThatLosesWritesNoClaim) {
+  Node& node = start_until_the_claim();
+  Node& rival = rig.start();
+  const auto before = rig.records;
+  node.advance();
+  EXPECT_EQ(rig.records, before);
+  node.link = Node::Link::up;
+  node.settle();
+  EXPECT_NE(number_of(node), number_of(rival));
+  EXPECT_EQ(rig.worker(number_of(node)).pulse, rig.pulse().broken);
+}
+
 class RestoredHost : public testing::Test {
  protected:
   void pass(Duration span) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "lib/platform/descriptor.hpp"
+#include "lib/store/group_commit.hpp"
 #include "stores/fixture.hpp"
 #include "stores/sqlite/locked_file.hpp"
 
@@ -34,6 +35,22 @@ class PlainSqlite {
  private:
   sqlite3* handle_ = nullptr;
 };
+
+TEST_F(Sqlite, TwoSwapsInTurnShareACommitAndTheSecondNeedsTheFirst) {
+  constexpr std::size_t commit_counter_offset = 27;
+  const auto commits = [&] { return read_file(path).at(commit_counter_offset); };
+  const auto in_turn = [&](const std::string& expected) {
+    return dynamic_cast<ChainedCommit&>(*store)
+        .swap_in_turn({"a/key", expected, "2"}, {"a/other", std::nullopt, "1"}, patiently())
+        .value();
+  };
+  const char before = commits();
+  EXPECT_EQ(in_turn("0"), Swap::lost);
+  EXPECT_EQ(store->read("a/other", patiently()).value(), std::nullopt);
+  EXPECT_EQ(in_turn("1"), Swap::won);
+  EXPECT_EQ(store->read("a/other", patiently()).value(), "1");
+  EXPECT_EQ(commits(), before + 1);
+}
 
 TEST_F(Sqlite, AFileThatIsCutAnywhereIsRefused) {
   const std::string whole = read_file(path);

@@ -45,6 +45,8 @@ struct Request {
   bool urgent = false;
   /// Of any kind: the reply is to bring the store's pulse.
   std::optional<PulseAsk> pulse;
+  /// swap: this is written first, and the swap loses if it does.
+  std::optional<PulseProposal> proposal;
 };
 
 struct Reply {

@@ -37,6 +37,16 @@ Result<std::vector<Reply>> hold_together(NodeTree& tree, std::span<const Request
   return replies;
 }
 
+Result<Swap> swap_after_proposal(Store& store, const Request& swap, Deadline deadline) {
+  const PulseProposal& proposal = swap.proposal.value();
+  if (auto* chains = dynamic_cast<ChainedCommit*>(&store)) {
+    return chains->swap_in_turn({pulse_key, proposal.expected, proposal.desired},
+                                {swap.key, swap.expected, swap.desired}, deadline);
+  }
+  const Swap first = FIRN_TRY(store.swap(pulse_key, proposal.expected, proposal.desired, deadline));
+  return first == Swap::won ? store.swap(swap.key, swap.expected, swap.desired, deadline) : first;
+}
+
 }  // namespace
 
 bool only_reads(const Request& request) {
@@ -57,7 +67,7 @@ CallSharing::CallSharing(Store& store, const Request& first) : first_(first) {
 }
 
 bool CallSharing::admits(const Request& other) const {
-  if (other.kind != first_.kind) return false;
+  if (other.kind != first_.kind || other.proposal || first_.proposal) return false;
   if (largest_group_) return true;
   if (other.key != first_.key) return false;
   return only_reads(other) ||
@@ -67,6 +77,10 @@ bool CallSharing::admits(const Request& other) const {
 Result<std::vector<Reply>> perform_shared(Store& store, std::span<const Request* const> requests,
                                           Deadline deadline) {
   const Request& first = *requests.front();
+  if (first.proposal) {
+    const Swap outcome = FIRN_TRY(swap_after_proposal(store, first, deadline));
+    return std::vector{Reply{.won = outcome == Swap::won}};
+  }
   if (requests.size() > 1 && first.kind == Request::Kind::hold_node) {
     return hold_together(*store.nodes(), requests, deadline);
   }
@@ -89,13 +103,15 @@ Result<std::vector<Reply>> perform_watched(Store& store, PulseWatch& watch,
   for (const Request* request : requests) {
     if (request->pulse) (ask ? *ask : ask.emplace()).merge(*request->pulse);
   }
-  const bool writes = !only_reads(*requests.front());
-  FIRN_TRY(watch.before_call(store, writes, ask, deadline));
+  const Request& first = *requests.front();
+  if (ask) ask->takes_proposal = requests.size() == 1 && first.pulse.value().takes_proposal;
+  const bool writes = !only_reads(first);
+  FIRN_TRY(watch.before_call(store, writes, first.proposal ? std::nullopt : ask, deadline));
   auto replies = FIRN_TRY(perform_shared(store, requests, deadline));
   if (std::ranges::all_of(replies, [](const Reply& each) { return each.error.has_value(); })) {
     return replies;
   }
-  if (requests.front()->kind == Request::Kind::now) watch.note_time(replies.front().time);
+  if (first.kind == Request::Kind::now) watch.note_time(replies.front().time);
   // A swap that has lost grants nothing, and a crowd of starters loses thousands.
   if (ask && writes) ask->fresh = ask->fresh && std::ranges::any_of(replies, &Reply::won);
   // I1: the store that a swap has reached is looked at before the swap counts.

@@ -85,6 +85,15 @@ struct Pulse {
   static Result<Pulse> decode(std::string_view value);
 };
 
+/// A write to the pulse that is still to be made. What rests on it counts only if it wins.
+struct PulseProposal {
+  std::optional<std::string> expected;
+  std::string desired;
+  /// The pulse's revision with it, and without.
+  PulseRevision revision = 0;
+  PulseRevision revision_before = 0;
+};
+
 /// What a request to the store wants of the pulse.
 struct PulseAsk {
   enum class Order { none, declare_loss, confirm_sequences, accept_clock };
@@ -98,6 +107,8 @@ struct PulseAsk {
   /// The store lacks a write that was made under this revision of the pulse.
   std::optional<PulseRevision> missing;
   Order order = Order::none;
+  /// The asker's next request is a swap, which can bring along a write that the pulse needs.
+  bool takes_proposal = false;
 
   /// Makes this the ask of both.
   void merge(const PulseAsk& other);

@@ -51,9 +51,8 @@ Result<void> PulseWatch::before_call(Store& store, bool writes, const std::optio
 
   // This write must not be taken for a sign that the records have been replaced.
   if (writes && ask && (!looked_at_ || now - *looked_at_ > longest_quiet / 2)) {
-    return look(store, *ask, deadline);
-  }
-  if (!setup_.pinned_id.empty() && (writes || change_ || !is_recent(pin_checked_at_))) {
+    FIRN_TRY(look(store, *ask, deadline));
+  } else if (!setup_.pinned_id.empty() && (writes || change_ || !is_recent(pin_checked_at_))) {
     FIRN_TRY(read(store, deadline));
   }
   return {};
@@ -62,11 +61,8 @@ Result<void> PulseWatch::before_call(Store& store, bool writes, const std::optio
 Result<PulseReading> PulseWatch::after_call(Store& store, bool wrote,
                                             const std::optional<PulseAsk>& ask, Deadline deadline) {
   notice_new_session(store);
-  if (ask && !satisfies(*ask)) {
-    FIRN_TRY(look(store, *ask, deadline));
-  } else if (wrote && !setup_.pinned_id.empty()) {
-    FIRN_TRY(read(store, deadline));
-  }
+  if (ask && !satisfies(*ask)) return look(store, *ask, deadline);
+  if (wrote && !setup_.pinned_id.empty()) FIRN_TRY(read(store, deadline));
   return ask ? PulseReading{current_, store_time()} : PulseReading{};
 }
 
@@ -101,9 +97,11 @@ Result<PulseWatch::Stored> PulseWatch::read(Store& store, Deadline deadline) {
   return Error(ErrorCode::store_unavailable, *change_);
 }
 
-Result<void> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadline) {
+Result<PulseReading> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadline) {
   const BootTime began = setup_.clocks().boot;
   looked_at_.reset();
+  // Only the first look proposes, so that a proposal that fails is followed by a write.
+  const bool may_propose = ask.takes_proposal && !first_look_;
   // Before the store is read, since other processes of this host go on writing the note.
   if (!first_look_) {
     if (auto noted = Pulse::decode(setup_.note.read())) remembered_ = std::move(*noted);
@@ -134,8 +132,13 @@ Result<void> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadline) {
     if (verdict) {
       verdict->next.writer = writer_;
       last_written_ = std::max(last_written_, verdict->next.revision);
-      const Swap outcome =
-          FIRN_TRY(store.swap(pulse_key, stored.value, verdict->next.encode(), deadline));
+      PulseProposal write{stored.value, verdict->next.encode(), verdict->next.revision};
+      if (may_propose && stored.pulse && verdict->sign.empty()) {
+        write.revision_before = stored.pulse->revision;
+        return PulseReading{std::make_shared<const Pulse>(std::move(verdict->next)), store_time(),
+                            std::move(write)};
+      }
+      const Swap outcome = FIRN_TRY(store.swap(pulse_key, write.expected, write.desired, deadline));
       if (outcome == Swap::lost) continue;
       if (!stored.value) {
         events_.push_back(birth_event(setup_.address));
@@ -145,7 +148,7 @@ Result<void> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadline) {
     }
     remember(verdict ? std::move(verdict->next) : stored.pulse.value());
     looked_at_ = began;
-    return {};
+    return PulseReading{current_, store_time()};
   }
   return Error(ErrorCode::store_unavailable, "other processes keep writing the store's pulse",
                50ms);

@@ -19,6 +19,8 @@ namespace firn {
 struct PulseReading {
   std::shared_ptr<const Pulse> pulse;
   Timestamp now;
+  /// If there is one, `pulse` is what it would write.
+  std::optional<PulseProposal> proposal;
 };
 
 /// Looks at the pulse around a connection's calls, beats it, and breaks it. Not thread-safe.
@@ -36,7 +38,7 @@ class PulseWatch {
 
   explicit PulseWatch(Setup setup);
 
-  /// After an Error the call must not be made.
+  /// After an Error the call must not be made. A call that brings a proposal passes no `ask`.
   Result<void> before_call(Store& store, bool writes, const std::optional<PulseAsk>& ask,
                            Deadline deadline);
   /// For a call that the store has answered. After an Error a write grants nothing (I1): it may
@@ -68,7 +70,7 @@ class PulseWatch {
   bool satisfies(const PulseAsk& ask) const;
   void notice_new_session(const Store& store);
   Result<Stored> read(Store& store, Deadline deadline);
-  Result<void> look(Store& store, PulseAsk ask, Deadline deadline);
+  Result<PulseReading> look(Store& store, PulseAsk ask, Deadline deadline);
   Result<void> ask_time(Store& store, Deadline deadline);
   Timestamp store_time() const;
   void remember(Pulse pulse);

@@ -32,4 +32,15 @@ class GroupCommit {
   ~GroupCommit() = default;
 };
 
+/// A store that can do so for two swaps of which the second depends on the first.
+class ChainedCommit {
+ public:
+  /// `lost` if either is. The second is not tried unless the first wins.
+  virtual Result<Swap> swap_in_turn(const GroupCommit::Change& first,
+                                    const GroupCommit::Change& second, Deadline deadline) = 0;
+
+ protected:
+  ~ChainedCommit() = default;
+};
+
 }  // namespace firn

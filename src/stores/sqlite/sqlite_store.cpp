@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -31,7 +32,7 @@ namespace {
 constexpr std::string_view application_id = "1718186606";  // "firn" in ASCII
 constexpr std::uint64_t file_format = 1;
 
-class SqliteStore final : public Store, public GroupCommit {
+class SqliteStore final : public Store, public GroupCommit, public ChainedCommit {
  public:
   explicit SqliteStore(std::string path) : path_(std::move(path)) {}
 
@@ -72,6 +73,22 @@ class SqliteStore final : public Store, public GroupCommit {
   std::size_t largest_group() const override { return std::numeric_limits<std::size_t>::max(); }
 
   Result<Outcomes> swap_all(std::span<const Change> changes, Deadline deadline) override {
+    return commit(changes, AfterLoss::go_on, deadline);
+  }
+
+  Result<Swap> swap_in_turn(const Change& first, const Change& second, Deadline deadline) override {
+    const auto outcomes = FIRN_TRY(commit(std::array{first, second}, AfterLoss::stop, deadline));
+    return outcomes.back();
+  }
+
+  Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override { return std::nullopt; }
+  Result<StoreMark> mark(Deadline /*deadline*/) override { return mark_of_file(path_); }
+
+ private:
+  enum class AfterLoss { go_on, stop };
+
+  Result<Outcomes> commit(std::span<const Change> changes, AfterLoss after_loss,
+                          Deadline deadline) {
     Outcomes outcomes(changes.size(), Swap::lost);
     const bool makes_records = std::ranges::any_of(
         changes, [](const Change& change) { return !change.expected.has_value(); });
@@ -94,17 +111,17 @@ class SqliteStore final : public Store, public GroupCommit {
                    ? database.query("UPDATE records SET value = ? WHERE key = ? AND value = ?",
                                     {desired, key, *expected})
                    : database.query("INSERT OR IGNORE INTO records VALUES (?, ?)", {key, desired}));
-      if (database.changes() != 0) outcomes[i] = Swap::won;
+      if (database.changes() != 0) {
+        outcomes[i] = Swap::won;
+      } else if (after_loss == AfterLoss::stop) {
+        break;
+      }
     }
     FIRN_TRY(database.execute("COMMIT"));
     FIRN_TRY(file.check_still_in_place());
     return outcomes;
   }
 
-  Result<std::optional<StoreTime>> now(Deadline /*deadline*/) override { return std::nullopt; }
-  Result<StoreMark> mark(Deadline /*deadline*/) override { return mark_of_file(path_); }
-
- private:
   Result<Database::Rows> select(const char* sql, std::string_view parameter, Deadline deadline) {
     const auto there = FIRN_TRY(exists());
     if (!there) return Database::Rows();

@@ -49,6 +49,12 @@ Claim::Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Po
       renewed_reserve_(known_.record.reserve),
       must_hold_node_(false) {}
 
+// I7: only the swap that brings the proposal may count on it.
+void Claim::rest_on(PulseProposal proposal) {
+  pulse_ = proposal.revision_before;
+  proposal_ = std::move(proposal);
+}
+
 std::optional<Request> Claim::next_request() {
   if (must_hold_node_ && !release_to_) {
     asked_ = Request::Kind::hold_node;
@@ -91,10 +97,11 @@ Request Claim::swap_to(Position ceiling) {
               .reserve = to_millis(context_->reserve),
               .seen = std::max(to_timestamp(context_->latest), Timestamp()),
               .clock_era = context_->clock_era,
-              .pulse = pulse_,
+              .pulse = proposal_ ? proposal_->revision : pulse_,
               .receipt = receipt_};
   Request swap{asked_, key_, known_.value, attempt_.encode()};
   if (!release_to_) swap.pulse.emplace(context_->pulse_ask).fresh = true;
+  swap.proposal = std::exchange(proposal_, std::nullopt);
   return swap;
 }
 
@@ -132,7 +139,7 @@ Claim::Outcome Claim::on_swap(const Reply& reply) {
   // I7: while the number looked free, it may have had a holder whom the store has forgotten since.
   // This is judged when the answer has come, so that a pause anywhere counts.
   const bool fixed = context_->options().worker.mode() == Worker::Mode::fixed;
-  if (lapsed() && reply.reading.pulse->broken > pulse_ && !fixed) return Outcome::doubted;
+  if (lapsed() && reply.reading.pulse->broken > attempt_.pulse && !fixed) return Outcome::doubted;
   pulse_ = reply.reading.pulse->revision;
 
   window_.end = attempt_.ceiling;  // I1: the only place where a window grows.

@@ -46,6 +46,9 @@ class Claim {
   Claim(KeeperContext& context, std::uint64_t number, StoredWorker seen, Position end,
         std::string receipt);
 
+  /// For a number that was chosen under a pulse which is yet to be written.
+  void rest_on(PulseProposal proposal);
+
   /// What to ask the store now, if anything. Its reply must go to on_reply().
   std::optional<Request> next_request();
   Outcome on_reply(const Reply& reply);
@@ -109,6 +112,7 @@ class Claim {
   std::string receipt_;
   /// Under which the window was last known to have had no other holder.
   PulseRevision pulse_;
+  std::optional<PulseProposal> proposal_;
   std::optional<PulseRevision> missing_;
   WallTime attempt_reach_;
   WallTime renewed_reach_;

@@ -177,11 +177,13 @@ std::optional<Request> Keeper::acquire() {
   claim_deadline_ = claim_deadline_.value_or(context_.now.boot + options.open_timeout);
   if (!survey_.done()) {
     asker_ = Asker::survey;
-    return survey_.next_request();
+    // A commit of its own for the pulse would be a third of a short command's wait for the disk.
+    return survey_.next_request(context_.settings.embedded && context_.counters.claims == 0);
   }
 
   Chooser::Choice choice = chooser_.choose(held_numbers(), *claim_deadline_);
   if (auto* claim = std::get_if<Claim>(&choice)) {
+    if (auto proposal = survey_.take_proposal()) claim->rest_on(std::move(*proposal));
     lanes_.emplace_back(context_, invariants_, std::move(*claim));
     return ask_for_lanes();
   }

@@ -2,16 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "lib/platform/try.hpp"
 
 namespace firn {
 
-Request Survey::next_request() {
+Request Survey::next_request(bool takes_proposal) {
   asked_ = context_.now.boot;
   Request request = request_of_stage();
   // A process that the namespace refuses leaves nothing behind, not even a pulse.
-  if (stage_ != Stage::read_namespace) request.pulse = context_.pulse_ask;
+  if (stage_ == Stage::read_namespace || (takes_proposal && stage_ == Stage::ask_clock)) {
+    return request;
+  }
+  request.pulse.emplace(context_.pulse_ask).takes_proposal =
+      takes_proposal && stage_ == Stage::list_workers;
   return request;
+}
+
+std::optional<PulseProposal> Survey::take_proposal() {
+  if (proposal_) list_again();
+  return std::exchange(proposal_, std::nullopt);
 }
 
 Request Survey::request_of_stage() const {
@@ -52,6 +63,7 @@ Result<void> Survey::advance(const Reply& reply) {
       auto workers = FIRN_TRY(decode_workers(reply.records));
       workers_ = std::move(workers);
       pulse_ = reply.reading.pulse;
+      proposal_ = reply.reading.proposal;
       stage_ = Stage::done;
       return context_.counters.claims == 0 ? check_time_last_seen() : Result<void>();
     }

@@ -16,7 +16,8 @@ class Survey {
 
   bool done() const { return stage_ == Stage::done; }
   /// Needs !done(). Its reply, if the store gave one, must go to on_reply().
-  Request next_request();
+  /// A caller that `takes_proposal` must call take_proposal() before it claims.
+  Request next_request(bool takes_proposal = false);
   /// A failure is a reason not to claim; the survey then starts again.
   Result<void> on_reply(const Reply& reply);
 
@@ -28,6 +29,8 @@ class Survey {
   WorkerTable& workers() { return workers_; }
   /// As it was just after the listing.
   const Pulse& pulse() const { return *pulse_; }
+  /// The write that pulse() assumes, if any. It serves one claim, so the next needs a new listing.
+  std::optional<PulseProposal> take_proposal();
 
  private:
   enum class Stage { read_namespace, register_layout, ask_clock, list_workers, accept_clock, done };
@@ -45,6 +48,7 @@ class Survey {
   std::optional<std::string> namespace_value_;
   WorkerTable workers_;
   std::shared_ptr<const Pulse> pulse_;
+  std::optional<PulseProposal> proposal_;
   BootTime asked_;
 };
 
