@@ -54,6 +54,7 @@ void sequences(Report& report);
 void sql(Report& report);
 void audit(Report& report);
 void fleet(Report& report);
+void starts(Report& report);
 void public_ids(Report& report);
 /// "java", "python", "node" or "go".
 void client(const std::string& language, Report& report);

@@ -1,0 +1,75 @@
+// What looking for a loss costs a single `firn next`, beside the latest release.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <thread>
+
+#include "harness.hpp"
+#include "lib/pulse/pulse.hpp"
+#include "running.hpp"
+#include "servers/servers.hpp"
+
+namespace firn::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int runs_in_a_round = 15;
+
+/// One version's command, with a store of its own for each run of each round.
+class Runs {
+ public:
+  Runs(const std::string& firn, int rounds, const std::function<std::string()>& new_store) {
+    for (int i = 0; i < rounds * runs_in_a_round; ++i) {
+      commands_.push_back({firn, "next", "--config", "/dev/null", "--state-dir", state_.path(),
+                           "--store", new_store()});
+    }
+  }
+
+  /// The median of the next round's runs. After the last round it begins again.
+  double milliseconds() {
+    std::vector<double> times(runs_in_a_round);
+    for (double& time : times) time = seconds_to_run(commands_[next_++ % commands_.size()]) * 1000;
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+  }
+
+ private:
+  test::TempDir state_;
+  std::vector<test::Arguments> commands_;
+  std::size_t next_ = 0;
+};
+
+void measure_starts(Report& report, const std::string& kind,
+                    const std::function<std::string()>& new_store) {
+  const char* tree = std::getenv("RELEASE_TREE");
+  if (tree == nullptr) throw std::runtime_error("starts needs the release: use scripts/bench");
+  Runs today(test::firn_path(), report.rounds(), new_store);
+  Runs release(std::string(tree) + "/build/release/bin/firn", report.rounds(), new_store);
+  const auto compare = [&](const std::string& work) {
+    report.compare(
+        {work + kind, "the release", "ms", Row::Goal::at_most, 1.1},
+        [&] { return today.milliseconds(); }, [&] { return release.milliseconds(); });
+  };
+  compare("the first `firn next` on ");
+  std::this_thread::sleep_for(longest_quiet + 1s);
+  compare("`firn next` on idle ");
+}
+
+}  // namespace
+
+void starts(Report& report) {
+  int stores = 0;
+  const test::TempDir directory;
+  measure_starts(report, "SQLite",
+                 [&] { return fmt::format("sqlite:{}/{}.db", directory.path(), ++stores); });
+  const test::PostgresServer server;
+  measure_starts(report, "PostgreSQL", [&] {
+    server.sql(fmt::format("CREATE DATABASE firn{} OWNER firn", ++stores));
+    return server.url() + std::to_string(stores);
+  });
+}
+
+}  // namespace firn::bench
