@@ -50,9 +50,7 @@ class Driver::State : public std::enable_shared_from_this<State> {
   void wake_at(BootTime when) {
     if (when >= timer_due_) return;
     timer_due_ = when;
-    connection_.timers().run_at(when, [weak = weak_from_this(), when] {
-      if (const auto self = weak.lock()) self->on_timer(when);
-    });
+    set_timer(when, when);
   }
 
   bool wait_until(Deadline deadline, const std::function<bool()>& done) {
@@ -79,8 +77,16 @@ class Driver::State : public std::enable_shared_from_this<State> {
     if (machine_ == nullptr) stepped_.notify_all();
   }
 
+  void set_timer(BootTime when, BootTime due) {
+    connection_.timers().run_at(when, [weak = weak_from_this(), due] {
+      if (const auto self = weak.lock()) self->on_timer(due);
+    });
+  }
+
+  // Waiting for a busy machine would delay the others' timers, which they would take for a pause.
   void on_timer(BootTime due) {
-    Lock held = lock();
+    Lock held(mutex_, std::try_to_lock);
+    if (!held) return set_timer(boot_now() + std::chrono::milliseconds(1), due);
     if (due != timer_due_) return;
     timer_due_ = BootTime::max();
     step(std::move(held), std::nullopt);
