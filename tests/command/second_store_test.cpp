@@ -36,7 +36,10 @@ class SecondStore : public testing::Test {
     EXPECT_EQ(firn(path, {"doctor"}).status, 1);
 
     ASSERT_EQ(firn(path, {"sequence", "advance", "orders", "--to", "500", "--yes"}).status, 0);
-    EXPECT_EQ(firn(path, {"sequence", "next", "orders"}).out, "500\n");
+    std::string number;  // It comes once the hold has ended.
+    EXPECT_TRUE(eventually(
+        [&] { return !(number = firn(path, {"sequence", "next", "orders"}).out).empty(); }));
+    EXPECT_EQ(number, "500\n");
   }
 
   /// Of 24 numbers out of 512 at random, fewer than 17 differ less than once in ten million runs.
