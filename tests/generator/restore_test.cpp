@@ -192,6 +192,24 @@ TEST_F(Restore, WithCreateFalseAWipedStoreGoesOnRefusingStarters) {
   EXPECT_FALSE(rig.records.contains(namespace_key("default")));
 }
 
+TEST_F(Restore, AFixedNumberStartsAboveAForgottenHolderWhoseClockWasAhead) {
+  const auto backup = rig.records;
+  Node& holder = rig.start({{"worker", "5"}}, 9s);
+  restore(backup);
+  rig.start();
+  // It goes on after the break, but never reaches the store again.
+  holder.link = Node::Link::down;
+  rig.pass(1s);
+  const std::uint64_t last = holder.next();
+  ASSERT_NE(last, 0U);
+  holder.paused = true;
+
+  Node& successor = rig.start({{"worker", "5"}});
+  std::uint64_t first = 0;
+  for (int tries = 0; tries < 44 && first == 0; ++tries, rig.pass(250ms)) first = successor.next();
+  EXPECT_GT(first, last);
+}
+
 // A starter on an idle file, stopped just before the swap that brings the pulse's break along.
 class Proposal : public testing::Test {
  protected:

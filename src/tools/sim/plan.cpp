@@ -182,6 +182,7 @@ void plan_restore(Plan& plan, Random& random) {
 
 void plan_fail_overs(Plan& plan, Random& random) {
   plan_for_loss(plan, random, 8s);
+  plan.store_has_clock = true;  // As every store that has such replicas does.
   plan.mark = {.primary = "server", .replication = StoreMark::Replication::asynchronous};
   plan.incidents.push_back({8s, Fault::store_failed_over, 0, random.between(0s, 6s)});
   if (random.percent(50)) return;

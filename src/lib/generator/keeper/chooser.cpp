@@ -45,6 +45,7 @@ Chooser::Chooser(KeeperContext& context, Survey& survey)
 Chooser::Choice Chooser::choose(const std::vector<std::uint64_t>& held, BootTime deadline) {
   const bool fixed = context_.options().worker.mode() == Worker::Mode::fixed;
   pool_size_ = pool().size();
+  began_ = began_.value_or(survey_.listed_at());
   if (auto error = closed_to_clients()) return *error;
   if (pool().size() < context_.options().lanes) {
     return invalid(
@@ -182,6 +183,7 @@ void Chooser::on_refused(const Claim& claim) {
 }
 
 void Chooser::reset() {
+  began_.reset();
   refusals_ = 0;
   contested_.clear();
   node_holders_.clear();

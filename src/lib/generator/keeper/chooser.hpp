@@ -53,6 +53,7 @@ class Chooser {
   bool needs_nodes() const;
   const WorkerRecord& record_of(std::uint64_t number) const;
   std::uint64_t first_safe_tick(std::uint64_t number) const;
+  std::uint64_t tick_after_last_holder() const;
   bool may_have_forgotten_holder(const WorkerRecord& record) const;
   std::uint64_t calm_tick() const;
   bool in_doubt() const;
@@ -76,6 +77,8 @@ class Chooser {
   /// As of the latest choice.
   std::uint64_t pool_size_ = 0;
   Holder holder_;
+  /// The store's time at the first listing since reset().
+  std::optional<Timestamp> began_;
   std::uint64_t refusals_ = 0;
   /// Numbers refused since the last listing.
   std::vector<std::uint64_t> contested_;

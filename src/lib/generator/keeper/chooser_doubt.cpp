@@ -21,11 +21,9 @@ std::uint64_t Chooser::first_safe_tick(std::uint64_t number) const {
   const std::uint64_t calm = calm_tick();
   const std::uint64_t at_once =
       geometry.tick_containing(std::min<WallTime>(pulse.since, context_.time));
-  // The operator has said that no other process has a fixed number, so its last holder has ended.
   if (context_.options().worker.mode() == Worker::Mode::fixed) {
-    return pulse.shows_loss()
-               ? geometry.tick_containing(pulse.since + context_.options().burst_lead) + 1
-               : at_once;
+    const bool may_be_stale = pulse.shows_loss() && record_of(number).pulse < pulse.lost;
+    return may_be_stale ? tick_after_last_holder() : at_once;
   }
   if (!in_doubt()) return calm;
   if (!pulse.shows_loss() && !has_choice()) return at_once;
@@ -35,6 +33,17 @@ std::uint64_t Chooser::first_safe_tick(std::uint64_t number) const {
   // After mere silence, any holder would by then have put its record back and shown the loss.
   const Duration to_put_back = std::min<Duration>(context_.longest_reserve, longest_quiet);
   return std::min(calm, geometry.tick_containing(pulse.since + to_put_back));
+}
+
+// No other process has a fixed number, so its last holder had ended when this one began to choose.
+// Its forgotten window may have ended sooner. Either time is the store's, and its clock was
+// another.
+std::uint64_t Chooser::tick_after_last_holder() const {
+  const Options& options = context_.options();
+  const Timestamp ended =
+      std::min(began_.value(), survey_.pulse().since + context_.longest_reserve);
+  const auto ahead = context_.settings.embedded ? options.rollback_tolerance : options.max_skew;
+  return context_.geometry.tick_containing(ended + ahead + options.burst_lead) + 1;
 }
 
 // Unless the store had seen its window long over, the holder may have renewed in the lost writes.

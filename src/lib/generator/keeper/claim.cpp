@@ -138,8 +138,9 @@ Claim::Outcome Claim::on_swap(const Reply& reply) {
   if (window_void_) return Outcome::ousted;
   // I7: while the number looked free, it may have had a holder whom the store has forgotten since.
   // This is judged when the answer has come, so that a pause anywhere counts.
-  const bool fixed = context_->options().worker.mode() == Worker::Mode::fixed;
-  if (lapsed() && reply.reading.pulse->broken > attempt_.pulse && !fixed) return Outcome::doubted;
+  // A fixed number has no successor, but it may have had a predecessor.
+  const bool exposed = context_->options().worker.mode() == Worker::Mode::fixed ? first : lapsed();
+  if (exposed && reply.reading.pulse->broken > attempt_.pulse) return Outcome::doubted;
   pulse_ = reply.reading.pulse->revision;
 
   window_.end = attempt_.ceiling;  // I1: the only place where a window grows.

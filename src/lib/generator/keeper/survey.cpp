@@ -64,6 +64,7 @@ Result<void> Survey::advance(const Reply& reply) {
       workers_ = std::move(workers);
       pulse_ = reply.reading.pulse;
       proposal_ = reply.reading.proposal;
+      listed_at_ = reply.reading.now;
       stage_ = Stage::done;
       return context_.counters.claims == 0 ? check_time_last_seen() : Result<void>();
     }

@@ -29,6 +29,8 @@ class Survey {
   WorkerTable& workers() { return workers_; }
   /// As it was just after the listing.
   const Pulse& pulse() const { return *pulse_; }
+  /// By the store's clock.
+  Timestamp listed_at() const { return listed_at_; }
   /// The write that pulse() assumes, if any. It serves one claim, so the next needs a new listing.
   std::optional<PulseProposal> take_proposal();
 
@@ -49,6 +51,7 @@ class Survey {
   WorkerTable workers_;
   std::shared_ptr<const Pulse> pulse_;
   std::optional<PulseProposal> proposal_;
+  Timestamp listed_at_;
   BootTime asked_;
 };
 
