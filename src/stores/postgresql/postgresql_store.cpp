@@ -68,6 +68,7 @@ class PostgresqlRecords final : public RecordTable {
   }
 
  private:
+  // Physical slots have no database. The views over these functions take milliseconds to plan.
   Result<SqlResult> ask_mark(bool with_timeline, Deadline deadline) {
     constexpr std::string_view timeline =
         "(SELECT system_identifier FROM pg_control_system()) || '.' || "
@@ -75,9 +76,9 @@ class PostgresqlRecords final : public RecordTable {
     return connection_->execute(fmt::format(R"(SELECT to_regclass(nullif($1, ''))::oid, {},
               (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint,
               current_setting('synchronous_standby_names') <> '',
-              EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical')
-                OR EXISTS (SELECT FROM pg_stat_replication WHERE pid NOT IN (
-                     SELECT active_pid FROM pg_replication_slots WHERE active)))",
+              EXISTS (SELECT FROM pg_get_replication_slots() WHERE datoid IS NULL)
+                OR EXISTS (SELECT FROM pg_stat_get_wal_senders() WHERE pid <> ALL (ARRAY(
+                     SELECT active_pid FROM pg_get_replication_slots() WHERE active))))",
                                             with_timeline ? timeline : "NULL"),
                                 {finder_.table()}, deadline);
   }
