@@ -42,7 +42,7 @@ struct StoreMark {
 
   /// Changes when the records are copied or loaded from a backup, and not at a restart.
   std::string lineage;
-  /// Changes when a replica takes over.
+  /// Changes when a replica, or another machine, takes over.
   std::string primary;
   /// The records have not been replaced after this time, such as the server's start.
   std::optional<Timestamp> in_place_since;

@@ -116,5 +116,17 @@ TEST_F(Verdicts, TheMarginNeverComesDown) {
   EXPECT_GT(sight.stored->doubt_ends(), end);
 }
 
+TEST_F(Verdicts, AContainerWithoutAMachineIdSharesTheHostsFileButAnotherMachineDoesNot) {
+  sight.embedded = true;
+  const std::uint64_t home = sight.stored.value().home;
+  for (const char* machine : {"", "server"}) {
+    sight.mark.primary = machine;
+    EXPECT_EQ(look(), "nothing");
+  }
+  sight.mark.primary = "another";
+  EXPECT_EQ(look(), "refuse");
+  EXPECT_NE(sight.stored.value().home, home);
+}
+
 }  // namespace
 }  // namespace firn::test

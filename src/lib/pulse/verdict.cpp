@@ -36,7 +36,7 @@ Finding judge_new_primary(const Pulse& stored, Timestamp now) {
       return {Loss::bounded, "an asynchronous replica has taken over"};
     }
   }
-  return {Loss::unbounded, "another server has taken over, and how far behind it is is not known"};
+  return {Loss::unbounded, "another machine has its records, and how old they are is not known"};
 }
 
 // What the store itself shows.
@@ -98,7 +98,8 @@ void break_pulse(Pulse& next, const Pulse& stored, Loss loss, const PulseSight& 
   next.place = stored.place + (std::uint64_t{1} << 62) + random() / 2;
   if (stored.revision == 0) next.place = random();
   // Copies of one file, as in an image, must not all settle on the same numbers.
-  const bool copied = sight.embedded && differs(stored.lineage, sight.mark.lineage);
+  const bool copied = sight.embedded && (differs(stored.lineage, sight.mark.lineage) ||
+                                         differs(stored.primary, sight.mark.primary));
   if (stored.revision == 0 || copied) next.home = random();
 
   if (loss >= Loss::bounded) next.lost = next.revision;

@@ -30,10 +30,11 @@ StoreMark mark_of_file(const std::string& path) {
   if (::statx(AT_FDCWD, path.c_str(), 0, STATX_INO | STATX_BTIME | STATX_CTIME, &file) != 0) {
     return mark;
   }
-  // A copy of a whole disk keeps the rest. Only a part of the machine's id is given away.
-  const std::string machine = read_text_file("/etc/machine-id", 256).value_or("");
-  mark.lineage = fmt::format("{}.{}.{}.{}", file.stx_ino, file.stx_btime.tv_sec,
-                             file.stx_btime.tv_nsec, trim(machine).substr(0, 8));
+  mark.lineage =
+      fmt::format("{}.{}.{}", file.stx_ino, file.stx_btime.tv_sec, file.stx_btime.tv_nsec);
+  // A copy of a whole disk keeps all that. Containers, which share the host's files, mostly have no
+  // id. Only a part of it is given away.
+  mark.primary = trim(read_text_file("/etc/machine-id", 256).value_or("")).substr(0, 8);
   // Copying another file over it changes nothing else.
   mark.in_place_since = Timestamp(std::chrono::seconds(file.stx_ctime.tv_sec));
   return mark;
