@@ -1,4 +1,4 @@
-// A full pool with default settings: how long it takes to open beside release 0.1, and what it
+// A full pool with default settings: how long it takes to open beside the release, and what it
 // writes afterwards.
 #include "stores/fleet.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t pool_size = 1024;
-// With a full pool of processes on a small machine, release 0.1 hardly finishes on ZooKeeper.
+// A full pool of processes would overwhelm a small machine.
 constexpr std::size_t process_count = 256;
 // By then the reserve has grown so far that renewals come every 10 s.
 constexpr auto settling_time = 12s;
@@ -59,8 +59,8 @@ struct StoreKind {
 };
 
 constexpr std::array store_kinds{StoreKind{"SQLite", new_file},
-                                 StoreKind{"ZooKeeper", new_server<test::ZooKeeperServer>, 0.33},
-                                 StoreKind{"etcd", new_server<test::EtcdServer>, 0.33},
+                                 StoreKind{"ZooKeeper", new_server<test::ZooKeeperServer>, 1.1},
+                                 StoreKind{"etcd", new_server<test::EtcdServer>, 1.1},
                                  StoreKind{"MariaDB", new_server<test::MariaDbServer>},
                                  StoreKind{"PostgreSQL", new_server<test::PostgresServer>}};
 
@@ -99,7 +99,7 @@ class Opener {
 
 void measure_opening(Report& report) {
   const char* named = std::getenv("RELEASE_TREE");
-  if (named == nullptr) throw std::runtime_error("fleet needs release 0.1: use scripts/bench");
+  if (named == nullptr) throw std::runtime_error("fleet needs the release: use scripts/bench");
   const auto tree = std::filesystem::absolute(named);
   const auto build = std::filesystem::path(test::firn_path()).parent_path().parent_path();
   const Opener today(test::source_path("include"), build / "lib");
@@ -109,7 +109,7 @@ void measure_opening(Report& report) {
                            std::optional<double> target) {
     report.compare(
         {fmt::format("{} {} open at once on {}", with_commas(count), members, kind.name),
-         "release 0.1", "s", Row::Goal::at_most, target},
+         "the release", "s", Row::Goal::at_most, target},
         [&] { return today.seconds(kind, members, count); },
         [&] { return release.seconds(kind, members, count); });
   };

@@ -1,5 +1,5 @@
 // opener URL threads|processes COUNT: opens that many generators at the same moment. It prints a
-// line "NUMBER ID" for each, and then the seconds that it took. It uses only what release 0.1 has.
+// line "NUMBER ID" for each, and then the seconds that it took. It uses only what the release has.
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets root.
-# Release 0.1, for the scripts that run it beside today's code. Source common.sh first.
+# The latest release, for the scripts that run it beside today's code. Source common.sh first.
 
-release_commit=eabdf77
+release_commit=534a31f
 # Its sources, with their build in build/release. RELEASE_TREE names a copy that is built already.
 release_tree=${RELEASE_TREE:-$root/build/$release_commit}
 
@@ -14,10 +14,10 @@ build_release() {
     echo "RELEASE_TREE is $RELEASE_TREE, which has no build/release/$2" >&2
     return 1
   elif ! release_is_in_git; then
-    echo "release 0.1 needs commit $release_commit in git, or a built copy in RELEASE_TREE" >&2
+    echo "the release needs commit $release_commit in git, or a built copy in RELEASE_TREE" >&2
     return 1
   fi
-  install_packages build release
+  install_packages build
   mkdir -p "$release_tree"
   git -C "$root" archive "$release_commit" | tar -x -C "$release_tree"
   root=$release_tree build release "$1"

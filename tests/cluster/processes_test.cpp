@@ -1,3 +1,4 @@
+#include "cluster/calm.hpp"
 #include "cluster/node.hpp"
 #include "servers/servers.hpp"
 
@@ -26,6 +27,7 @@ TEST(Processes, AreKilledAndRestarted) {
 }
 
 void freeze_while_another_takes_the_number(const std::string& store) {
+  calm(store);
   Ledger ledger;
   Node sleeper(ledger, "sleeper", store, {"--workers", "0-1", "--reserve", "2s"});
   // Its clock is behind, so it would give the sleeper's last ticks again if it could.

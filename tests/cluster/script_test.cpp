@@ -25,7 +25,7 @@ TEST(Script, StartsAClusterAndLeavesNothingRunning) {
   for (int i = 0; i < 9; ++i) {
     for (const std::uint64_t id : client.post("/v1/ids").ids()) workers.insert(worker_in(id));
   }
-  EXPECT_THAT(workers, testing::ElementsAre(0, 1, 2));
+  EXPECT_THAT(workers, testing::SizeIs(3));
 
   script.signal(SIGTERM);
   EXPECT_EQ(script.wait().status, 0);

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "cluster/calm.hpp"
 #include "cluster/node.hpp"
 #include "servers/servers.hpp"
 
@@ -67,6 +68,7 @@ TEST(StoreOutages, PostgresIsKilledFrozenAndCutOff) {
 template <typename Member>
 void kill_the_leader() {
   Ensemble<Member> ensemble;
+  calm(ensemble.url());
   Ledger ledger;
   Node a(ledger, "a", ensemble.url(), {"--reserve", "16s"});
   Node b(ledger, "b", ensemble.url(), {"--reserve", "16s"});
@@ -77,7 +79,7 @@ void kill_the_leader() {
   ledger.count_fault();
   const double renewals = a.metric("firn_renewals_total");
   Node newcomer(ledger, "newcomer", ensemble.url(), {});
-  EXPECT_GE(newcomer.start().worker(), 2U);
+  EXPECT_THAT(newcomer.start().worker(), testing::Not(testing::AnyOf(a.worker(), b.worker())));
   EXPECT_TRUE(eventually([&] { return a.metric("firn_renewals_total") > renewals; }));
   for (const Node* node : {&a, &b}) {
     EXPECT_THAT(node->caller().failures(), testing::IsEmpty());
@@ -121,7 +123,7 @@ TEST(Restores, ARunningNodeNoticesOne) {
   node.caller().await_replies();
 }
 
-TEST(Restores, AFenceCoversWhatWasForgotten) {
+TEST(Restores, RecoverCoversAFreshBackup) {
   EtcdServer store;
   Ledger ledger;
   const Arguments settings = {"--workers", "0", "--reserve", "1s", "--max-skew", "3s"};
@@ -136,9 +138,9 @@ TEST(Restores, AFenceCoversWhatWasForgotten) {
   store.restore();
   ledger.count_fault();
 
-  Arguments fence = {"workers", "fence", "--store", store.url()};
-  fence.insert(fence.end(), settings.begin(), settings.end());
-  ASSERT_EQ(run_firn(fence).status, 0);
+  Arguments recover = {"recover", "--store", store.url()};
+  recover.insert(recover.end(), settings.begin(), settings.end());
+  ASSERT_EQ(run_firn(recover).status, 0);
   Node late(ledger, "late", store.url(), settings);
   late.start().caller().await_replies(200);
   EXPECT_GT(late.caller().ids().front(), forgotten);

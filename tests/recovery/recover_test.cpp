@@ -2,7 +2,9 @@
 #include <firn/namespace.hpp>
 
 #include "lib/platform/clock.hpp"
+#include "lib/registry/number_order.hpp"
 #include "sequence/numbers.hpp"
+#include "support/calm_store.hpp"
 #include "support/memory_store.hpp"
 #include "support/process.hpp"
 
@@ -15,6 +17,7 @@ class Recover : public testing::Test {
  protected:
   Recover() {
     options.timeout = 60s;
+    options.sequences.check = 10ms;
     billing = options;
     billing.namespace_name = "billing";
     billing.layout = Layout::parse("sonyflake").value();
@@ -24,21 +27,31 @@ class Recover : public testing::Test {
     Namespace::open(billing)->init().value();
     open_sequence(billing);
     open_sequence(tickets);
+    make_calm(options);
   }
 
-  static testing::AssertionResult on_hold(const Options& where, std::string_view name = "orders") {
-    return failed(open_sequence(where, {}, name).next(), ErrorCode::store_unavailable, "on hold");
+  static testing::AssertionResult refuses(const Options& where, std::string_view name = "orders") {
+    return failed(open_sequence(where, {}, name).next(), ErrorCode::store_regressed,
+                  "firn sequence advance");
+  }
+
+  static bool claims_in_doubt(const Options& where) {
+    return is_for_doubt(Generator::open(where)->status().workers.at(0));
   }
 
   void expect_everything_covered() const {
-    EXPECT_TRUE(failed(Generator::open(options), ErrorCode::no_free_worker, "fenced"));
-    EXPECT_TRUE(failed(Generator::open(billing), ErrorCode::no_free_worker, "fenced"));
-    EXPECT_TRUE(on_hold(billing));
-    EXPECT_TRUE(on_hold(tickets));
-    EXPECT_TRUE(on_hold(options, "made-after-the-backup"));
+    EXPECT_TRUE(claims_in_doubt(options));
+    EXPECT_TRUE(claims_in_doubt(billing));
+    EXPECT_TRUE(refuses(billing));
+    EXPECT_TRUE(refuses(tickets));
+    EXPECT_TRUE(refuses(options, "made-after-the-backup"));
     Options later = options;
     later.namespace_name = "made-after-the-backup";
-    EXPECT_TRUE(failed(Generator::open(later), ErrorCode::no_free_worker, "fenced"));
+    EXPECT_TRUE(claims_in_doubt(later));
+  }
+
+  Timestamp doubt_ends() const {
+    return Pulse::decode(store.records().at(pulse_key))->doubt_ends();
   }
 
   MemoryStore store;
@@ -60,17 +73,20 @@ TEST_F(Recover, ListsNamespacesWithIdsOrSequences) {
 }
 
 TEST_F(Recover, CoversEveryNamespaceWhateverItsLayout) {
+  EXPECT_FALSE(claims_in_doubt(billing));
   const WallTime start = wall_now();
-  const Recovery recovery = recover(options).value();
-  EXPECT_GE(recovery.holders_stop, start + 5min + 15s);
-  EXPECT_EQ(recovery.sequences_resume, recovery.holders_stop + 10s);
-  EXPECT_THAT(recovery.failures, testing::IsEmpty());
+  recover(options).value();
+  EXPECT_GE(doubt_ends(), start + 5min + options.max_skew);
   expect_everything_covered();
 }
 
-TEST_F(Recover, SoDoesTheReleasedFence) {
-  Namespace::open(options)->fence().value();
-  expect_everything_covered();
+TEST_F(Recover, ASecondRunDoesNotShortenTheDoubt) {
+  Options patient = options;
+  patient.reserve = 1h;
+  const WallTime start = wall_now();
+  recover(patient).value();
+  recover(options).value();
+  EXPECT_GE(doubt_ends(), start + 1h + options.max_skew);
 }
 
 TEST_F(Recover, AFenceAboveAnIdTouchesNothingElse) {
@@ -79,17 +95,16 @@ TEST_F(Recover, AFenceAboveAnIdTouchesNothingElse) {
   EXPECT_FALSE(list_namespaces(options)->front().fence);
 }
 
-TEST_F(Recover, ADamagedRecordIsNamedAndLeavesNoOtherOpen) {
+TEST_F(Recover, ADamagedRecordLeavesNoOtherOpen) {
   MemoryStore::Records records = store.records();
   records["billing/sequences/a"] = records["archive/namespace"] = "nonsense";
   store.restore(records);
-  const Recovery recovery = recover(options).value();
-  ASSERT_EQ(recovery.failures.size(), 2U);
-  EXPECT_THAT(recovery.failures[1].message(), testing::HasSubstr("billing/sequences/a"));
+  recover(options).value();
   expect_everything_covered();
 }
 
 TEST_F(Recover, DuringTheHoldASequenceCanBeAdvancedButNotChanged) {
+  tickets.sequences.check = 1min;
   Sequences sequences = Sequences::open(tickets).value();
   sequences.advance("orders", 500).value();
   recover(options).value();
@@ -101,11 +116,17 @@ TEST_F(Recover, DuringTheHoldASequenceCanBeAdvancedButNotChanged) {
 }
 
 TEST_F(Recover, ASequenceThatNobodyUsesCanBeDroppedAfterTheHold) {
-  tickets.sequences.outage = 0s;
-  tickets.sequences.check = tickets.max_skew = 10ms;
   recover(tickets).value();
   Sequences sequences = Sequences::open(tickets).value();
   EXPECT_TRUE(eventually([&] { return sequences.drop("orders").has_value(); }));
+}
+
+TEST_F(Recover, AConfirmationDoesNotCoverTheNextLoss) {
+  recover(options).value();
+  Sequences::open(tickets)->advance("orders", 500).value();
+  confirm_sequences(options).value();
+  recover(options).value();
+  expect_everything_covered();
 }
 
 TEST(RecoverCommand, SaysWhatItCoveredAndWhatIsLeftToDo) {
@@ -119,8 +140,10 @@ TEST(RecoverCommand, SaysWhatItCoveredAndWhatIsLeftToDo) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("shop +0 +1"));
   EXPECT_THAT(outcome.out, testing::HasSubstr("firn sequence advance"));
-  EXPECT_EQ(run_firn({"sequence", "next", "orders", "--namespace", "shop"}, here).status, 75);
-  EXPECT_EQ(run_firn({"recover", "--sequence-check", "0"}, here).status, 2);
+  const Outcome refused = run_firn({"sequence", "next", "orders", "--namespace", "shop"}, here);
+  EXPECT_NE(refused.status, 0);
+  EXPECT_THAT(refused.err, testing::HasSubstr("`firn sequence advance orders --to N"));
+  EXPECT_EQ(run_firn({"recover", "--reserve", "0s"}, here).status, 2);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <mutex>
@@ -40,6 +41,17 @@ class Proxy::Impl {
     });
   }
 
+  void point_at(std::uint16_t target_port) {
+    const std::lock_guard lock(mutex_);
+    target_port_ = target_port;
+  }
+
+  std::size_t stragglers() {
+    const std::lock_guard lock(mutex_);
+    return static_cast<std::size_t>(
+        std::ranges::count_if(links_, [&](const Link& link) { return link.port != target_port_; }));
+  }
+
   void cut_after(std::string text) {
     const std::lock_guard lock(mutex_);
     trigger_ = std::move(text);
@@ -53,6 +65,7 @@ class Proxy::Impl {
   struct Link {
     LoopbackSocket client;
     LoopbackSocket server;
+    std::uint16_t port = 0;
     bool damaged = false;
     bool cut_at_reply = false;
   };
@@ -84,7 +97,7 @@ class Proxy::Impl {
   void admit(LoopbackSocket client) {
     ++connections_;
     if (!client.is_open() || mode_ == Mode::cut) return;
-    Link link{.client = std::move(client), .damaged = mode_ == Mode::silent};
+    Link link{.client = std::move(client), .port = target_port_, .damaged = mode_ == Mode::silent};
     if (!link.damaged) link.server = LoopbackSocket::connect(target_port_);
     if (link.damaged || link.server.is_open()) links_.push_back(std::move(link));
   }
@@ -133,6 +146,8 @@ Proxy::~Proxy() = default;
 
 std::uint16_t Proxy::port() const { return impl_->port(); }
 void Proxy::set_mode(Mode mode) { impl_->set_mode(mode); }
+void Proxy::point_at(std::uint16_t target_port) { impl_->point_at(target_port); }
+std::size_t Proxy::stragglers() const { return impl_->stragglers(); }
 void Proxy::cut_after(std::string text) { impl_->cut_after(std::move(text)); }
 std::uint64_t Proxy::matches() const { return impl_->matches(); }
 std::uint64_t Proxy::connections() const { return impl_->connections(); }

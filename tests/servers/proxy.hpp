@@ -25,6 +25,10 @@ class Proxy {
 
   /// In force when it returns. Going back to `pass` closes the connections that have lost bytes.
   void set_mode(Mode mode);
+  /// As a name that is pointed elsewhere: new connections go there, and open ones stay.
+  void point_at(std::uint16_t target_port);
+  /// How many connections still lead to an earlier target.
+  std::size_t stragglers() const;
   /// Forwards the next request that holds `text`, and closes its connection in place of the reply.
   void cut_after(std::string text);
   /// How many requests have held that text since.

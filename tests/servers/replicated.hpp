@@ -1,4 +1,4 @@
-// A primary and a replica that has every write which the primary has acknowledged.
+// A primary and its replica.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,9 @@
 #include "servers/sql_servers.hpp"
 
 namespace firn::test {
+
+/// Only a synchronous replica has every write that the primary has acknowledged.
+enum class Replica { synchronous, asynchronous };
 
 /// Each change of roles returns once the other server replicates again, so any number may follow.
 class ReplicatedSql {
@@ -21,15 +24,27 @@ class ReplicatedSql {
   /// A planned change: the primary stops taking writes, and the replica catches up and takes over.
   void switch_over() {
     demote_primary();
-    change_roles(false);
+    change_roles();
+    attach_replica(false);
   }
   /// The primary is killed, and the replica takes over with what it has received.
   void fail_over() {
-    primary().kill();
-    change_roles(true);
+    lose_primary();
+    replace_replica();
   }
+  /// The two halves of fail_over().
+  void lose_primary() {
+    primary().kill();
+    change_roles();
+  }
+  void replace_replica() { attach_replica(true); }
+  /// An asynchronous replica catches up, and then receives no more.
+  virtual void hold_replica_back() = 0;
 
  protected:
+  explicit ReplicatedSql(Replica kind) : synchronous_(kind == Replica::synchronous) {}
+
+  bool synchronous() const { return synchronous_; }
   virtual SqlServer& member(std::size_t index) = 0;
   virtual void demote_primary() = 0;
   virtual void promote_replica() = 0;
@@ -37,35 +52,41 @@ class ReplicatedSql {
   virtual void attach_replica(bool crashed) = 0;
 
  private:
-  void change_roles(bool crashed) {
+  void change_roles() {
     promote_replica();
     primary_ = 1 - primary_;
-    attach_replica(crashed);
   }
 
+  bool synchronous_;
   std::size_t primary_ = 0;
 };
 
-/// Lossless semi-synchronous replication. A switchover leaves clients connected to the old primary,
-/// which only has `read_only` set. A server that restarts is read-only.
+/// Synchronous means lossless semi-synchronous. A switchover leaves clients connected to the old
+/// primary, which only has `read_only` set. A server that restarts is read-only.
 class ReplicatedMariaDb final : public ReplicatedSql {
  public:
-  explicit ReplicatedMariaDb(const ServerSettings& settings = {});
+  explicit ReplicatedMariaDb(const ServerSettings& settings = {},
+                             Replica kind = Replica::synchronous);
+  void hold_replica_back() override;
 
  private:
   SqlServer& member(std::size_t index) override { return index == 0 ? first_ : second_; }
   void demote_primary() override;
   void promote_replica() override;
   void attach_replica(bool crashed) override;
+  void take_writes(const SqlServer& server) const;
 
   MariaDbServer first_;
   MariaDbServer second_;
+  int last_server_id_ = 2;
 };
 
-/// A synchronous streaming standby. A switchover shuts the primary down cleanly.
+/// A streaming standby. A switchover shuts the primary down cleanly.
 class ReplicatedPostgres final : public ReplicatedSql {
  public:
-  explicit ReplicatedPostgres(const ServerSettings& settings = {});
+  explicit ReplicatedPostgres(const ServerSettings& settings = {},
+                              Replica kind = Replica::synchronous);
+  void hold_replica_back() override;
 
  private:
   PostgresServer& member(std::size_t index) override { return index == 0 ? first_ : second_; }

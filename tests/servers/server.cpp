@@ -124,10 +124,10 @@ void Server::backup() {
   start();
 }
 
-void Server::restore() {
+void Server::restore_backup_of(const Server& original) {
   kill();
   std::filesystem::remove_all(data_directory());
-  output_of({"cp", "-a", directory_ / "backup", data_directory()});
+  output_of({"cp", "-a", original.directory_ / "backup", data_directory()});
   start();
 }
 

@@ -55,7 +55,9 @@ class Server {
   /// These stop the server, work on its files and start it again.
   void backup();
   /// Goes back to the latest backup().
-  void restore();
+  void restore() { restore_backup_of(*this); }
+  /// Becomes a copy of a server of its own kind.
+  void restore_backup_of(const Server& original);
   /// Goes back to a new server's data.
   void wipe();
 

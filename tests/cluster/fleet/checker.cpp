@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
 #include <iterator>
 
 #include "cluster/caller.hpp"
@@ -20,6 +21,7 @@ void Checker::keep(const Report& report, int process) {
                                            latest->second.last));
   }
   latest->second = report;
+  first_.try_emplace({series, process}, report.first);
 
   // While the runs that are kept are disjoint, a new one can overlap only if a neighbour does.
   auto& runs = runs_[series];
@@ -32,6 +34,16 @@ void Checker::keep(const Report& report, int process) {
     Run& highest = highest_by_worker_[worker_in(report.last)];
     if (report.last > highest.report.last) highest = run;
   }
+}
+
+std::int64_t Checker::keep_file(const std::string& path, int process, std::int64_t from) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(from);
+  for (Report report; file.read(reinterpret_cast<char*>(&report), sizeof report);) {
+    keep(report, process);
+    from += sizeof report;
+  }
+  return from;
 }
 
 void Checker::check_neighbours(const Run& lower, const Run& upper) {
@@ -62,6 +74,11 @@ std::map<Series, std::string> Checker::falls() const {
 std::uint64_t Checker::count(Series series) const {
   const auto found = counts_.find(series);
   return found == counts_.end() ? 0 : found->second;
+}
+
+std::uint64_t Checker::first(Series series, int process) const {
+  const auto found = first_.find({series, process});
+  return found == first_.end() ? 0 : found->second;
 }
 
 std::uint64_t Checker::highest(Series series, int process) const {

@@ -15,6 +15,8 @@ class Checker {
  public:
   /// Takes one process's reports in the order in which it made them.
   void keep(const Report& report, int process);
+  /// Takes those in a file from the byte `from` on, and tells where they ended.
+  std::int64_t keep_file(const std::string& path, int process, std::int64_t from = 0);
 
   /// The first value of each series that came twice.
   const std::map<Series, std::string>& repeats() const { return repeats_; }
@@ -23,6 +25,8 @@ class Checker {
 
   std::uint64_t count(Series series) const;
   std::uint64_t calls() const { return calls_; }
+  /// The first value that a process has reported; 0 if there is none.
+  std::uint64_t first(Series series, int process) const;
   /// The highest value that a process has reported; 0 if there is none.
   std::uint64_t highest(Series series, int process) const;
   /// When the latest call that a process has reported began; 0 if there is none.
@@ -43,6 +47,7 @@ class Checker {
   /// By first value.
   std::map<Series, std::map<std::uint64_t, Run>> runs_;
   std::map<std::pair<Series, int>, Report> latest_;
+  std::map<std::pair<Series, int>, std::uint64_t> first_;
   std::map<std::uint64_t, Run> highest_by_worker_;
   std::map<Series, std::uint64_t> counts_;
   std::uint64_t calls_ = 0;

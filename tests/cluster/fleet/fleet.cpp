@@ -7,37 +7,45 @@
 #include <iostream>
 #include <iterator>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "cluster/caller.hpp"
+#include "cluster/calm.hpp"
 #include "lib/platform/random.hpp"
 #include "servers/server.hpp"
 #include "support/check.hpp"
 
 namespace firn::test {
 
-Fleet::Fleet(const std::string& store, const std::string& firn_command, Environment settings)
-    : settings_(std::move(settings)) {
+Fleet::Fleet(const std::string& store, const std::string& firn_command, Settings kind)
+    : firn_command_(firn_command),
+      tight_(kind == Settings::tight),
+      settings_{{"FIRN_STORE", store}} {
   // Without spread, two processes on one number in one tick give the very same ids. Short windows
   // and small blocks keep the store busy, so that a fault falls between writes that matter.
-  settings_.insert({{"FIRN_STORE", store},
-                    {"FIRN_CREATE", "false"},
-                    {"FIRN_SPREAD", "false"},
-                    {"FIRN_WORKERS", "0-8"},
-                    {"FIRN_RESERVE", "2s"},
-                    {"FIRN_MAX_SKEW", "2s"},
-                    {"FIRN_OPEN_TIMEOUT", "2m"},
-                    {"FIRN_SEQUENCE_OUTAGE", "4s"},
-                    {"FIRN_SEQUENCE_MAX_BLOCK", "1000"}});
-  const auto run = [&](Arguments arguments) {
-    arguments.insert(arguments.begin(), firn_command);
-    arguments.insert(arguments.end(), {"--store-timeout", "30s"});
-    output_of(arguments, {}, settings_);
-  };
+  if (tight_) {
+    settings_.insert({{"FIRN_CREATE", "false"},
+                      {"FIRN_SPREAD", "false"},
+                      {"FIRN_WORKERS", "0-8"},
+                      {"FIRN_RESERVE", "2s"},
+                      {"FIRN_MAX_SKEW", "2s"},
+                      {"FIRN_OPEN_TIMEOUT", "2m"},
+                      {"FIRN_SEQUENCE_CHECK", "2s"},
+                      {"FIRN_SEQUENCE_OUTAGE", "4s"},
+                      {"FIRN_SEQUENCE_MAX_BLOCK", "1000"}});
+  }
   run({"init"});
   run({"sequence", "create", "plain"});
   run({"sequence", "create", "strict", "--strict"});
   run({"sequence", "create", "serial", "--pattern", serial_pattern, "--restart", "year"});
+  if (!tight_) calm(store);
+}
+
+void Fleet::run(Arguments arguments) const {
+  arguments.insert(arguments.begin(), firn_command_);
+  arguments.insert(arguments.end(), {"--store-timeout", "30s"});
+  output_of(arguments, {}, settings_);
 }
 
 Fleet::~Fleet() {
@@ -49,7 +57,10 @@ FleetMember& Fleet::any_member() {
 }
 
 FleetMember& Fleet::start(const std::string& firn_command, Environment settings) {
-  if (firn_command == library) settings.emplace("FIRN_LANES", started_ % 2 == 0 ? "2" : "1");
+  if (tight_ && firn_command == library) {
+    settings.emplace("FIRN_LANES", started_ % 2 == 0 ? "2" : "1");
+    settings.emplace("FIRN_OPEN_TIMEOUT", "1s");  // It tries again, unless it is to stop.
+  }
   settings.insert(settings_.begin(), settings_.end());
   return members_.emplace_back(++started_, firn_command, std::move(settings));
 }
@@ -68,12 +79,15 @@ void Fleet::await(const std::string& what, const std::function<bool()>& conditio
       if (member.process().running()) continue;
       throw std::runtime_error(fmt::format("process {} ended by itself", member.number()));
     }
-    return condition();
+    if (condition()) return true;
+    // A look at every file is too costly for the usual pace of polling.
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    return false;
   });
 }
 
 void Fleet::await_all() {
-  const std::int64_t since = std::chrono::steady_clock::now().time_since_epoch().count();
+  const std::int64_t since = monotonic_now();
   for (const FleetMember& member : members_) {
     for (const Series series : all_series) {
       await(fmt::format("{} from process {}", name_of(series), member.number()),
@@ -109,7 +123,7 @@ void Fleet::freeze_and_rob(FleetMember& member) {
   member.process().signal(SIGCONT);
   count_fault("process frozen");
 
-  const std::int64_t since = std::chrono::steady_clock::now().time_since_epoch().count();
+  const std::int64_t since = monotonic_now();
   await(fmt::format("ids from the thawed process {}", member.number()),
         [&] { return checker_.last_call(Series::ids, member.number()) > since; });
   stop(heir);
@@ -153,15 +167,14 @@ void Fleet::finish() {
   EXPECT_THAT(checker_.falls(), testing::IsEmpty());
   EXPECT_FALSE(has_raised("invariant_broken"));
   const std::uint64_t handovers = checker_.handovers();
-  EXPECT_GT(handovers, 0U);
+  EXPECT_TRUE(handovers > 0 || !tight_);
 
   std::uint64_t faults = 0;
   for (const auto& [kind, count] : faults_) {
     faults += count;
     fmt::print("counted: {} faults, {}\n", count, kind);
   }
-  for (const Series series : all_series) {
-    if (series == Series::ids) continue;
+  for (const Series series : all_sequences) {
     fmt::print("counted: {} numbers, {}\n", checker_.count(series), name_of(series));
   }
   fmt::print("counted: {} processes started\n", started_);

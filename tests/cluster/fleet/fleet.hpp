@@ -12,15 +12,20 @@
 
 namespace firn::test {
 
-/// Nodes and users of the library that share one store and very few worker numbers. A method throws
-/// as soon as it sees a repeat, or if a process ends or stays out of service without a reason.
+/// Nodes and users of the library that share one store. A method throws as soon as it sees a
+/// repeat, or if a process ends or stays out of service without a reason.
 class Fleet {
  public:
   /// What start() takes in place of a command, for a user of the library.
   static inline const std::string library;
 
+  enum class Settings {
+    defaults,  ///< On a store that has been in use for a day.
+    tight,     ///< Very few worker numbers, short windows and small blocks.
+  };
+
   /// Makes the namespace and the sequences with this command. Starts no process.
-  Fleet(const std::string& store, const std::string& firn_command, Environment settings = {});
+  Fleet(const std::string& store, const std::string& firn_command, Settings kind);
   /// Shows the logs if the test has failed.
   ~Fleet();
 
@@ -30,6 +35,9 @@ class Fleet {
 
   /// Does not wait for it.
   FleetMember& start(const std::string& firn_command, Environment settings = {});
+  /// Runs the command that made the store, as an operator would on a host of their own.
+  void run(Arguments arguments) const;
+  void await(const std::string& what, const std::function<bool()>& condition);
   /// Waits until every process has answered a new call of every series.
   void await_all();
   /// A clean stop, which is no fault.
@@ -53,10 +61,11 @@ class Fleet {
   void finish();
 
  private:
-  void await(const std::string& what, const std::function<bool()>& condition);
   void end(FleetMember& member, int signal, int expected_status);
   std::string logs() const;
 
+  std::string firn_command_;
+  bool tight_;
   Environment settings_;
   Checker checker_;
   std::list<FleetMember> members_;

@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 
 #include "lib/platform/random.hpp"
 
@@ -32,12 +31,7 @@ FleetMember::FleetMember(int number, const std::string& firn_command, Environmen
 }
 
 void FleetMember::report_to(Checker& checker) {
-  std::ifstream file(directory_ / "reports", std::ios::binary);
-  file.seekg(bytes_read_);
-  for (Report report; file.read(reinterpret_cast<char*>(&report), sizeof report);) {
-    checker.keep(report, number_);
-    bytes_read_ += sizeof report;
-  }
+  bytes_read_ = checker.keep_file(directory_ / "reports", number_, bytes_read_);
 }
 
 int FleetMember::end(int signal) {

@@ -28,6 +28,8 @@ class FleetMember {
   /// Sends the signal, and waits for the end. Gives the exit status.
   int end(int signal);
   std::string log() const;
+  /// The part of the log that tells why calls failed. It only grows at its end.
+  std::string caller_log() const { return taker_->err(); }
 
  private:
   int number_;

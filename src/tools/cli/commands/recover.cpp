@@ -76,8 +76,7 @@ Command recover_command() {
           .examples = {"firn recover", "firn recover --confirm"},
           .flags = {{"--confirm", "",
                      "No sequence has a number in use above those that the store has"}},
-          .settings = {SettingGroup::store, SettingGroup::worker, SettingGroup::clock,
-                       SettingGroup::sequence},
+          .settings = {SettingGroup::store, SettingGroup::worker, SettingGroup::clock},
           .run = run_recover};
 }
 
