@@ -63,6 +63,14 @@ TEST_F(Verdicts, ARestartedServerHoldsFromItsStartUnlessSomebodyWasRunning) {
   }
 }
 
+TEST_F(Verdicts, ACopyThatStartedRightAfterTheLastBeatHoldsIfSomebodyWasRunning) {
+  sight.stays = true;
+  beat();
+  sight.mark.in_place_since = sight.now + 2s;
+  sight.now += 1h;
+  EXPECT_EQ(look(), "hold");
+}
+
 TEST_F(Verdicts, ATableThatIsRebuiltUnderABeatingPulseIsNoRestore) {
   sight.mark.in_place_since = sight.mark.rebuilt = sight.now += 2s;
   EXPECT_EQ(look(), "hold");

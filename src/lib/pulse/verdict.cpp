@@ -40,7 +40,9 @@ Finding judge_new_primary(const Pulse& stored, Timestamp now) {
 }
 
 // What the store itself shows.
-Finding judge_server(const Pulse& stored, const StoreMark& mark, Timestamp now) {
+Finding judge_server(const Pulse& stored, const PulseSight& sight) {
+  const StoreMark& mark = sight.mark;
+  const Timestamp now = sight.now;
   if (differs(stored.lineage, mark.lineage)) {
     return {Loss::unbounded, "its records have been restored, copied or moved"};
   }
@@ -51,7 +53,10 @@ Finding judge_server(const Pulse& stored, const StoreMark& mark, Timestamp now) 
   const bool is_first_write = stored.before_revision == 0 && stored.revision == stored.broken;
   if (mark.rebuilt > stored.at && !is_first_write) return {Loss::possible};
   if (std::chrono::abs(now - stored.at) <= longest_quiet) return {};
-  const bool stayed_in_place = mark.in_place_since && *mark.in_place_since <= silent_from;
+  // A server that did not take the last beat may be a copy, with the process that was running still
+  // on the original. A file's time moves with every write, so there the silence's start must do.
+  const Timestamp by = stored.running && !sight.embedded ? stored.at : silent_from;
+  const bool stayed_in_place = mark.in_place_since && *mark.in_place_since <= by;
   return {stayed_in_place ? Loss::idle : Loss::possible};
 }
 
@@ -76,8 +81,7 @@ Finding find_loss(const Pulse& stored, const PulseSight& sight, const PulseAsk& 
   if (!sight.stored && sight.mark.in_memory) {
     return {Loss::unbounded, "it is kept in memory, and may have had an earlier life"};
   }
-  const Finding shown =
-      stored.revision == 0 ? Finding{Loss::idle} : judge_server(stored, sight.mark, sight.now);
+  const Finding shown = stored.revision == 0 ? Finding{Loss::idle} : judge_server(stored, sight);
   if (lacks_an_earlier_loss(stored, sight.remembered)) {
     return {Loss::unbounded, "it has forgotten an earlier loss"};
   }
