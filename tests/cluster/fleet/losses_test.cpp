@@ -3,11 +3,13 @@
 
 #include <map>
 #include <set>
+#include <thread>
 
 #include "cluster/caller.hpp"
 #include "cluster/fleet/fleet.hpp"
 #include "cluster/fleet/scenario.hpp"
 #include "cluster/fleet/sites.hpp"
+#include "lib/driver/blocking_store.hpp"
 #include "lib/pulse/pulse.hpp"
 #include "lib/registry/number_order.hpp"
 #include "support/check.hpp"
@@ -106,10 +108,21 @@ void suffer_loss(Fleet& fleet, const StoreLoss& loss) {
   loss.tidy();
 }
 
+// A copy of a store that nobody had been using looks like that store at rest, so its sequences
+// would not wait for a witness: docs/guarantee.md lists that among what is left.
+void await_running_pulse(const std::string& url) {
+  const BlockingStore store = BlockingStore::open({.store = url, .store_timeout = 30s}).value();
+  wait_for("a process that stays to beat the pulse", [&] {
+    std::this_thread::sleep_for(200ms);
+    return store.stored_pulse().value().value().running;
+  });
+}
+
 void suffer_losses(const std::string& store, const StoreLoss& loss, int rounds = chaos_rounds()) {
   Fleet fleet(store, this_version(), Fleet::Settings::defaults);
   start_pair(fleet);
   fleet.await_all();
+  await_running_pulse(store);
   for (int round = 0; round < rounds && !testing::Test::HasFailure(); ++round) {
     suffer_loss(fleet, loss);
   }

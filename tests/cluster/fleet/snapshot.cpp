@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
@@ -17,6 +18,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -35,6 +37,8 @@ constexpr int most_descriptors = 256;
 struct HaltedThread {
   ucontext_t registers;
   void* thread_pointer;
+  /// Where pthread_join() waits for the kernel to clear the thread's id.
+  pid_t* id;
   /// What its successor runs on until it has taken up the registers.
   alignas(16) std::array<char, 16384> stack;
 };
@@ -48,6 +52,8 @@ void halt(int /*signal*/) {
   if (released) return;
   HaltedThread& own = halted.at(places_taken++);
   own.thread_pointer = __builtin_thread_pointer();
+  own.id = std::bit_cast<pid_t*>(pthread_self());
+  while (*own.id != gettid()) ++own.id;
   getcontext(&own.registers);
   ++threads_halted;
   while (!released) std::this_thread::sleep_for(5ms);
@@ -119,14 +125,14 @@ void part_from_the_original() {
 
 void resume_threads() {
   constexpr int as_thread = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                            CLONE_SYSVSEM | CLONE_SETTLS;
+                            CLONE_SYSVSEM | CLONE_SETTLS | CLONE_CHILD_CLEARTID;
   const auto resume = [](void* registers) {
     return setcontext(static_cast<ucontext_t*>(registers));
   };
   for (std::size_t i = 0; i < places_taken; ++i) {
     HaltedThread& thread = halted.at(i);
     if (clone(resume, thread.stack.data() + thread.stack.size(), as_thread, &thread.registers,
-              nullptr, thread.thread_pointer, nullptr) < 0) {
+              nullptr, thread.thread_pointer, thread.id) < 0) {
       std::abort();
     }
   }

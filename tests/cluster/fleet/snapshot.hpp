@@ -8,7 +8,7 @@ namespace firn::test {
 
 /// Does to this process what a snapshot and its restore do. All threads stand still for `pause`,
 /// and then go on twice, with the same memory. No fork handler runs, and the copy's connections are
-/// dead. Returns as fork() does. The copy cannot join its threads, so it must end with _exit().
+/// dead. Returns as fork() does.
 pid_t split_in_two(std::chrono::seconds pause);
 
 }  // namespace firn::test
