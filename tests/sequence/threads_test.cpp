@@ -33,6 +33,17 @@ class SequenceThreads : public testing::Test {
   Options options = store.options();
 };
 
+TEST_F(SequenceThreads, ATwinThatAnotherThreadFindsStopsTheHotCounter) {
+  HotCounter counter;
+  counter.lend({1, 100}, 7);
+  EXPECT_TRUE(counter.is_fresh(7));
+  note_twin();
+  EXPECT_FALSE(counter.is_fresh(7));
+  counter.recall();
+  counter.lend({200, 300}, 7);
+  EXPECT_TRUE(counter.is_fresh(7));
+}
+
 TEST_F(SequenceThreads, TheHotCounterLosesAndRepeatsNothingWhileBlocksChange) {
   HotCounter counter;
   std::atomic<bool> done{false};

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "lib/platform/clock.hpp"
+#include "lib/platform/clones.hpp"
 #include "lib/sequence/block.hpp"
 
 namespace firn {
@@ -24,8 +25,10 @@ class HotCounter {
  public:
   /// Whether it was fed in this second of the wall clock, which a coarse clock may still show as
   /// the one before. Ask before take(): a process that was paused must look at its record first.
+  /// So must one that has found a twin since, which has the same block (I8).
   bool is_fresh(std::int64_t second) const noexcept {
-    return static_cast<std::uint64_t>(fed_in_.load(std::memory_order_acquire) - second) <= 1;
+    return static_cast<std::uint64_t>(fed_in_.load(std::memory_order_acquire) - second) <= 1 &&
+           twins_.load(std::memory_order_relaxed) == twins_found();
   }
 
   /// `count` numbers, or none. Any thread may call it.
@@ -56,6 +59,7 @@ class HotCounter {
 
   /// Needs an empty counter.
   void lend(Block block, std::int64_t second = 0) noexcept {
+    twins_.store(twins_found(), std::memory_order_relaxed);
     fed_in_.store(second, std::memory_order_release);
     const std::uint64_t at = limit_.load(std::memory_order_relaxed);
     offset_.store(block.first - at, std::memory_order_release);
@@ -71,6 +75,7 @@ class HotCounter {
   alignas(64) std::atomic<std::uint64_t> limit_{0};
   std::atomic<std::uint64_t> offset_{0};
   std::atomic<std::int64_t> fed_in_{0};
+  std::atomic<std::uint64_t> twins_{0};
 };
 
 }  // namespace firn
