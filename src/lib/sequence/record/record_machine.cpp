@@ -111,7 +111,10 @@ Request RecordMachine::write(Now now, SequenceRecord record, Block block,
   Request request{Request::Kind::swap, key_, value_,
                   record.revise(now.wall, random(), writer_)};  // I2
   unconfirmed_ = Write{std::move(record), request.desired, block, reported};
-  return ask(std::move(request));
+  request = ask(std::move(request));
+  // I7: a record that another has written may have been put back since the last look at the pulse.
+  request.pulse.value().fresh = !claim_start_;
+  return request;
 }
 
 SequenceRecord RecordMachine::record_at(Now now) const {
