@@ -97,6 +97,15 @@ TEST_F(SequenceLoss, ARestoreWithNoMarkIsHeldUntilAHolderHasShownIt) {
   EXPECT_EQ(world.record().ceiling.number, 101U);
 }
 
+TEST_F(SequenceLoss, ARecordThatIsPutBackWithinASecondGrantsNothing) {
+  EXPECT_EQ(lower.next(), 1U);
+  EXPECT_EQ(upper.next(), 101U);
+  EXPECT_EQ(VirtualProcess(world).next(), 201U);
+  world.records.clear();
+  EXPECT_TRUE(asks_for_operator(upper.get(1000)));
+  EXPECT_TRUE(asks_for_operator(lower.get(1000)));
+}
+
 TEST_F(SequenceLoss, AHolderLiftsPastADeadOneWhoseBlockItHasSeen) {
   lower.next();
   upper.next();
