@@ -18,7 +18,7 @@ from outside import ROOT, attempt
 ])
 def test_the_linter_of_layers(tmp_path, folder, line, allowed):
     for each in "cmake", "include", "src/lib/text", "src/server/net", "src/server/node", \
-            "src/stores/etcd", "src/tools":
+            "src/input", "src/stores/etcd", "src/tools":
         (tmp_path / each).mkdir(parents=True)
     (tmp_path / "CMakeLists.txt").touch()
     shutil.copy(ROOT / "src/stores/etcd/descriptor.hpp", tmp_path / "src/stores/etcd")
