@@ -64,6 +64,15 @@ TEST(StoreFaults, AHalfGoneWindowRaisesOneAlarmAndAHungStoreStopsNoClockWatch) {
                                          "-clock_moved_backwards", "-renewal_overdue"));
 }
 
+TEST(StoreFaults, ARenewalIsOverdueAlsoWhileItWaitsBehindAnotherRequest) {
+  Rig rig;
+  Node& node = rig.start({{"reserve", "40s"}});
+  node.link = Node::Link::hung;
+  rig.pass(25s);
+  EXPECT_NE(node.outstanding.value().kind, Request::Kind::swap);
+  EXPECT_THAT(node.alarms(), ElementsAre("+renewal_overdue"));
+}
+
 TEST(StoreFaults, OpeningGivesUpAfterFiveTriesWithBackoff) {
   Rig rig;
   Node& node = rig.start({}, {}, Node::Link::down);

@@ -66,10 +66,12 @@ std::optional<Request> Claim::next_request() {
   }
   if (release_to_) return swap_to(*release_to_);
   if (window_void_) return swap_to(start_);
-  if (must_swap_ || (context_->reach >= renewal_due() && wanted_ceiling() > window_.end)) {
-    return swap_to(wanted_ceiling());
-  }
+  if (wants_renewal()) return swap_to(wanted_ceiling());
   return std::nullopt;
+}
+
+bool Claim::wants_renewal() const {
+  return must_swap_ || (context_->reach >= renewal_due() && wanted_ceiling() > window_.end);
 }
 
 // I2: never below a ceiling that the record has had.
@@ -83,7 +85,6 @@ Position Claim::wanted_ceiling() const {
 
 Request Claim::swap_to(Position ceiling) {
   asked_ = Request::Kind::swap;
-  wanted_since_ = wanted_since_.value_or(context_->now.boot);
   attempt_reach_ = context_->reach;
   if (receipt_.empty() && !holder_.remote) receipt_ = make_token(context_->settings.random);
   if (!lapsed()) pulse_ = std::max(pulse_, context_->pulse->revision);
@@ -242,7 +243,9 @@ WallTime Claim::renewal_due() const {
   return renewed_reach_ + std::min<Duration>(renewed_reserve_ / 4, std::chrono::seconds(10));
 }
 
-bool Claim::overdue() const {
+bool Claim::check_overdue() {
+  // Not when its swap is sent, since that may be waiting behind another request.
+  if (!wanted_since_ && wants_renewal()) wanted_since_ = context_->now.boot;
   const Geometry& geometry = context_->geometry;
   return window() && wanted_since_ &&
          context_->now.boot - *wanted_since_ >=

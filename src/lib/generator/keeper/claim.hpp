@@ -67,8 +67,9 @@ class Claim {
   std::optional<Window> window() const;
   /// The context's `reach` at which the next renewal is due.
   WallTime renewal_due() const;
-  /// Whether half the window is gone although a renewal has been wanted for a while.
-  bool overdue() const;
+  /// Whether half the window is gone although a renewal has been wanted for a while. It is to be
+  /// asked at every step.
+  bool check_overdue();
   /// Whether the time that ids carry has passed the window's end.
   bool ended() const;
   /// Whether the window has ended, or will have by somebody's clock, so that a successor may exist.
@@ -85,6 +86,7 @@ class Claim {
   std::optional<Request> node_to_drop() const;
 
  private:
+  bool wants_renewal() const;
   Position wanted_ceiling() const;
   Request swap_to(Position ceiling);
   Outcome on_node(const Reply& reply);

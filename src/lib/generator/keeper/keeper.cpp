@@ -244,8 +244,7 @@ void Keeper::publish() {
 }
 
 void Keeper::watch_deadlines() {
-  const auto overdue = [](const Lane& lane) { return lane.claim().overdue(); };
-  if (issuing() && std::any_of(lanes_.begin(), lanes_.end(), overdue)) {
+  if (issuing() && std::ranges::any_of(lanes_, &Lane::check_overdue)) {
     context_.reporter.raise(
         Alarm::renewal_overdue, context_.now.wall,
         fmt::format("half the window is gone without a renewal, and ids stop in {}: {}",

@@ -24,6 +24,7 @@ class Lane {
   /// I3: call only once no thread can issue.
   void release(std::uint64_t last_id);
 
+  bool check_overdue() { return claim_.check_overdue(); }
   void renew_now() { claim_.renew_now(); }
   /// Gives no window until a swap that is sent from now on has won, which only one twin's can (I8).
   void hold_until_renewed();
