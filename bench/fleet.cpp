@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t pool_size = 1024;
 // A full pool of processes would overwhelm a small machine.
-constexpr std::size_t process_count = 256;
+constexpr std::size_t process_count = 400;
 // By then the reserve has grown so far that renewals come every 10 s.
 constexpr auto settling_time = 12s;
 constexpr auto measuring_time = 20s;

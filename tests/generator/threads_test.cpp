@@ -150,12 +150,13 @@ TEST(Threads, CloseAmongCallersLeavesTheCeilingAboveEveryId) {
     const MemoryStore store;
     const Options options = small_ticks(store);
     Generator generator = Generator::open(options).value();
+    const std::uint64_t worker = generator.status().workers.at(0);
     Callers callers(generator);
     EXPECT_TRUE(callers.make(50));
     EXPECT_TRUE(succeeded(generator.close()));
     const std::vector<Id> ids = callers.finish();
     const WorkerRecord record =
-        WorkerRecord::decode("", store.records().at(worker_key("default", 0))).value();
+        WorkerRecord::decode("", store.records().at(worker_key("default", worker))).value();
     EXPECT_GT(Geometry(options.layout).compose(record.ceiling, 0),
               std::max_element(ids.begin(), ids.end())->bits());
   }
