@@ -213,8 +213,11 @@ std::optional<Request> Keeper::move_to_calm() {
   return std::nullopt;
 }
 
+// Those who have waited out the doubt with no number go first, since a move takes up two for a
+// time.
 bool Keeper::should_move() const {
   return lanes_.size() == context_.options().lanes && !claim_deadline_ && chooser_.has_choice() &&
+         context_.time >= context_.pulse->doubt_ends() + longest_quiet &&
          stays_after_ != context_.pulse->broken &&
          std::ranges::any_of(lanes_,
                              [](const Lane& lane) { return lane.claim().outlasts_doubt(); });
