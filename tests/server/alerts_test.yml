@@ -68,7 +68,7 @@ tests:
       - { series: 'firn_alarm{job="firn",instance="b",alarm="pool_filling"}', values: 1x4 }
       - { series: 'firn_alarm{job="firn",instance="a",alarm="store_filling"}', values: 1x4 }
       - { series: 'firn_alarm{job="firn",instance="a",alarm="store_in_doubt"}', values: 1x4 }
-      - { series: 'firn_alarm{job="firn",instance="b",alarm="store_in_doubt"}', values: 0 0 0 1 0 }
+      - { series: 'firn_alarm{job="firn",instance="b",alarm="store_in_doubt"}', values: 0 1 0 0 0 }
       - { series: 'firn_http_requests_total{job="firn",route="claim",code="429"}', values: 1+5x4 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
