@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(firn VERSION 0.2.0 DESCRIPTION "Unique ids that never repeat" LANGUAGES CXX)
+project(firn VERSION 0.3.0 DESCRIPTION "Unique ids that never repeat" LANGUAGES CXX)
 
 option(FIRN_COMMAND "Build the firn command and its HTTP server" ${PROJECT_IS_TOP_LEVEL})
 option(FIRN_TESTS "Build the tests" OFF)

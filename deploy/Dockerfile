@@ -1,4 +1,4 @@
-# From the checkout's root: docker build -f deploy/Dockerfile -t firn:0.2.0 .
+# From the checkout's root: docker build -f deploy/Dockerfile -t firn:0.3.0 .
 ARG BASE=debian:bookworm-slim
 
 FROM $BASE AS build

@@ -18,7 +18,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: firn
-          image: firn:0.2.0
+          image: firn:0.3.0
           args: [init]
           env:
             # If the servers have FIRN_LAYOUT or FIRN_NAMESPACE, give the same here.

@@ -31,7 +31,7 @@ spec:
             matchLabels: {app: firn}
       containers:
         - name: firn
-          image: firn:0.2.0
+          image: firn:0.3.0
           args: [serve]
           env:
             - {name: FIRN_STORE, value: "kubernetes://"}

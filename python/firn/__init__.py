@@ -12,7 +12,7 @@ from ._default import configure, next_id
 from ._errors import Error
 from ._remote import Client, ClientStatus, RemoteSequence, connect
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Client", "ClientStatus", "DecodedId", "Error", "RemoteSequence", "__version__",
            "configure", "connect", "next_id"]
 

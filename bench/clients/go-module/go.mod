@@ -3,7 +3,7 @@ module firn.internal/bench
 go 1.19
 
 require (
-	firn.internal/firn v0.2.0
+	firn.internal/firn v0.3.0
 	github.com/bwmarrin/snowflake v0.3.0
 )
 

@@ -3,7 +3,7 @@ module firn.internal/firn/firngorm
 go 1.19
 
 require (
-	firn.internal/firn v0.2.0
+	firn.internal/firn v0.3.0
 	gorm.io/gorm v1.31.2
 )
 

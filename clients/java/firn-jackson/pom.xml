@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.firn</groupId>
     <artifactId>firn-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>firn-jackson</artifactId>
   <description>@IdAsString, for Jackson 2 and 3</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.firn</groupId>
     <artifactId>firn-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>firn-mybatis-plus</artifactId>
   <description>MyBatis-Plus's IdentifierGenerator</description>

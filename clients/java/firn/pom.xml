@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.firn</groupId>
     <artifactId>firn-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>firn</artifactId>
   <description>Unique ids that never repeat: the API, and the client of a firn server</description>

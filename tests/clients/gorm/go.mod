@@ -3,8 +3,8 @@ module shop
 go 1.19
 
 require (
-	firn.internal/firn v0.2.0
-	firn.internal/firn/firngorm v0.2.0
+	firn.internal/firn v0.3.0
+	firn.internal/firn/firngorm v0.3.0
 	gorm.io/driver/postgres v1.5.11
 	gorm.io/gorm v1.31.2
 )

@@ -89,7 +89,7 @@
     <dependency>
       <groupId>io.firn</groupId>
       <artifactId>firn-spring-boot-starter</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
