@@ -146,7 +146,7 @@ Result<PulseReading> PulseWatch::look(Store& store, PulseAsk ask, Deadline deadl
       }
       if (!verdict->sign.empty()) events_.push_back(loss_event(setup_.address, *verdict));
     }
-    remember(verdict ? std::move(verdict->next) : stored.pulse.value());
+    remember(verdict ? verdict->next : stored.pulse.value());
     looked_at_ = began;
     return PulseReading{current_, store_time()};
   }

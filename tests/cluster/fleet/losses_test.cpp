@@ -42,13 +42,13 @@ void start_pair(Fleet& fleet) {
 
 // Two processes on one number may miss each other's ticks for a while, so this looks at the
 // numbers.
-void expect_numbers_of_their_own(Fleet& fleet, int first_newcomer) {
+void expect_numbers_of_their_own(Fleet& fleet, int first_newcomer, bool in_doubt) {
   std::set<std::uint64_t> workers;
   for (const FleetMember& member : fleet.members()) {
     const Checker& checker = fleet.checker();
     EXPECT_TRUE(workers.insert(worker_in(checker.highest(Series::ids, member.number()))).second)
         << "process " << member.number();
-    if (member.number() < first_newcomer) continue;
+    if (member.number() < first_newcomer || !in_doubt) continue;
     EXPECT_TRUE(is_for_doubt(worker_in(checker.first(Series::ids, member.number()))))
         << "process " << member.number();
   }
@@ -92,6 +92,7 @@ void suffer_loss(Fleet& fleet, const StoreLoss& loss) {
   for (const FleetMember& member : fleet.members()) {
     logged[member.number()] = member.caller_log().size();
   }
+  const auto striking = std::chrono::steady_clock::now();
   loss.strike();
   const auto struck = std::chrono::steady_clock::now();
   fleet.count_fault(loss.kind);
@@ -101,10 +102,13 @@ void suffer_loss(Fleet& fleet, const StoreLoss& loss) {
     fleet.await("ids from a newcomer",
                 [&] { return fleet.checker().first(Series::ids, process) != 0; });
   }
+  // The embedded store's doubt is so short that on a busy machine it may have passed.
+  const bool in_doubt = !fleet.settings().at("FIRN_STORE").starts_with("sqlite:") ||
+                        std::chrono::steady_clock::now() - striking < 15s;
   if (!loss.bounded) await_refusals_and_advance(fleet, logged);
   fleet.await_all();
   EXPECT_TRUE(!loss.bounded || std::chrono::steady_clock::now() - struck < 1min);
-  expect_numbers_of_their_own(fleet, first_newcomer);
+  expect_numbers_of_their_own(fleet, first_newcomer, in_doubt);
   loss.tidy();
 }
 

@@ -55,7 +55,16 @@ struct MariaDbSite : ServerSite<MariaDbServer> {
     write_file(backup, output_of({"mariadb-dump", "--no-defaults", "--single-transaction",
                                   "--socket=" + server.socket_path(), "--user=root", "firn"}));
   }
-  void restore() const { server.sql(read_file(backup)); }
+  // The dump drops the table and makes it again, and fails if a node has come in between.
+  void restore() const {
+    wait_for("the dump to load", [&] {
+      return Process({"mariadb", "--no-defaults", "--socket=" + server.socket_path(), "--user=root",
+                      "firn"},
+                     {}, read_file(backup))
+                 .wait()
+                 .status == 0;
+    });
+  }
   void wipe() const { server.sql("DROP TABLE firn_records"); }
 };
 
