@@ -117,7 +117,7 @@ TEST_F(Restore, HoldersLeaveTheOddNumbersWhenTheDoubtHasPassedAndMissNoTick) {
   rig.records.clear();
   Node& node = rig.start({{"lanes", "2"}});
   EXPECT_THAT(node.status().workers, Each(testing::Truly(is_for_doubt)));
-  rig.pass(6min + 9s);
+  rig.pass(6min + 24s);
   EXPECT_THAT(node.status().workers, Each(testing::Truly(is_for_doubt)));
   std::uint64_t last = 0;
   for (int call = 0; call < 2000; ++call) {
