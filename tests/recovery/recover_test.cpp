@@ -142,7 +142,7 @@ TEST(RecoverCommand, SaysWhatItCoveredAndWhatIsLeftToDo) {
   EXPECT_THAT(outcome.out, testing::HasSubstr("firn sequence advance"));
   const Outcome refused = run_firn({"sequence", "next", "orders", "--namespace", "shop"}, here);
   EXPECT_NE(refused.status, 0);
-  EXPECT_THAT(refused.err, testing::HasSubstr("`firn sequence advance orders --to N"));
+  EXPECT_THAT(refused.err, testing::HasSubstr("advance orders --to N --namespace shop`"));
   EXPECT_EQ(run_firn({"recover", "--reserve", "0s"}, here).status, 2);
 }
 

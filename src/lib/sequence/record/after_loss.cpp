@@ -48,17 +48,21 @@ PulseAsk pulse_ask_for_sequences(const SequenceOptions& options) {
   return {.follow_within = std::clamp<Duration>(2 * options.check, 2s, longest_connection)};
 }
 
-std::optional<Error> refusal_after_loss(const SequenceRecord& record, std::string_view name,
+std::optional<Error> refusal_after_loss(const SequenceRecord& record,
+                                        std::string_view namespace_name, std::string_view name,
                                         const PulseReading& reading,
                                         const SequenceOptions& options) {
   const Pulse& pulse = *reading.pulse;
   if (pulse.unconfirmed > record.confirmed) {
-    return Error(ErrorCode::store_regressed,
-                 fmt::format("the store may have forgotten numbers of the sequence {}, as after a "
-                             "restore, so they could repeat: run `firn sequence advance {} --to N` "
-                             "with N above the highest number in use. If no sequence has lost any, "
-                             "`firn recover --confirm` says so for all",
-                             quote(name), name));
+    const std::string flag =
+        namespace_name == "default" ? "" : fmt::format(" --namespace {}", namespace_name);
+    return Error(
+        ErrorCode::store_regressed,
+        fmt::format("the store may have forgotten numbers of the sequence {}, as after a "
+                    "restore, so they could repeat: run `firn sequence advance {} --to N{}` "
+                    "with N above the highest number in use. If no sequence has lost any, "
+                    "`firn recover --confirm` says so for all",
+                    quote(name), name, flag));
   }
   const Duration left = pulse.hold_from + time_to_lift(options) - reading.now;
   if (left <= 0s) return std::nullopt;

@@ -22,7 +22,8 @@ PulseAsk pulse_ask_for_sequences(const SequenceOptions& options);
 
 /// Why no block may be granted now. A hold has a retry_after, and the need for an operator has
 /// none.
-std::optional<Error> refusal_after_loss(const SequenceRecord& record, std::string_view name,
+std::optional<Error> refusal_after_loss(const SequenceRecord& record,
+                                        std::string_view namespace_name, std::string_view name,
                                         const PulseReading& reading,
                                         const SequenceOptions& options);
 

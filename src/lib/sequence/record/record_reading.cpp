@@ -146,7 +146,8 @@ std::optional<Error> RecordMachine::refusal(Now now) const {
     return behind.error().with_context("the sequence " + quote(name()));
   }
   if (!reading_.pulse) return std::nullopt;
-  return refusal_after_loss(record_, name(), reading_at(now), options_);
+  const auto namespace_name = std::string_view(key_).substr(0, key_.find('/'));
+  return refusal_after_loss(record_, namespace_name, name(), reading_at(now), options_);
 }
 
 Error RecordMachine::exhausted(std::uint64_t left) const {

@@ -208,7 +208,8 @@ Result<PulseReading> StoreSource::catch_up(SequenceRecord& record) {
 Result<void> StoreSource::check_not_held(SequenceRecord record, const std::string& name,
                                          const PulseReading& reading) const {
   record.confirmed = reading.pulse->unconfirmed;
-  const auto hold = refusal_after_loss(record, name, reading, options_.sequences);
+  const auto hold =
+      refusal_after_loss(record, options_.namespace_name, name, reading, options_.sequences);
   return hold ? Result<void>(Error(hold->code(), hold->message())) : Result<void>();
 }
 
@@ -231,7 +232,8 @@ Result<void> StoreSource::accept_clock(const std::string& name, Stored& stored,
   FIRN_TRY(edit(name, [&](SequenceRecord& record, const PulseReading& reading) -> Result<void> {
     const WallTime now = wall_now();
     if (calendar.check_reached(record.ceiling.period, now)) return {};
-    if (auto refusal = refusal_after_loss(record, name, reading, options_.sequences))
+    if (auto refusal =
+            refusal_after_loss(record, options_.namespace_name, name, reading, options_.sequences))
       return *refusal;
     skip_lost_numbers(record, *reading.pulse, now);
     if (record.rewind(calendar.period_at(now), now)) return {};
