@@ -203,7 +203,7 @@ TEST_F(SequenceLoss, APauseOrATwinsWriteEndsTheUseOfABlock) {
   EXPECT_EQ(lower.next(), 101U);
 
   SequenceRecord record = world.record();
-  world.records["key"] =
+  world.records[VirtualWorld::key] =
       record.revise(world.time.wall, std::ref(world.random), record.token.substr(0, 16));
   run_for(world, world.options.check, {&lower});
   EXPECT_EQ(lower.next(), 201U);

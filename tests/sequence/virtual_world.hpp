@@ -16,6 +16,8 @@
 namespace firn::test {
 
 struct VirtualWorld : HandStore {
+  static constexpr const char* key = "default/sequences/orders";
+
   explicit VirtualWorld(SequenceDefinition defined = {}, const char* start = "2025-03-10 12:00")
       : HandStore([this] { return time.wall; }),
         definition(std::move(defined)),
@@ -23,20 +25,20 @@ struct VirtualWorld : HandStore {
     // Silence is no sign of loss on a server that has been up all along.
     server.in_place_since = Timestamp();
     make_calm();
-    records["key"] =
+    records[key] =
         SequenceRecord::initial(definition, time.wall).revise(time.wall, std::ref(random));
   }
   VirtualWorld(const VirtualWorld&) = delete;
   VirtualWorld& operator=(const VirtualWorld&) = delete;
 
   void pass(Duration span) { time = {time.wall + span, time.boot + span}; }
-  SequenceRecord record() const { return SequenceRecord::decode("key", records.at("key")).value(); }
+  SequenceRecord record() const { return SequenceRecord::decode(key, records.at(key)).value(); }
 
   /// An operator's write.
   void edit(const std::function<void(SequenceRecord&)>& change) {
     SequenceRecord changed = record();
     change(changed);
-    records["key"] = changed.revise(time.wall, std::ref(random));
+    records[key] = changed.revise(time.wall, std::ref(random));
   }
 
   using HandStore::answer;
@@ -52,8 +54,8 @@ struct VirtualWorld : HandStore {
 class VirtualProcess {
  public:
   explicit VirtualProcess(VirtualWorld& world)
-      : machine({"orders", "key", world.record(), Calendar::load(world.definition).value(),
-                 world.options},
+      : machine({"orders", VirtualWorld::key, world.record(),
+                 Calendar::load(world.definition).value(), world.options},
                 counter, std::ref(world.random)),
         watch(HandStore::make_watch(
             [this, &world] { return Now{world.time.wall + skew, world.time.boot}; })),
