@@ -157,7 +157,7 @@ TEST(Threads, CloseAmongCallersLeavesTheCeilingAboveEveryId) {
     const std::vector<Id> ids = callers.finish();
     const WorkerRecord record =
         WorkerRecord::decode("", store.records().at(worker_key("default", worker))).value();
-    EXPECT_GT(Geometry(options.layout).compose(record.ceiling, 0),
+    EXPECT_GT(Geometry(options.layout).compose(record.ceiling, worker),
               std::max_element(ids.begin(), ids.end())->bits());
   }
 }
