@@ -26,7 +26,7 @@ set(base lib/text/duration lib/text/error lib/text/strings lib/text/text_reader 
          lib/id/id lib/id/layout lib/id/layout_text lib/id/worker_set lib/platform/system
          lib/platform/no_throw lib/store/built_in_stores lib/store/record_fields lib/store/store_url lib/registry/records
          server/http/request server/http/route)
-list(APPEND base lib/id/crockford lib/uuid/uuid lib/uuid/uuid_text)
+list(APPEND base lib/id/crockford lib/pulse/pulse lib/uuid/uuid lib/uuid/uuid_text)
 list(TRANSFORM base REPLACE "(.+)" "${src}/\\1.cpp")
 
 include(../cmake/store_list.cmake)
