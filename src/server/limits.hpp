@@ -30,7 +30,7 @@ inline constexpr std::uint64_t range_count = 1'000'000;
 /// What one caller may always have, however small the pool or the sequence: worker numbers at
 /// once, and a sequence's numbers in an hour.
 inline constexpr std::uint64_t least_pool_share = 8;
-inline constexpr std::uint64_t least_sequence_share = count;
+inline constexpr std::uint64_t least_sequence_share = 1000;
 
 /// A waiting batch holds the ids that it has so far. So on each loop only this many of a
 /// namespace's batches of over `small_batch` ids fill at once, and the others queue without memory.

@@ -47,13 +47,13 @@ TEST(SequenceShares, ARunawayCallerGetsAHundredthAndTheOthersGoOn) {
 
 TEST(SequenceShares, AreNotSpentByAFailureNorExceededByOneRequest) {
   const LockableStore store;
-  store.run({"sequence", "create", "few", "--max", "5000"});
+  store.run({"sequence", "create", "few", "--max", "500"});
   store.run({"sequence", "create", "invoices", "--max", "999999"});
   const ServeProcess server(store.with({}));
   HttpClient client = server.client();
   for (int request = 0; request < 3; ++request) {
     EXPECT_TRUE(
-        refused(client.post("/v1/sequences/few/range?count=6000"), 409, "sequence_exhausted"));
+        refused(client.post("/v1/sequences/few/range?count=600"), 409, "sequence_exhausted"));
   }
   const std::string all = "/v1/sequences/invoices/range?count=999999";
   EXPECT_TRUE(refused(client.post(all), 400, "invalid_argument"));
@@ -75,6 +75,8 @@ TEST(SequenceShares, FillUpAgainInAnHourAndSurviveACrowdOfCallers) {
   EXPECT_TRUE(succeeded(shares.take("a", bounded, 1, 50'000, start + 30min)));
   EXPECT_TRUE(succeeded(shares.take("a", bounded, 1, 100'000, start + 24h)));
   EXPECT_FALSE(shares.take("a", bounded, 1, 1, start + 24h));
+  EXPECT_TRUE(succeeded(shares.take("small", {.max = 9999}, 1, 4999, start)));
+  EXPECT_FALSE(shares.take("small", {.max = 9999}, 1, 1, start));
   EXPECT_TRUE(
       succeeded(shares.take("daily", {.max = 99'999, .restart = Restart::day}, 1, 99'999, start)));
 }

@@ -19,7 +19,8 @@ std::optional<std::uint64_t> share_of(const SequenceDefinition& definition) {
       definition.restart == Restart::month) {
     return std::nullopt;
   }
-  return std::max((definition.max - definition.start + 1) / 100, limits::least_sequence_share);
+  const std::uint64_t size = definition.max - definition.start + 1;
+  return std::max(size / 100, std::clamp(size / 2, limits::least_sequence_share, limits::count));
 }
 
 Duration time_to_regain(std::uint64_t count, std::uint64_t share) {
@@ -36,8 +37,7 @@ Result<void> SequenceShares::take(const std::string& name, const SequenceDefinit
   const auto refusal = [&] {
     return invalid(fmt::format(
         "one caller may take {} numbers of the sequence {} in an hour, so that a mistake cannot "
-        "use "
-        "it up; if more are needed, raise its max, or set caller_limits = false on the servers",
+        "use it up; if more are needed, raise its max, or set caller_limits = false on the servers",
         with_commas(*share), quote(name)));
   };
   if (count > *share) return refusal();
